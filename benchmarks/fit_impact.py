@@ -21,7 +21,7 @@ def prepare(document, analyzer):
     document, marks = marked_sentences(document, analyzer)
     contexts = [Comment(context.citing, None, None, context.text, 1) for context in document.contexts]
     material, candidates = gather(document, document.title, contexts, analyzer)
-    known = list(evidence(material, candidates, analyzer.title_terms(candidates.analysis)))
+    known = list(evidence(material, candidates))
     cited = np.array([np.isin(material.eligible, each["cited"]) for each in document.metadata["citances"]])
     return {
         "names": list(known[0]),

@@ -17,6 +17,7 @@ from wenmai.keywords.tokens import Tokens, describe
 from wenmai.keywords.wellformed import find_terms
 from wenmai.structure.documents import as_document
 from wenmai.text.analyzer import default_analyzer
+from wenmai.text.batch import Batch
 
 LANGUAGES = {"CHINESE": ["zh-abstracts"], "ENGLISH": ["en-abstracts", "en-news"]}
 # In abstracts, an early place only means the title. Fitted there, it misleads on every other kind of text.
@@ -40,10 +41,9 @@ class Example(NamedTuple):
 
 def example(record):
     analyzer, document = default_analyzer(), as_document(record["text"])
-    analysis = analyzer.analyze(document)
-    tokens = describe([analysis])
-    phrases, words = find_terms(tokens, analyzer), analysis.words
-    columns = dict(measures(tokens, phrases, [analyzer.title_terms(analysis)]))
+    tokens = describe(Batch(analyzer, [document]))
+    phrases, words = find_terms(tokens), tokens.batch
+    columns = dict(measures(tokens, phrases))
     for slot, held in slots(tokens, phrases):
         columns |= {f"{slot}: {value}": phrases.mean(held == i) for i, value in enumerate(SLOT_VALUES)}
     starts, ends = words.starts[phrases.first_words], words.ends[phrases.first_words + phrases.lengths - 1]

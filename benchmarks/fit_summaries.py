@@ -12,13 +12,13 @@ from common import SUMMARY_SETS, arguments, load, write_coefficients
 import wenmai
 from wenmai.evaluation.metrics import ngrams, rouge_n, units
 from wenmai.structure.documents import as_document
-from wenmai.summaries.candidates import find_candidates
 from wenmai.summaries.evidence import evidence
 from wenmai.summaries.lineup import Lineup
 from wenmai.summaries.pool import Pool
 from wenmai.summaries.salience import long_share, unfitted
 from wenmai.summaries.selection import Length, Selection
 from wenmai.text.analyzer import default_analyzer
+from wenmai.text.batch import Batch
 
 FOLDS = 5
 EPOCHS, BATCHES, DRAWS = 40, 10, 32
@@ -47,19 +47,18 @@ class Example(NamedTuple):
 
 def example(record, count):
     analyzer, document = default_analyzer(), as_document(record["text"])
-    candidates = find_candidates(analyzer.analyze(document))
-    lineup = Lineup.of([candidates])
+    lineup = Lineup(Batch(analyzer, [document]))
     columns = evidence(lineup)
     features = np.column_stack(list(columns.values())).astype(float)
     reference, share = units(record["reference"]), long_share(lineup.sizes)[0]
-    wanted, sentences = ngrams(reference, 2), [ngrams(units(text), 2) for text in candidates.texts]
+    wanted, sentences = ngrams(reference, 2), [ngrams(units(text), 2) for text in lineup.texts]
     return Example(
-        Pool.of(candidates, with_sequences=False),
+        lineup.pool(0),
         count,
         reference,
         list(columns),
         features - features.mean(axis=0),
-        unfitted(lineup, [analyzer.title_terms(candidates.analysis)]),
+        unfitted(lineup),
         np.array([1 - share, share]),
         np.array([[sentence[bigram] for bigram in wanted] for sentence in sentences], float),
         np.array(list(wanted.values())),

@@ -6,13 +6,14 @@ from common import arguments, best_seconds, load
 
 import wenmai
 from wenmai.structure.documents import as_document
-from wenmai.summaries.candidates import find_candidates
+from wenmai.summaries.lineup import Lineup
+from wenmai.text.batch import Batch
 
 SENTENCES = 1500
 
 
 def largest_error(text):
-    candidates = find_candidates(wenmai.Analyzer().analyze(as_document(text)))
+    candidates = Lineup(Batch(wenmai.Analyzer(), [as_document(text)]))
     counts = candidates.counts
     holds = np.zeros((counts.size, len(counts.terms)))
     holds[counts.rows, counts.columns] = 1

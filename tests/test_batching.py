@@ -17,6 +17,7 @@ from wenmai.parallel import BATCH_WEIGHT
 from wenmai.reading import ReadOptions, read_and_apply
 from wenmai.structure.documents import as_document
 from wenmai.summaries.summarizer import Summarizer
+from wenmai.text.batch import Batch
 
 PIECES = [
     *["pump ", "pumps ", "Pump ", "of ", "the ", "water ", "GPU ", "GPUs ", "7 ", "pct ", "x-", "/", "ﬁ"],
@@ -33,8 +34,8 @@ ANALYZERS = st.sampled_from(
 
 
 def keyword_scores(analyzer, documents):
-    tokens = describe([analyzer.analyze(as_document(document)) for document in documents])
-    return chances(tokens, find_terms(tokens, analyzer), analyzer).tolist()
+    tokens = describe(Batch(analyzer, list(map(as_document, documents))))
+    return chances(tokens, find_terms(tokens)).tolist()
 
 
 @settings(max_examples=60)

@@ -63,3 +63,28 @@ def scaled_to_one(scores: Floats) -> Floats:
 def best_first(scores: Floats) -> Ints:
     """Indices by falling score. Ties go to the earlier."""
     return np.argsort(-scores.round(SCORE_DECIMALS), kind="stable")
+
+
+def best_first_within(scores: Floats, bounds: Ints) -> Ints:
+    """`best_first` of each part of the scores, as places among them all."""
+    place_bits, steps = len(scores).bit_length(), np.rint(scores * 10.0**SCORE_DECIMALS)
+    span = float(steps.max(initial=0) - steps.min(initial=0)) + 1
+    if not span * len(bounds) < 2.0 ** min(52, 62 - place_bits):
+        return np.lexsort((-scores.round(SCORE_DECIMALS), owners_of(bounds)))
+    # Part, score and place fit in one integer, and those sort many times quicker.
+    keys = (owners_of(bounds) * span + (steps.max(initial=0) - steps)).astype(np.int64) << place_bits
+    order: Ints = np.sort(keys | np.arange(len(keys))) & ((1 << place_bits) - 1)
+    return order
+
+
+def distinct(values: Ints) -> Ints:
+    """`np.unique`, which is several times slower and imports `numpy.ma`."""
+    ordered = np.sort(values)
+    return ordered[changes(ordered)]
+
+
+def spread(starts: Ints, lengths: Ints) -> Ints:
+    """Each `range(start, start + length)`, one after another."""
+    places = np.repeat(starts + lengths - lengths.cumsum(), lengths)
+    places += np.arange(len(places))
+    return places

@@ -12,6 +12,7 @@ from wenmai.evaluation.metrics import units
 from wenmai.keywords.extractor import METHODS
 from wenmai.keywords.phrases import LONGEST_PHRASE, find_phrases
 from wenmai.keywords.tokens import describe
+from wenmai.text.batch import Batch
 
 
 def keywords(source, n=10, **options):
@@ -127,10 +128,10 @@ def test_the_candidates_are_every_short_run_of_content_words(seed):
         for j in range(i + 1, min(len(s), i + LONGEST_PHRASE) + 1)
     )
     wanted = sorted(" ".join(run) for run in runs if "the" not in run and "of" not in (run[0], run[-1]))
-    analysis = wenmai.Analyzer().analyze(given_sentences(sentences))
-    phrases, words = find_phrases(describe([analysis])), analysis.words
+    words = Batch(wenmai.Analyzer(), [given_sentences(sentences)])
+    phrases = find_phrases(describe(words))
     found = [
-        analysis.document.text[a:b]
+        words.text[a:b]
         for a, b in zip(words.starts[phrases.starts], words.ends[phrases.ends - 1], strict=True)
     ]
     assert sorted(found) == wanted

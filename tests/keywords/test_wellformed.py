@@ -6,13 +6,14 @@ from wenmai.keywords.extractor import METHODS
 from wenmai.keywords.tokens import describe
 from wenmai.keywords.wellformed import find_terms
 from wenmai.structure.documents import as_document
+from wenmai.text.batch import Batch
 from wenmai.text.stopwords import BUILT_IN
 
 
 def candidates(text, **options):
     analyzer = wenmai.Analyzer(**options)
-    tokens = describe([analyzer.analyze(as_document(text))])
-    phrases, words = find_terms(tokens, analyzer), tokens.batch.analyses[0].words
+    tokens = describe(Batch(analyzer, [as_document(text)]))
+    phrases, words = find_terms(tokens), tokens.batch
     places = zip(phrases.first_words, phrases.first_words + phrases.lengths - 1, strict=True)
     return {text[words.starts[first] : words.ends[last]] for first, last in places}
 

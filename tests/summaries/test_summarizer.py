@@ -6,10 +6,10 @@ from samples import BATTERIES, MARSH, PARK, given_sentences, random_sentences
 
 import wenmai
 from wenmai.structure.documents import as_document
-from wenmai.summaries.candidates import find_candidates
 from wenmai.summaries.evidence import likeness_to_later_and_earlier
 from wenmai.summaries.lineup import Lineup
 from wenmai.summaries.summarizer import METHODS
+from wenmai.text.batch import Batch
 from wenmai.vectors.weights import tfidf
 
 every_method = pytest.mark.parametrize("method", METHODS)
@@ -171,7 +171,7 @@ def test_diversity_is_maximal_marginal_relevance(seed):
     scores = np.array(
         [s.score for s in wenmai.summarize(document, method="textrank", all_sentences=True).sentences]
     )
-    vectors = dense(tfidf(find_candidates(wenmai.Analyzer().analyze(document)).counts))
+    vectors = dense(tfidf(Lineup(Batch(wenmai.Analyzer(), [document])).counts))
     chosen = []
     for _ in range(6):
         gains = 0.4 * scores / scores.max() - 0.6 * (vectors @ vectors[chosen].T).max(axis=1, initial=0)
@@ -190,10 +190,9 @@ def dense(matrix):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_running_sums_equal_the_sums_over_pairs(seed):
-    candidates = find_candidates(wenmai.Analyzer().analyze(given_sentences(random_sentences(seed, 40))))
-    vectors = tfidf(candidates.counts)
+    lineup = Lineup(Batch(wenmai.Analyzer(), [given_sentences(random_sentences(seed, 40))]))
+    vectors = tfidf(lineup.pool(0).counts)
     products = dense(vectors) @ dense(vectors).T
-    lineup = Lineup.of([candidates])
     assert lineup.vectors.values.tolist() == vectors.values.tolist()
     later, earlier = likeness_to_later_and_earlier(lineup)
     assert later == pytest.approx(np.triu(products, 1).sum(axis=1), abs=1e-9)

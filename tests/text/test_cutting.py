@@ -1,3 +1,4 @@
+import random
 from itertools import groupby
 
 import pytest
@@ -30,6 +31,14 @@ def plain_words(text):
 
 @given(ANY_TEXT)
 def test_cut_follows_its_definition(text):
+    assert words(text) == plain_words(fold(text).text)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_long_text_is_cut_by_the_same_definition(seed):
+    chance = random.Random(seed)
+    pieces = [*"-.,'&_+#  acus01", "js", "000", "é", "电池", "新能源汽车", "的"]
+    text = "".join(chance.choices(pieces, k=20_000))
     assert words(text) == plain_words(fold(text).text)
 
 

@@ -39,6 +39,15 @@ def test_fold_is_fold_character_of_each_character(text, drop, blank):
     assert folded.kinds.tolist() == [kind_of(character) for character in plain]
     sources = folded.sources[0].tolist() if folded.sources else list(range(len(text)))
     assert sources == [place for place, piece in enumerate(pieces) for _ in piece]
+    assert folded.codes.tolist() == list(map(ord, folded.text))
+
+
+@given(st.lists(st.sampled_from(["e", "\u0301", "\ufe00", "ﬁ", "\u200b", "電"])).map("".join))
+def test_a_character_takes_in_the_accents_after_it(text):
+    folded = fold(text)
+    for place in range(len(folded.text)):
+        start, end = folded.original_span(place, place + 1)
+        assert text[end:] == text[start + 1 :].lstrip("\u0301\ufe00")
 
 
 @given(ANY_TEXT)

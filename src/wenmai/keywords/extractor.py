@@ -24,6 +24,7 @@ from wenmai.keywords.wellformed import find_terms
 from wenmai.parallel import Jobs
 from wenmai.structure.documents import as_document, map_documents, numbered
 from wenmai.text.analyzer import Analyzer, default_analyzer
+from wenmai.text.batch import Batch
 from wenmai.vectors.counts import count_terms
 
 METHODS = ("default", "textrank", "tfidf")
@@ -70,7 +71,7 @@ class Extractor:
         if self.method != "default" and len(sources) > 1:
             return [self.extract(source, collection) for source in sources]
         documents = list(map(as_document, sources))
-        tokens = describe(list(map(self.analyzer.analyze, documents)))
+        tokens = describe(Batch(self.analyzer, documents))
         phrases, scores = self._scored(tokens, collection)
         orders = ranked(tokens, phrases, scores)
         if self.method == "default":
@@ -97,8 +98,8 @@ class Extractor:
             return textrank(tokens, self._tags, self._window, self._keep, self._solver)
         if self.method == "tfidf":
             return tfidf(tokens, collection)
-        phrases = find_terms(tokens, self.analyzer)
-        return phrases, chances(tokens, phrases, self.analyzer)
+        phrases = find_terms(tokens)
+        return phrases, chances(tokens, phrases)
 
 
 def extract_keywords(

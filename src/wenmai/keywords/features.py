@@ -1,6 +1,6 @@
 """The evidence that the default method weighs for each candidate phrase."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -36,14 +36,14 @@ def slots(tokens: Tokens, phrases: Phrases) -> Iterator[tuple[str, Ints]]:
     yield "after", np.where(tokens.adjacent[ends], tags[ends], _NOTHING)
 
 
-def measures(tokens: Tokens, phrases: Phrases, title_terms: Sequence[frozenset[str]]) -> Measures:
+def measures(tokens: Tokens, phrases: Phrases) -> Measures:
     yield "bias", np.ones(len(phrases))
-    yield from _prominence(tokens, phrases, title_terms)
+    yield from _prominence(tokens, phrases)
     yield from _shape(tokens, phrases)
     yield from _independence(tokens, phrases)
 
 
-def _prominence(tokens: Tokens, phrases: Phrases, title_terms: Sequence[frozenset[str]]) -> Measures:
+def _prominence(tokens: Tokens, phrases: Phrases) -> Measures:
     """How often and how early a phrase and its words occur, against how rare they are elsewhere."""
     batch, first, length = tokens.batch, phrases.first_words, phrases.lengths
     documents = batch.word_documents[first]
@@ -53,7 +53,7 @@ def _prominence(tokens: Tokens, phrases: Phrases, title_terms: Sequence[frozense
     count, single = np.log(phrases.counts), length == 1
     rarity = phrases.total(tokens.rarities) / length
     word_counts = np.log(np.maximum(sums_by(tokens.keys, tokens.topical, 0), 1))[tokens.keys] * tokens.content
-    in_title = batch.terms_among(title_terms)[batch.term_ids]
+    in_title = batch.in_title(batch.word_documents, batch.terms)
     yield "count", count
     yield "repeated", phrases.counts > 1
     yield "count in a long text", count * long_text

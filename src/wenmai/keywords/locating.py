@@ -2,64 +2,69 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import compress, count, pairwise
+from itertools import compress, pairwise, repeat
+from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.arrays import SCORE_DECIMALS, Floats, Ints, changes, stable_order
+from wenmai.arrays import SCORE_DECIMALS, Floats, Ints, changes, distinct, owners_of, spread
 from wenmai.document import Role, Span
-from wenmai.keywords.phrases import lengthened
 from wenmai.keywords.results import Keyword
+from wenmai.keywords.runs import Wanted, find_runs
 from wenmai.keywords.tokens import Tokens
+from wenmai.text.folding import to_codes
+
+
+class _Places(NamedTuple):
+    """Spans of the batch's text, in order of the phrase that each is of."""
+
+    owners: Ints
+    starts: Ints
+    ends: Ints
 
 
 def locate(tokens: Tokens, first_words: Ints, lengths: Ints, scores: Floats) -> Iterator[Keyword]:
     """The keyword of each of these distinct phrases, whatever its case, number or script in each place."""
-    batch = tokens.batch
-    owners, places = _same_words(tokens, first_words, lengths)
-    shifts = batch.text_bounds[batch.word_documents[places]]
-    starts, ends = batch.starts[places] - shifts, batch.ends[places + lengths[owners] - 1] - shifts
-    all_spans = list(zip(starts.tolist(), ends.tolist(), strict=True))
-    mid_sentence = (batch.has_role(Role.PROSE, Role.ABSTRACT) & ~changes(batch.word_sentences))[places].data
-    other_cuts = _OtherCuts(tokens)
-    for (first, last), first_word, length, document, score in zip(
-        pairwise(owners.searchsorted(np.arange(len(lengths) + 1)).tolist()),
-        first_words.tolist(),
-        lengths.tolist(),
-        batch.word_documents[first_words].tolist(),
-        scores.tolist(),
-        strict=True,
-    ):
-        text, spans = batch.analyses[document].document.text, all_spans[first:last]
-        spelling = _best_spelling([text[start:end] for start, end in spans], mid_sentence[first:last])
-        spans += other_cuts.find(document, first_word, length)
-        yield Keyword(spelling, round(score, SCORE_DECIMALS), _apart(spans))
+    batch, members = tokens.batch, spread(first_words, lengths)
+    documents = batch.word_documents[first_words]
+    wanted = Wanted(tokens.keys[members], lengths, documents)
+    owners, words = find_runs(tokens.keys, batch.word_documents, tokens.adjacent, wanted)
+    same_words = _Places(owners, batch.starts[words], batch.ends[words + lengths[owners] - 1])
+    places = _apart(same_words, _other_cuts(tokens, members, wanted))
+    shifts = batch.text_bounds[documents[places.owners]]
+    edges = zip((places.starts - shifts).tolist(), (places.ends - shifts).tolist(), strict=True)
+    spans = tuple(map(tuple.__new__, repeat(Span), edges))  # twice as quick as the generated constructor
+    bounds = places.owners.searchsorted(np.arange(len(lengths) + 1)).tolist()
+    return map(
+        Keyword,
+        _spellings(tokens, same_words, words),
+        scores.round(SCORE_DECIMALS).tolist(),
+        [spans[first:end] for first, end in pairwise(bounds)],
+    )
 
 
-def _same_words(tokens: Tokens, first_words: Ints, lengths: Ints) -> tuple[Ints, Ints]:
-    """Each run of words with the keys of one of the phrases: which phrase, in order, and its first word."""
-    starts, labels, growing = np.arange(len(tokens.keys)), tokens.keys, np.arange(len(lengths))
-    found = []
-    for length in count(1):
-        own, whole = labels[starts.searchsorted(first_words[growing])], lengths[growing] == length
-        owner_of_label, goes_on = np.full(len(starts), -1), np.zeros(len(starts), np.bool_)
-        owner_of_label[own[whole]], goes_on[own[~whole]] = growing[whole], True
-        owners = owner_of_label[labels]
-        found.append((owners[owners >= 0], starts[owners >= 0]))
-        if whole.all():
-            break
-        kept = goes_on[labels] & tokens.adjacent[starts + length]
-        starts, growing = starts[kept], growing[~whole]
-        labels = lengthened(tokens, labels[kept], starts + length)
-    owners, starts = map(np.concatenate, zip(*found, strict=True))
-    order = stable_order(owners)
-    return owners[order], starts[order]
+def _spellings(tokens: Tokens, places: _Places, first_words: Ints) -> list[str]:
+    batch, (owners, starts, ends) = tokens.batch, places
+    text, firsts, sizes = batch.text, np.flatnonzero(changes(owners)), ends - starts
+    spellings = [text[a:b] for a, b in zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)]
+    letters = spread(starts, sizes)
+    of_first = letters + np.repeat(starts[firsts][owners] - starts, sizes)
+    differs = tokens.codes.take(letters) != tokens.codes.take(of_first, mode="clip")
+    varied = np.append(np.repeat(owners, sizes)[differs], owners[sizes != sizes[firsts][owners]])
+    if len(varied):
+        mid_sentence = (batch.has_role(Role.PROSE, Role.ABSTRACT) & ~changes(batch.word_sentences))[
+            first_words
+        ]
+        bounds, each = [*firsts.tolist(), len(owners)], (starts.data, ends.data, mid_sentence.data)
+        for owner in distinct(varied).tolist():
+            own_starts, own_ends, running = (side[bounds[owner] : bounds[owner + 1]] for side in each)
+            written = [text[start:end] for start, end in zip(own_starts, own_ends, strict=True)]
+            spellings[owner] = _best_spelling(written, running)
+    return spellings
 
 
 def _best_spelling(spellings: list[str], mid_sentence: Iterable[int]) -> str:
     """The commonest that no line break splits and no headline or sentence start capitalised."""
-    if spellings.count(spellings[0]) == len(spellings):
-        return spellings[0]
     written, running = Counter(spellings), Counter(compress(spellings, mid_sentence))
     return max(
         written,
@@ -67,34 +72,43 @@ def _best_spelling(spellings: list[str], mid_sentence: Iterable[int]) -> str:
     )
 
 
-def _apart(spans: list[tuple[int, int]]) -> tuple[Span, ...]:
-    apart, done = [], 0
-    for span in sorted(spans):
-        if span[0] >= done:
-            apart.append(tuple.__new__(Span, span))  # twice as quick as the generated constructor
-            done = span[1]
-    return tuple(apart)
+def _apart(*found: _Places) -> _Places:
+    """Each phrase's spans in order, less those that overlap one that is kept before them."""
+    owners, starts, ends = map(np.concatenate, zip(*found, strict=True))
+    # Offsets run on from one phrase to the next, so that no two phrases overlap.
+    shifts = owners << 32
+    order = np.lexsort((ends, starts + shifts))
+    starts, ends = (starts + shifts)[order], (ends + shifts)[order]
+    unlike = np.flatnonzero(changes(starts))
+    starts, ends = starts[unlike], ends[unlike]
+    kept = np.ones(len(starts), np.bool_)
+    reach = np.maximum.accumulate(ends)
+    done = 0
+    for place in (np.flatnonzero(starts[1:] < reach[:-1]) + 1).tolist():
+        if kept[place - 1]:
+            done = ends[place - 1]
+        kept[place] = starts[place] >= done
+    return _Places(starts[kept] >> 32, starts[kept] & 0xFFFFFFFF, ends[kept] & 0xFFFFFFFF)
 
 
-class _OtherCuts:
-    """Finds a Chinese phrase where the cut differs, if it still shares an edge with a word there."""
-
-    def __init__(self, tokens: Tokens) -> None:
-        self._batch = batch = tokens.batch
-        starts, ends = np.zeros((2, len(batch.text)), np.bool_)
-        starts[batch.starts] = ends[batch.ends] = True
-        self._word_starts, self._word_ends = starts.data, ends.data
-        self._han, self._form_ids = tokens.han.tobytes(), batch.form_ids.data
-
-    def find(self, document: int, first_word: int, length: int) -> list[tuple[int, int]]:
-        batch, own = self._batch, slice(first_word, first_word + length)
-        folded = batch.analyses[document].words.folded
-        if folded is None or 0 in self._han[own]:
-            return []
-        wanted = "".join([batch.forms[form] for form in self._form_ids[own]])
-        shift, found, place = batch.text_bounds.item(document), [], -1
-        while (place := folded.text.find(wanted, place + 1)) >= 0:
-            start, end = span = folded.original_span(place, place + len(wanted))
-            if self._word_starts[shift + start] or self._word_ends[shift + end]:
-                found.append(span)
-        return found
+def _other_cuts(tokens: Tokens, members: Ints, phrases: Wanted) -> _Places:
+    """Each Chinese phrase wherever its characters share an edge with a word, however they were cut there."""
+    batch, folded = tokens.batch, tokens.batch.folded
+    phrase_of = np.repeat(np.arange(len(phrases.lengths)), phrases.lengths)
+    is_chinese = np.bincount(phrase_of[~tokens.han[members]], minlength=len(phrases.lengths)) == 0
+    if folded is None or not is_chinese.any():
+        return _Places(members[:0], members[:0], members[:0])
+    chinese, own = np.flatnonzero(is_chinese), is_chinese[phrase_of]
+    letters = to_codes("".join(batch.book.spell(batch.forms[members[own]])))
+    lengths = np.bincount(phrase_of[own], tokens.sizes[members[own]]).astype(np.intp)[chinese]
+    owners, places = find_runs(
+        folded.codes,
+        owners_of(folded.places_of(batch.text_bounds).clip(max=len(folded.codes))),
+        np.arange(len(folded.codes) + 1) < len(folded.codes),
+        Wanted(letters, lengths, phrases.groups[chinese]),
+    )
+    starts, ends = folded.original_spans(places, places + lengths[owners])
+    word_starts, word_ends = np.zeros((2, len(tokens.codes)), np.bool_)
+    word_starts[batch.starts] = word_ends[batch.ends] = True
+    kept = word_starts[starts] | word_ends[ends]
+    return _Places(chinese[owners[kept]], starts[kept], ends[kept])

@@ -13,28 +13,26 @@ from wenmai.keywords.features import SLOT_VALUES, in_chinese_sentences, measures
 from wenmai.keywords.phrases import Phrases
 from wenmai.keywords.tokens import Tokens
 from wenmai.keywords.wellformed import dictionary_entries
-from wenmai.text.analyzer import Analyzer
 
 # Set, not fitted: the user has said that these are terms.
 _DICTIONARY_WEIGHT = 2.0
 
 
-def chances(tokens: Tokens, phrases: Phrases, analyzer: Analyzer) -> Floats:
+def chances(tokens: Tokens, phrases: Phrases) -> Floats:
     batch, chinese_words = tokens.batch, in_chinese_sentences(tokens)
-    title_terms = [analyzer.title_terms(analysis) for analysis in batch.analyses]
     chinese = phrases.mean(chinese_words[phrases.starts]) >= 0.5
     shares = divide(batch.totals(chinese_words & tokens.topical), batch.totals(tokens.topical))
     share = shares[batch.word_documents[phrases.first_words]]
     languages = [is_chinese for is_chinese in (False, True) if (chinese == is_chinese).any()]
     totals = np.zeros((2, len(phrases)))
-    for name, values in measures(tokens, phrases, title_terms):
+    for name, values in measures(tokens, phrases):
         for is_chinese in languages:
             if weight := (CHINESE if is_chinese else ENGLISH).get(name):
                 totals[int(is_chinese)] += weight * values
     for slot, held in slots(tokens, phrases):
         for is_chinese in languages:
             totals[int(is_chinese)] += phrases.mean(_slot_weights(slot, is_chinese)[held])
-    entries = dictionary_entries(tokens, phrases, analyzer)
+    entries = dictionary_entries(tokens, phrases)
     total = np.where(chinese, totals[1], totals[0]) + _DICTIONARY_WEIGHT * entries
     # A few sentences in the other language, such as a translated abstract, count for little.
     weight_of_language = np.minimum(1, 3 * np.where(chinese, share, 1 - share)) ** 3

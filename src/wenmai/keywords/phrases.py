@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from wenmai.arrays import Flags, Floats, Ints, changes, sums_by
+from wenmai.arrays import Flags, Floats, Ints, changes, spread, sums_by
 from wenmai.keywords.tokens import Tokens, first_alike
 from wenmai.text.tags import Tag
-from wenmai.vectors.counts import spread
 
 LONGEST_PHRASE = 5
 

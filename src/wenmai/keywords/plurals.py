@@ -1,8 +1,13 @@
 """English plurals and the singulars that they may have."""
 
 import re
+from typing import Any
 
-from wenmai.text.remembered import Remembered
+import numpy as np
+from numpy.typing import NDArray
+
+from wenmai.arrays import Ints
+from wenmai.text.wordbook import Column, Wordbook
 
 # A plural that does not share its singular's stem, and what replaces its ending.
 _ENDINGS = [
@@ -28,14 +33,30 @@ _ENDINGS = [
     )
 ]
 _ANY_PLURAL = re.compile("|".join(plural.pattern for plural, _ in _ENDINGS))
+REGULAR_GUESSES = 3
+MOST_GUESSES = REGULAR_GUESSES + 3  # no form has more than three of the endings
+NO_GUESS = -1
 
 
-def _guess(form: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def singulars(form: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Guesses that would share a form's stem, and others. Believe one only if the text holds it."""
     regular = (form[:-1], form[:-2], form[:-3] + "y") if form[-1] == "s" else ()
     if not _ANY_PLURAL.fullmatch(form):
         return regular, ()
     return regular, tuple(found[1] + end for plural, end in _ENDINGS if (found := plural.fullmatch(form)))
 
 
-# Guesses that would share a form's stem, and guesses that would not. Believe one only if the text holds it.
-singulars = Remembered(_guess).__getitem__
+def _guessed(book: Wordbook, forms: Ints) -> NDArray[Any]:
+    places, guesses = list[int](), list[str]()
+    for row, form in enumerate(book.spell(forms)):
+        for first, some in zip((0, REGULAR_GUESSES), singulars(form), strict=True):
+            places += [row * MOST_GUESSES + place for place in range(first, first + len(some))]
+            guesses += some
+    ids = np.full(len(forms) * MOST_GUESSES, NO_GUESS)
+    ids[places] = book.ids_of(guesses)
+    return ids.astype(np.int32).view(_GUESSES)
+
+
+_GUESSES = np.dtype([("ids", np.int32, MOST_GUESSES)])
+# The guesses as numbers in the book: the regular ones first, and NO_GUESS in each place that is left.
+SINGULARS = Column(_guessed, _GUESSES)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from wenmai.arrays import Floats, best_first
+from wenmai.arrays import Floats, best_first_within
 from wenmai.keywords.phrases import Phrases
 from wenmai.keywords.tokens import Tokens
 from wenmai.text.analyzer import STOP
@@ -19,8 +19,9 @@ _LONGEST_PART = 12
 
 def ranked(tokens: Tokens, phrases: Phrases, scores: Floats) -> Iterator[Iterable[int]]:
     """Each document's phrases by falling score. Ties go to the earlier, then the longer."""
-    for first, end in pairwise(phrases.first_words.searchsorted(tokens.batch.word_bounds).tolist()):
-        yield (first + best_first(scores[first:end])).data
+    bounds = phrases.first_words.searchsorted(tokens.batch.word_bounds)
+    order = best_first_within(scores, bounds).data
+    return (order[first:end] for first, end in pairwise(bounds.tolist()))
 
 
 class Fragments:
@@ -28,8 +29,8 @@ class Fragments:
 
     def __init__(self, tokens: Tokens, phrases: Phrases) -> None:
         batch = tokens.batch
-        self._spellings = batch.terms + batch.forms
-        spelt = np.where(batch.term_ids == STOP, len(batch.terms) + batch.form_ids, batch.term_ids)
+        words, spelt = np.unique(np.where(batch.terms == STOP, batch.forms, batch.terms), return_inverse=True)
+        self._spellings = batch.book.spell(words)
         # An array's buffer gives plain integers, which are several times quicker one by one.
         self._spelt = spelt[tokens.keys].data
         self._starts, self._firsts = phrases.starts.data, phrases.firsts.data

@@ -39,9 +39,9 @@ def tfidf(tokens: Tokens, collection: DocumentFrequencies | None) -> tuple[Phras
     places = np.flatnonzero(
         tokens.content & tokens.topical & (tokens.tags != Tag.NUMBER) & (tokens.sizes > 1)
     )
-    phrases = Phrases.of(words.term_ids[tokens.keys[places]], places, places + 1)
+    phrases = Phrases.of(words.firsts(words.terms[tokens.keys[places]], places), places, places + 1)
     if collection and collection.documents >= MANY_DOCUMENTS:
-        terms = (words.terms[term] for term in words.term_ids[phrases.first_words].tolist())
+        terms = words.book.spell(words.terms[phrases.first_words])
         idf = np.array(
             [math.log((1 + collection.documents) / (collection.by_term[term] or 1)) for term in terms]
         )

@@ -1,18 +1,14 @@
 """What every keyword method knows about each word of a batch of documents."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wenmai.arrays import Flags, Floats, Ints, changes
 from wenmai.document import Role
-from wenmai.keywords.plurals import singulars
-from wenmai.keywords.traits import traits_of
-from wenmai.text.analyzer import STOP, Analysis
+from wenmai.keywords.plurals import MOST_GUESSES, NO_GUESS, REGULAR_GUESSES, SINGULARS
+from wenmai.keywords.traits import FLAGS, TRAITS
+from wenmai.text.analyzer import STOP
 from wenmai.text.batch import Batch
 from wenmai.text.folding import to_codes
 from wenmai.text.tags import Tag
@@ -25,11 +21,11 @@ _WIDEST_GAP = 40
 
 @dataclass(frozen=True, slots=True)
 class Tokens:
-    """Arrays with one entry a word, but for `codes` and `form_traits`."""
+    """Arrays with one entry a word, but for `codes`."""
 
     batch: Batch
-    codes: Ints  # of the batch's text
-    form_traits: NDArray[Any]
+    codes: Ints  # of the batch's text, and a space
+    flags: Ints  # a bit for each of FLAGS
     keys: Ints  # the document's first word that is this one, its plural or its singular
     tags: Ints
     rarities: Floats
@@ -45,20 +41,20 @@ class Tokens:
     hyphenated: Flags
 
     def have(self, trait: str) -> Flags:
-        found: Flags = self.form_traits[trait][self.batch.form_ids]
-        return found
+        return _have(self.flags, trait)
 
     def tagged(self, *tags: Tag) -> Flags:
-        wanted = np.zeros(len(Tag), np.bool_)
-        wanted[list(tags)] = True
-        return wanted[self.tags]
+        found: Flags = self.tags == tags[0].value
+        for tag in tags[1:]:
+            found |= self.tags == tag.value
+        return found
 
 
-def describe(analyses: Sequence[Analysis]) -> Tokens:
-    batch = Batch.of(analyses)
-    traits, forms, codes = traits_of(batch.forms), batch.form_ids, to_codes(batch.text)
-    han = traits["han"][forms]
-    content = (batch.term_ids != STOP) & traits["wordlike"][forms]
+def describe(batch: Batch) -> Tokens:
+    traits, codes = TRAITS.at(batch.book, batch.forms), to_codes(batch.text + " ")
+    flags = traits["flags"].copy()
+    han = _have(flags, "han")
+    content = (batch.terms != STOP) & _have(flags, "wordlike")
     topical = batch.has_role(*TOPICAL_ROLES)
     topical |= (batch.totals(topical & content) == 0)[batch.word_documents]
     continues = ~changes(batch.word_sentences)
@@ -67,13 +63,13 @@ def describe(analyses: Sequence[Analysis]) -> Tokens:
     return Tokens(
         batch,
         codes,
-        traits,
-        keys=_keys(batch, traits["may be plural"]),
-        tags=traits["tag"].astype(np.intp)[forms],
-        rarities=traits["rarity"].copy()[forms],
-        sizes=traits["size"].astype(np.intp)[forms],
+        flags,
+        keys=batch.firsts(_singular_forms(batch, _have(flags, "may be plural"))),
+        tags=traits["tag"].astype(np.int8),
+        rarities=traits["rarity"].copy(),
+        sizes=traits["size"].astype(np.intp),
         han=han,
-        generic=traits["generic"][forms],
+        generic=_have(flags, "generic"),
         capital=continues & (initials >= ord("A")) & (initials <= ord("Z")),
         content=content,
         topical=topical,
@@ -82,32 +78,36 @@ def describe(analyses: Sequence[Analysis]) -> Tokens:
     )
 
 
-def _keys(batch: Batch, may_be_plural: Flags) -> Ints:
-    """Stems would also join "general" and "generation", so only a word's plural joins it."""
-    form_terms = np.empty(len(batch.forms), np.intp)
-    form_terms[batch.form_ids] = batch.term_ids
-    terms, singular_forms = form_terms.data, np.arange(len(batch.forms))
+def _have(flags: Ints, trait: str) -> Flags:
+    found: Flags = flags & (1 << FLAGS.index(trait)) != 0
+    return found
 
-    def singular(plural: int, ids: dict[str, int]) -> int:
-        regular, irregular = singulars(batch.forms[plural])
-        for guess in regular:
-            if guess in ids and terms[ids[guess]] == terms[plural]:
-                return ids[guess]
-        for guess in irregular:
-            if guess in ids and terms[ids[guess]] != STOP:
-                return ids[guess]
-        return plural
 
-    plurals = np.flatnonzero(may_be_plural & (form_terms != STOP))
-    for (start, end), (first, last) in zip(
-        pairwise(batch.form_bounds.tolist()),
-        pairwise(plurals.searchsorted(batch.form_bounds).tolist()),
-        strict=True,
-    ):
-        if own := plurals[first:last].tolist():
-            ids = dict(zip(batch.forms[start:end], range(start, end), strict=True))
-            singular_forms[own] = [singular(plural, ids) for plural in own]
-    return first_alike(singular_forms[batch.form_ids], np.arange(len(batch.form_ids)))
+def _singular_forms(batch: Batch, may_be_plural: Flags) -> Ints:
+    """Each word's form, or its singular if its document holds that.
+
+    Stems would also join "general" and "generation", so only a word's plural joins it.
+    """
+    waiting = np.flatnonzero(may_be_plural & (batch.terms != STOP))
+    if not len(waiting):
+        return batch.forms
+    guesses = SINGULARS.at(batch.book, batch.forms[waiting])["ids"]
+    is_guessed = np.zeros(batch.book.size + 1, np.bool_)
+    is_guessed[guesses] = True
+    held = np.flatnonzero(is_guessed.take(batch.forms) & (batch.terms != STOP))
+    keys, firsts = np.unique(batch.word_documents[held] << 32 | batch.forms[held], return_index=True)
+    forms = batch.forms.copy()
+    # From the last guess to the first, so that the first which holds is the one that stays.
+    for place in reversed(range(MOST_GUESSES if len(keys) else 0)):
+        own = np.flatnonzero(guesses[:, place] != NO_GUESS)
+        words, guess = waiting[own], guesses[own, place]
+        wanted = batch.word_documents[words] << 32 | guess
+        found = keys.searchsorted(wanted).clip(max=len(keys) - 1)
+        holds = keys[found] == wanted
+        if place < REGULAR_GUESSES:
+            holds &= batch.terms[held[firsts[found]]] == batch.terms[words]
+        forms[words[holds]] = guess[holds]
+    return forms
 
 
 def first_alike(labels: Ints, places: Ints) -> Ints:
@@ -119,7 +119,7 @@ def first_alike(labels: Ints, places: Ints) -> Ints:
 
 def _gaps(batch: Batch, codes: Ints, han: Flags, continues: Flags) -> tuple[Flags, Flags]:
     after_last = np.roll(batch.ends, 1)
-    if batch.analyses[0].words.folded is None:
+    if batch.folded is None:
         # Where tags stand between segmented words, no phrase is written in the text.
         gaps = zip(after_last.tolist(), batch.starts.tolist(), strict=True)
         blank = np.array([batch.text[start:end].isspace() for start, end in gaps], np.bool_)

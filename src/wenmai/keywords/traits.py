@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wenmai.arrays import Ints
 from wenmai.keywords.generic import GENERIC
 from wenmai.keywords.plurals import singulars
 from wenmai.text.cutting import ADDRESS
 from wenmai.text.folding import is_han
 from wenmai.text.rarity import rarity
-from wenmai.text.remembered import Remembered
 from wenmai.text.stopwords import BUILT_IN
 from wenmai.text.tags import tag_of
+from wenmai.text.wordbook import Column, Wordbook
 
 _NEVER_IN_A_TERM = """
 hundred thousand million billion trillion mln bln pct percent dlr dlrs cts said says told
@@ -32,24 +33,22 @@ _COUNTED = re.compile(
     r"|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
 )
 
-# In the order of `_traits`, with the type codes that `struct` and NumPy share.
-_FIELDS = {
-    "rarity": "d",
-    "size": "i",
-    "tag": "b",
-    "han": "?",
-    "generic": "?",
-    "wordlike": "?",
-    "of": "?",
-    "may be plural": "?",
-    "clause word": "?",
-    "function word": "?",
-    "bad edge": "?",
-    "bad start": "?",
-    "figure": "?",
-}
-_RECORD = np.dtype(list(_FIELDS.items()))
-_pack = struct.Struct("=" + "".join(_FIELDS.values())).pack
+# In the order of `_traits`. Each is a bit of a record's `flags`.
+FLAGS = (
+    "han",
+    "generic",
+    "wordlike",
+    "of",
+    "may be plural",
+    "clause word",
+    "function word",
+    "bad edge",
+    "bad start",
+    "figure",
+)
+_RECORD = np.dtype([("rarity", "d"), ("size", "i"), ("tag", "h"), ("flags", "H")])
+_JUDGED = np.dtype([*_RECORD.descr[:-1], ("flags", "?", len(FLAGS))])
+_pack = struct.Struct(f"=dih{len(FLAGS)}?").pack
 
 
 def _traits(form: str) -> bytes:
@@ -71,9 +70,13 @@ def _traits(form: str) -> bytes:
     )
 
 
-_KNOWN = Remembered(_traits)
+def _records(book: Wordbook, forms: Ints) -> NDArray[Any]:
+    judged = np.frombuffer(b"".join(map(_traits, book.spell(forms))), _JUDGED)
+    records = np.empty(len(forms), _RECORD)
+    for name in ("rarity", "size", "tag"):
+        records[name] = judged[name]
+    records["flags"] = judged["flags"] @ (1 << np.arange(len(FLAGS)))
+    return records
 
 
-def traits_of(forms: list[str]) -> NDArray[Any]:
-    """A record of the fields above for each form."""
-    return np.frombuffer(b"".join(map(_KNOWN.__getitem__, forms)), _RECORD)
+TRAITS = Column(_records, _RECORD)

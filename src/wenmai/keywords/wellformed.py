@@ -8,23 +8,25 @@ import numpy as np
 from wenmai.arrays import Flags, changes
 from wenmai.keywords.phrases import Phrases, find_phrases
 from wenmai.keywords.tokens import Tokens
-from wenmai.text.analyzer import Analyzer
 from wenmai.text.tags import Tag
 
 _EVERYDAY = 3.9  # the rarity of 感到 and 达到 is under this, and that of 回收 over
 
 
-def find_terms(tokens: Tokens, analyzer: Analyzer) -> Phrases:
+def find_terms(tokens: Tokens) -> Phrases:
     """The phrases that are well formed, or are in the user's dictionary."""
     phrases = find_phrases(tokens)
-    return phrases.only(~_flawed(tokens, phrases) | dictionary_entries(tokens, phrases, analyzer))
+    return phrases.only(~_flawed(tokens, phrases) | dictionary_entries(tokens, phrases))
 
 
-def dictionary_entries(tokens: Tokens, phrases: Phrases, analyzer: Analyzer) -> Flags:
-    if not analyzer.dictionary:
-        return np.zeros(len(phrases), np.bool_)
-    entries = np.array([analyzer.is_entry(form) for form in tokens.batch.forms], np.bool_)
-    found: Flags = entries[tokens.batch.form_ids[phrases.first_words]] & (phrases.lengths == 1)
+def dictionary_entries(tokens: Tokens, phrases: Phrases) -> Flags:
+    batch, found = tokens.batch, np.zeros(len(phrases), np.bool_)
+    if batch.analyzer.dictionary:
+        single = np.flatnonzero(phrases.lengths == 1)
+        forms, places = np.unique(batch.forms[phrases.first_words[single]], return_inverse=True)
+        found[single] = np.array(list(map(batch.analyzer.is_entry, batch.book.spell(forms))), np.bool_)[
+            places
+        ]
     return found
 
 

@@ -45,7 +45,7 @@ def entry_of(analyzer: Analyzer, classic: bool, keep_text: bool, document: Docum
 def entries_of(
     analyzer: Analyzer, classic: bool, keep_text: bool, documents: Sequence[Document]
 ) -> list[Entry]:
-    """`entry_of` each document, but quicker. Their bags share one list of terms."""
+    """`entry_of` each document, but quicker."""
     bags = iter(count_together(analyzer, [document for document in documents if not _is_blank(document)]))
     return [
         entry_of(analyzer, classic, keep_text, document)

@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 import Stemmer
 
-from wenmai.arrays import Floats
+from wenmai.arrays import Floats, spread
 from wenmai.text.folding import is_han
 from wenmai.text.rarity import UNLISTED, rarities, rarity
 from wenmai.text.scripts import HAN
-from wenmai.vectors.counts import TermMatrix, Vocabulary, spread
+from wenmai.vectors.counts import TermMatrix, Vocabulary
 from wenmai.vectors.weights import smooth_idf
 
 # Han characters count in full up to this median of words in a text, and not at all from twice as many.

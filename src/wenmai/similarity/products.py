@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from wenmai.arrays import Flags, Floats, Ints, divide, sums_by
+from wenmai.arrays import Flags, Floats, Ints, divide, spread, sums_by
 from wenmai.parallel import Jobs
 from wenmai.similarity.scores import Blocks, Cells, OnProgress, Scores, batches, best_in_rows
-from wenmai.vectors.counts import TermMatrix, spread
+from wenmai.vectors.counts import TermMatrix
 from wenmai.vectors.neighbours import nearest, product_blocks
 from wenmai.vectors.neighbours.front import products_above
 from wenmai.vectors.repeats import surplus_rows

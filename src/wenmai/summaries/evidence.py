@@ -7,7 +7,6 @@ import numpy as np
 from wenmai.arrays import Flags, Floats, Ints, changes, divide, stable_order, sums_by
 from wenmai.summaries.lineup import Lineup
 from wenmai.summaries.wording import manner
-from wenmai.text.analyzer import STOP
 
 
 def evidence(lineup: Lineup) -> dict[str, Floats | Flags]:
@@ -15,7 +14,7 @@ def evidence(lineup: Lineup) -> dict[str, Floats | Flags]:
     lengths = np.maximum(lineup.lengths, 1)
     after, before = likeness_to_later_and_earlier(lineup)
     early = vectors.values / (1 + place)[vectors.rows]
-    frequencies = np.log(counts.document_frequencies()[counts.columns])
+    frequencies = np.log(lineup.frequencies[counts.columns])
     first_rows = np.full(len(counts.terms), len(lineup))
     np.minimum.at(first_rows, counts.columns, counts.rows)
     phrases, wordings = _repeated_pairs(lineup)
@@ -50,7 +49,7 @@ def likeness_to_later_and_earlier(lineup: Lineup) -> tuple[Floats, Floats]:
     # Afresh for each document, or its rounding would depend on those before it.
     for first, end in pairwise(vectors.rows.searchsorted(lineup.bounds).tolist()):
         running[first:end].cumsum(out=running[first:end])
-    term_ends = vectors.document_frequencies().cumsum()
+    term_ends = lineup.frequencies.cumsum()
     later = np.empty(len(by_term))
     later[by_term] = running[term_ends[vectors.columns[by_term]] - 1] - running
     earlier = vectors.column_sums()[vectors.columns] - vectors.values - later
@@ -64,9 +63,8 @@ def _against_mean(lineup: Lineup, likeness: Floats) -> Floats:
 
 def _repeated_pairs(lineup: Lineup) -> tuple[Floats, Floats]:
     """How widely each sentence's pairs of neighbouring words recur: those with no stop word, and with one."""
-    words, rows, size = lineup.batch, lineup.word_rows, len(lineup)
-    is_stop = words.term_ids == STOP
-    keys: Ints = np.where(is_stop, len(words.terms) + words.form_ids, words.term_ids)
+    rows, size, is_stop = lineup.word_rows, len(lineup), lineup.is_stop
+    keys: Ints = lineup.firsts + is_stop * len(is_stop)
     within = np.flatnonzero((rows[1:] == rows[:-1]) & (rows[1:] >= 0) & ~(is_stop[1:] & is_stop[:-1]))
     for side in (keys[1:], keys[:-1]):
         within = within[stable_order(side[within])]

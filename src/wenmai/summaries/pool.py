@@ -7,8 +7,6 @@ from itertools import chain
 import numpy as np
 
 from wenmai.arrays import Ints
-from wenmai.summaries.candidates import Candidates
-from wenmai.text.analyzer import STOP
 from wenmai.vectors.counts import TermMatrix
 
 
@@ -18,19 +16,6 @@ class Pool:
     counts: TermMatrix
     word_counts: Ints  # stop words included
     sequences: list[list[str]]  # each sentence's terms in order; empty unless asked for
-
-    @classmethod
-    def of(cls, candidates: Candidates, with_sequences: bool) -> "Pool":
-        sequences = []
-        if with_sequences:
-            words = candidates.analysis.words
-            ids = words.term_ids.tolist()
-            for start, end in zip(
-                candidates.word_starts.tolist(), candidates.word_ends.tolist(), strict=True
-            ):
-                sequences.append([words.terms[term] for term in ids[start:end] if term != STOP])
-        word_counts = candidates.word_ends - candidates.word_starts
-        return cls(candidates.texts, candidates.counts, word_counts, sequences)
 
     @classmethod
     def merge(cls, pools: Sequence["Pool"]) -> "Pool":

@@ -4,8 +4,6 @@ Short texts lead with their point and long ones circle round it, so each weight 
 with the number of sentences. `benchmarks/fit_summaries.py` fits them.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from wenmai.arrays import Floats, Ints, divide
@@ -23,20 +21,21 @@ _DOUBT_WEIGHT = -15.0
 _SPREAD = 6.0  # of the sum, roughly
 
 
-def salience(lineup: Lineup, title_terms: Sequence[frozenset[str]]) -> Floats:
+def salience(lineup: Lineup) -> Floats:
     """Scores from 0 to 1, with 0.5 for an average sentence of its text."""
     share = long_share(lineup.sizes)
-    total = unfitted(lineup, title_terms)
+    total = unfitted(lineup)
     for name, values in evidence(lineup).items():
         short, long = WEIGHTS[name]
         total += (short + share * (long - short)) * values
     return np.asarray(0.5 + np.arctan((total - lineup.means(total)) / _SPREAD) / np.pi)
 
 
-def unfitted(lineup: Lineup, title_terms: Sequence[frozenset[str]]) -> Floats:
-    in_abstract = np.array([role is Role.ABSTRACT for _, _, role in lineup.sentences], np.bool_)
-    title_norms = np.sqrt(list(map(len, title_terms)))[lineup.documents]
-    like_title = divide(lineup.vectors.times(1.0 * lineup.batch.terms_among(title_terms)), title_norms)
+def unfitted(lineup: Lineup) -> Floats:
+    batch = lineup.batch
+    in_abstract = batch.sentences_with(Role.ABSTRACT)[lineup.sentences]
+    in_title = batch.in_title(lineup.column_documents, batch.terms.take(lineup.column_words))
+    like_title = divide(lineup.vectors.times(1.0 * in_title), np.sqrt(batch.title_sizes())[lineup.documents])
     total: Floats = _ABSTRACT_WEIGHT * in_abstract + _DOUBT_WEIGHT * doubtful(lineup)
     total += _TITLE_WEIGHT * like_title
     return total

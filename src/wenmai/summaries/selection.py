@@ -40,6 +40,10 @@ class Length:
         if self.ratio is not None and not 0 < self.ratio <= 1:
             raise UsageError(f"the ratio must be above 0 and at most 1, not {self.ratio}")
 
+    @property
+    def is_in_sentences(self) -> bool:
+        return not (self.max_words or self.max_chars)
+
     def most_sentences(self, available: int) -> int:
         if not (self.sentences or self.ratio or self.max_words or self.max_chars):
             return min(10, max(3, round(math.sqrt(available) / 2)))

@@ -1,7 +1,6 @@
 """Summaries of one document or of many: find candidates, score them, choose."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
@@ -15,7 +14,7 @@ from wenmai.graph.solvers import Solver, SolverOptions, solver_options
 from wenmai.parallel import Jobs, is_cluster
 from wenmai.structure.documents import as_document, map_documents
 from wenmai.summaries import graphs
-from wenmai.summaries.candidates import find_candidates
+from wenmai.summaries.leaders import leading_rows
 from wenmai.summaries.lineup import Lineup
 from wenmai.summaries.pool import Pool
 from wenmai.summaries.results import Sentence, Summary
@@ -23,6 +22,7 @@ from wenmai.summaries.salience import salience
 from wenmai.summaries.selection import Length, Selection, join_sentences
 from wenmai.summaries.slant import relevance, slant
 from wenmai.text.analyzer import Analyzer, default_analyzer
+from wenmai.text.batch import Batch
 from wenmai.vectors.counts import TermMatrix
 from wenmai.vectors.embeddings import Embedder, load_model
 from wenmai.vectors.weights import tfidf
@@ -104,29 +104,45 @@ class Summarizer:
 
     def summarize_batch(self, sources: Sequence[str | Document]) -> list[Summary]:
         """`summarize` of each. Short texts go quicker together."""
-        return [
-            self._summary([part], part.document.id, part.document.title, together=False)
-            for part in self.prepare_batch(sources)
-        ]
+        lineup, scores = self._lined_up(sources)
+        is_plain = self._method == "default" and self._length.is_in_sentences
+        if is_plain and not (self._query or self._diversity or self._all_sentences):
+            chosen = list(leading_rows(lineup, scores, self._length))
+        else:
+            chosen = [None] * len(sources)
+        indices, rounded = lineup.indices.data, scores.round(SCORE_DECIMALS).data
+        sentences, places = lineup.batch.sentences, lineup.sentences.data
+        summaries = []
+        for number, (document, rows) in enumerate(zip(lineup.batch.documents, chosen, strict=True)):
+            if rows is None:
+                part = self._part(lineup, scores, number)
+                summaries.append(self._summary([part], document.id, document.title, together=False))
+                continue
+            listed = []
+            for row in rows:
+                start, end, _ = sentences[places[row]]
+                listed.append(Sentence(indices[row], start, end, document.text[start:end], rounded[row]))
+            joined = join_sentences([lineup.texts[row] for row in rows])
+            summaries.append(Summary(document.id, document.title, joined, tuple(listed)))
+        return summaries
 
     def prepare(self, source: str | Document) -> Part:
         """The work on one document that needs no other."""
         return self.prepare_batch([source])[0]
 
     def prepare_batch(self, sources: Sequence[str | Document]) -> list[Part]:
-        analyses = [self._analyzer.analyze(as_document(source)) for source in sources]
-        each = list(map(find_candidates, analyses))
-        if self._method == "default":
-            lineup = Lineup.of(each)
-            scores = salience(lineup, list(map(self._analyzer.title_terms, analyses)))
-            own_scores = [scores[first:end] for first, end in pairwise(lineup.bounds.tolist())]
-        else:
-            own_scores = [1 / np.arange(1, len(candidates) + 1) for candidates in each]
-        with_sequences = self._similarity == "lcs" or callable(self._similarity)
-        return [
-            Part(analysis.document, analysis.sentences, own.indices, Pool.of(own, with_sequences), scores)
-            for analysis, own, scores in zip(analyses, each, own_scores, strict=True)
-        ]
+        lineup, scores = self._lined_up(sources)
+        return [self._part(lineup, scores, number) for number in range(len(sources))]
+
+    def _lined_up(self, sources: Sequence[str | Document]) -> tuple[Lineup, Floats]:
+        lineup = Lineup(Batch(self._analyzer, list(map(as_document, sources))))
+        return lineup, salience(lineup) if self._method == "default" else 1 / (1 + lineup.places)
+
+    def _part(self, lineup: Lineup, scores: Floats, number: int) -> Part:
+        batch, rows = lineup.batch, slice(*lineup.bounds[number : number + 2])
+        pool = lineup.pool(number, with_sequences=self._similarity == "lcs" or callable(self._similarity))
+        sentences = batch.sentences[slice(*batch.sentence_bounds[number : number + 2])]
+        return Part(batch.documents[number], sentences, lineup.indices[rows], pool, scores[rows])
 
     def combine(self, parts: Iterable[Part]) -> Summary:
         """One summary of all the prepared documents, naming each sentence's source."""

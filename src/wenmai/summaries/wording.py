@@ -7,32 +7,35 @@ import numpy as np
 
 from wenmai.arrays import Flags
 from wenmai.summaries.lineup import Lineup
+from wenmai.text.cues import Cues
+from wenmai.text.wordbook import Column
 
-# Matched against sentences in lower case. A scan for each alternative between " | " can skip ahead to its
-# first character, which is three times quicker than one scan for them all.
+# Matched against sentences in lower case. Each alternative between " | " is a pattern of `Cues`, and is
+# found the quicker the more plain characters it opens with.
 _CUES = {
     "states its aim": r"this (?:paper|article|work|study|report|thesis)"
     r" | we (?:\w+ ){0,2}(?:present|propos|describ|introduc|show|demonstrat|develop|investigat|report|explor)"
-    r" | 本(?:文|次?研究|[论論]文|[报報]告) | [笔筆]者",
-    "concludes": r"results? (?:show|indicate|suggest) | in (?:conclusion|summary) | outperform"
+    r" | 本文 | 本研究 | 本次研究 | 本[论論]文 | 本[报報]告 | [笔筆]者",
+    "concludes": r"results? (?:show|indicate|suggest) | in conclusion | in summary | outperform"
     r" | [总總]之 | [综綜]上 | 可[见見] | [结結]果表明 | 因此",
     "points elsewhere": r"section [0-9] | table [0-9] | fig(?:ure|\.) [0-9] | for (?:example|instance)"
-    r" | as follows | [图圖表] ?[0-9] | 如下 | 例如 | [下上][图圖表]",
+    r" | as follows | [图圖表][0-9] | [图圖表] [0-9] | 如下 | 例如 | [下上][图圖表]",
     "quotes": '" | “ | 「',
     "asks": r"\? | ？",
     "has brackets": r"[(（\[［]",
 }
 # Sentences about the document or its publisher, and formulas set in a line of prose.
 _ASIDE = (
-    r"[仅僅]供[参參]考 | 不(?:[构構]成[^\0\n]{0,6}建[议議]|代表本|保[证證][该該本]) | 立[场場][无無][关關]"
-    r" | [请請][联聯][系繫] | 版[权權]所有 | [转轉][载載][请請] | [扫掃]描?二[维維][码碼]"
-    r" | [点點][击擊](?:查看|[进進]入|下方)"
+    r"[仅僅]供[参參]考 | 不[构構]成[^\0\n]{0,6}建[议議] | 不代表本 | 不保[证證][该該本]"
+    r" | 立[场場][无無][关關] | [请請][联聯][系繫] | 版[权權]所有 | [转轉][载載][请請]"
+    r" | [扫掃]描?二[维維][码碼] | [点點][击擊](?:查看|[进進]入|下方)"
     r" | all rights reserved | click here | subscribe to | sign up for | contributed to this"
     r" | [本此][章节節] | 第[一二三四五六七八九0-9](?:章|[节節]|部分)"
-    r" | organi[sz]ed as follows | re(?:st|mainder) of th\w+ paper"
+    r" | organi[sz]ed as follows | rest of th\w+ paper | remainder of th\w+ paper"
     r" | [=∑∏∫∈≤≥≈][^\0]{0,60}[=∑∏∫∈≤≥≈]"
 )
 _PERSONAL = frozenset(["i", "me", "my", "you", "your", "我", "你", "您"])
+_IS_PERSONAL = Column(lambda book, forms: [form in _PERSONAL for form in book.spell(forms)], np.bool_)
 _ENDS = tuple(".。．!！?？")
 _AFTER_THE_END = "\"'”’」』)）]］[［0123456789,，-–"
 _HAN = re.compile(r"[\u4e00-\u9fff]")
@@ -40,13 +43,13 @@ _USUAL = 0.8
 
 
 def manner(lineup: Lineup) -> dict[str, Flags]:
-    batch = lineup.batch
-    found = _matches(lineup, _CUES)
-    personal = np.fromiter(map(_PERSONAL.__contains__, batch.forms), np.bool_)[batch.form_ids]
+    batch, found = lineup.batch, _matches(lineup, _CUES)
+    personal = _IS_PERSONAL.at(batch.book, batch.forms)
     found["is personal"] = np.bincount(lineup.word_rows[personal] + 1, minlength=len(lineup) + 1)[1:] > 0
-    block_starts = [{start for start, _, _ in analysis.document.blocks} for analysis in batch.analyses]
-    rows = zip(lineup.sentences, lineup.documents.tolist(), strict=True)
-    found["opens a paragraph"] = np.array([row.start in block_starts[own] for row, own in rows], np.bool_)
+    opens_a_block = np.zeros(len(batch.text) + 1, np.bool_)
+    shifts = zip(batch.documents, batch.text_bounds.tolist(), strict=False)
+    opens_a_block[[shift + block[0] for document, shift in shifts for block in document.blocks]] = True
+    found["opens a paragraph"] = opens_a_block[batch.sentence_starts[lineup.sentences]]
     return found
 
 
@@ -63,15 +66,16 @@ def doubtful(lineup: Lineup) -> Flags:
 
 
 def _matches(lineup: Lineup, cues: dict[str, str]) -> dict[str, Flags]:
-    texts = [text.lower() for text in lineup.texts]
-    joined, ends = "\0".join(texts), np.cumsum([len(text) + 1 for text in texts])
-    found = {name: np.zeros(len(texts), np.bool_) for name in cues}
-    for name, cue in cues.items():
-        if places := [match.start() for pattern in _alternatives(cue) for match in pattern.finditer(joined)]:
+    text, ends = lineup.in_lower_case
+    names, patterns = _alternatives(tuple(cues.items()))
+    found = {name: np.zeros(len(lineup), np.bool_) for name in cues}
+    for name, places in zip(names, patterns.starts(text), strict=True):
+        if places:
             found[name][ends.searchsorted(places, "right")] = True
     return found
 
 
 @cache
-def _alternatives(cue: str) -> list[re.Pattern[str]]:
-    return [re.compile(alternative) for alternative in cue.split(" | ")]
+def _alternatives(cues: tuple[tuple[str, str], ...]) -> tuple[list[str], Cues]:
+    named = [(name, alternative) for name, cue in cues for alternative in cue.split(" | ")]
+    return [name for name, _ in named], Cues([alternative for _, alternative in named])

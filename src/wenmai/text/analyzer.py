@@ -5,18 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from itertools import count
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
 import Stemmer
 
-from wenmai.arrays import Ints
-from wenmai.document import Block, Document, Role
+from wenmai.arrays import Ints, bounds_of, shifted
+from wenmai.document import Block, Document
 from wenmai.errors import UsageError
 from wenmai.text.cutting import cut
 from wenmai.text.dictionary import Dictionary
-from wenmai.text.folding import Folded, fold, fold_text, from_codes, to_codes
+from wenmai.text.folding import Folded, fold, fold_text, to_codes
 from wenmai.text.paragraphs import split_paragraphs
 from wenmai.text.phrases import PhraseFinder, split_at
 from wenmai.text.remembered import Remembered
@@ -24,9 +24,12 @@ from wenmai.text.segmented import cover_tokens, find_tag_side, split_words
 from wenmai.text.sentences import split_sentences
 from wenmai.text.stops import FIRST_WIDE
 from wenmai.text.stopwords import BUILT_IN, is_phrase
+from wenmai.text.wordbook import Column, Wordbook, spelt
 from wenmai.text.wraps import breaks_inside_words
 
 STOP = -1  # a stop word's term id
+# No word runs across this, and no tag that one text leaves open is closed by the next.
+BETWEEN_TEXTS = " < "
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
@@ -59,6 +62,21 @@ class Analysis:
     word_sentences: Ints  # the sentence that each word starts in
 
 
+@dataclass(frozen=True, slots=True)
+class Cut:
+    """Documents as one text, and their words as spans of `codes`."""
+
+    text: str
+    bounds: Ints  # as `joined_text` gives them
+    folded: Folded | None  # None if the text came segmented
+    codes: Ints  # of the folded text, or else of the text
+    starts: Ints
+    ends: Ints
+
+    def original_spans(self) -> tuple[Ints, Ints]:
+        return self.folded.original_spans(self.starts, self.ends) if self.folded else (self.starts, self.ends)
+
+
 class Analyzer:
     """How text becomes sentences and words. Every job takes one, so all jobs agree on what a word is.
 
@@ -87,6 +105,7 @@ class Analyzer:
         phrases = [] if segmented or stopwords is None else list(filter(is_phrase, self._stopped))
         self._stop_phrases = PhraseFinder(phrases) if phrases else None
         self._terms = Remembered(self._find_term)
+        self._term_column = Column(self._find_terms, np.intp)
 
     @property
     def can_be_sent(self) -> bool:
@@ -119,48 +138,63 @@ class Analyzer:
         return cover_tokens(document.text, found) if self.segmented else found
 
     def words(self, source: str | Document) -> Words:
-        document = _with_blocks(source)
-        if self.segmented:
-            text, folded = document.text, None
-            starts, ends = left, right = split_words(text, document.tag_side or find_tag_side(text))
-        else:
-            folded, left, right = self._cut(document)
-            text = folded.text
-            starts, ends = folded.original_spans(left, right)
-        forms, form_ids = number(_slices(text, left, right))
-        terms, ids_by_form = number(["", *self._terms_of(forms)])
+        cut = self.cut_together([_with_blocks(source)])
+        forms, form_ids = number(spelt(cut.codes, cut.starts, cut.ends))
+        terms, ids_by_form = number(["", *self.terms_of(forms)])
         term_ids = (ids_by_form[1:] - 1)[form_ids]
-        return Words(starts, ends, form_ids, term_ids, forms, terms[1:], folded)
+        return Words(*cut.original_spans(), form_ids, term_ids, forms, terms[1:], cut.folded)
 
-    def _cut(self, document: Document) -> tuple[Folded, Ints, Ints]:
-        """The folded text, and where its words start and end. None runs from one block into the next."""
-        blocks = document.blocks if document.sentences is None else document.sentences
-        offsets = [edge for block in blocks for edge in block[:2]]
-        entries = self._entries
-        wraps = breaks_inside_words(document.text, set(offsets[::2]), entries.compounds if entries else ())
-        folded = fold(document.text, dropped=wraps, blanked=document.superscripts)
-        edges = folded.places_of(np.array(offsets, np.intp))
-        starts, ends = cut(folded, entries.cut_han if entries else None)
-        if offsets != [0, len(document.text)]:
-            starts, ends = split_at(starts, ends, edges)
-            # Markup between blocks, such as a list's numbers, holds no words.
-            inside = np.flatnonzero(edges.searchsorted(starts, "right") & 1)
+    def cut_together(self, documents: Sequence[Document]) -> Cut:
+        """Where the words are in the `joined_text` of documents. None runs from one block into the next."""
+        documents = list(map(_with_blocks, documents))
+        text, bounds = joined_text(documents)
+        if self.segmented:
+            spans = [split_words(d.text, d.tag_side or find_tag_side(d.text)) for d in documents]
+            starts, ends = (shifted(side, bounds) for side in zip(*spans, strict=True))
+            return Cut(text, bounds, None, to_codes(text), starts, ends)
+        folded, edges = self._folded(text, documents, bounds)
+        starts, ends = split_at(*cut(folded, self._entries.cut_han if self._entries else None), edges)
+        # Markup between blocks, such as a list's numbers, holds no words.
+        stretches = np.diff(starts.searchsorted(edges), prepend=0, append=len(starts))
+        if stretches[::2].any():
+            inside = np.repeat(np.arange(len(stretches)) % 2 == 1, stretches)
             starts, ends = starts[inside], ends[inside]
-        for listed in (entries, self._stop_phrases):
+        for listed in (self._entries, self._stop_phrases):
             if listed:
                 starts, ends = listed.join(folded.text, starts, ends, edges.tolist())
-        return folded, starts, ends
+        return Cut(text, bounds, folded, folded.codes, starts, ends)
 
-    def title_terms(self, analysis: Analysis) -> frozenset[str]:
-        """The terms of a document's title, whether that is a block of its text or given beside it."""
-        document, words = analysis.document, analysis.words
-        blocks = [(start, end) for start, end, role in document.blocks if role is Role.TITLE]
-        if document.title and [document.title] != [document.text[start:end] for start, end in blocks]:
-            return frozenset(self.words(document.title).terms)
-        ids = (
-            term for block in blocks for term in words.term_ids[slice(*words.starts.searchsorted(block))].data
-        )
-        return frozenset([words.terms[term] for term in ids if term != STOP])
+    def _folded(self, text: str, documents: Sequence[Document], bounds: Ints) -> tuple[Folded, Ints]:
+        """The folded text, and where each block starts and ends in it."""
+        compounds = self._entries.compounds if self._entries else ()
+        offsets: list[int] = []
+        dropped: list[tuple[int, int]] = []
+        blanked: list[tuple[int, int]] = []
+        for document, shift in zip(documents, bounds.tolist(), strict=False):
+            blocks = document.blocks if document.sentences is None else document.sentences
+            for block in blocks:
+                offsets += block[0] + shift, block[1] + shift
+            if "\n" in document.text:
+                wraps = breaks_inside_words(document.text, {block[0] for block in blocks}, compounds)
+                dropped += [(start + shift, end + shift) for start, end in wraps]
+            for start, end in document.superscripts:
+                blanked.append((start + shift, min(end, len(document.text)) + shift))
+        folded = fold(text, dropped, blanked)
+        return folded, folded.places_of(np.array(offsets, np.intp))
+
+    def terms_in(self, book: Wordbook, forms: Ints) -> Ints:
+        """The term of each form, both as their numbers in a book, or STOP."""
+        return self._term_column.at(book, forms)
+
+    def _find_terms(self, book: Wordbook, forms: Ints) -> Ints:
+        spellings = book.spell(forms)
+        terms = self.terms_of(spellings)
+        changed = list(compress(count(), map(str.__ne__, terms, spellings)))
+        stems = [place for place in changed if terms[place]]
+        ids = forms.copy()
+        ids[changed] = STOP
+        ids[stems] = book.ids_of([terms[place] for place in stems])
+        return ids
 
     def is_entry(self, form: str) -> bool:
         """Whether a word's form is in the user's dictionary."""
@@ -173,7 +207,8 @@ class Analyzer:
             return BUILT_IN - self._entries.entries if self._entries else BUILT_IN
         return self.stopwords if self.segmented else frozenset(map(fold_text, self.stopwords))
 
-    def _terms_of(self, forms: list[str]) -> list[str]:
+    def terms_of(self, forms: list[str]) -> list[str]:
+        """Each form's term, or "" for a stop word."""
         stopped, terms = self._stopped, self._terms
         if self.segmented or self._entries or self._stop_phrases:
             return [terms[form] for form in forms]
@@ -181,7 +216,6 @@ class Analyzer:
         return [form if form >= FIRST_WIDE and form not in stopped else terms[form] for form in forms]
 
     def _find_term(self, form: str) -> str:
-        """A form's term, or "" for a stop word."""
         if self.segmented:
             if self.stopwords is not None:
                 return "" if form in self._stopped else form
@@ -199,22 +233,17 @@ def default_analyzer() -> Analyzer:
     return Analyzer()
 
 
+def joined_text(documents: Sequence[Document]) -> tuple[str, Ints]:
+    """The texts end to end; and where each starts, and then where another would."""
+    texts = [document.text for document in documents]
+    return BETWEEN_TEXTS.join(texts), bounds_of(len(text) + len(BETWEEN_TEXTS) for text in texts)
+
+
 def number(items: Sequence[str]) -> tuple[list[str], Ints]:
     """The distinct items in order of first occurrence, and each item's place among them."""
     ids: defaultdict[str, int] = defaultdict(count().__next__)
     numbered = np.fromiter(map(ids.__getitem__, items), np.intp, len(items))
     return list(ids), numbered
-
-
-def _slices(text: str, starts: Ints, ends: Ints) -> list[str]:
-    """`text[start:end]` for spans without a line break. One split is quicker than a slice for each."""
-    sizes = ends - starts + 1
-    line_ends = sizes.cumsum()
-    places = np.repeat(ends + 1 - line_ends, sizes)
-    places += np.arange(len(places))
-    codes = to_codes(text + "\n")[places]
-    codes[line_ends - 1] = ord("\n")
-    return from_codes(codes).split("\n")[:-1]
 
 
 def _with_blocks(source: str | Document) -> Document:

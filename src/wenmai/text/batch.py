@@ -1,86 +1,105 @@
-"""Many analysed documents end to end, so that each array operation serves them all."""
+"""Many documents end to end, with their sentences. `Analyzer.analyze` of each is the definition."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 
-from wenmai.arrays import Flags, Floats, Ints, bounds_of, owners_of, shifted, sums_by
-from wenmai.document import Block, Role
-from wenmai.text.analyzer import STOP, Analysis
+from wenmai.arrays import Flags, Floats, Ints, bounds_of, distinct, owners_of, spread, sums_by
+from wenmai.document import Document, Role
+from wenmai.text.analyzer import STOP, Analysis, Analyzer
+from wenmai.text.joined import JoinedWords
+
+_ROLE_NUMBERS = {role: number for number, role in enumerate(Role)}
 
 
-@dataclass(frozen=True, slots=True)
-class Batch:
-    """The fields of `Words` and `Analysis`, numbered on from one document to the next.
+class Batch(JoinedWords):
+    """A job's result for a document may not depend on the others of its batch, even by a bit."""
 
-    No two documents share a form's or a term's number, so whatever is counted by those is counted within one
-    document. A job must keep it so: its result for a document may not depend on the others, even by a bit.
-    """
-
-    analyses: Sequence[Analysis]
-    text: str  # with a space before and after each document's
-    starts: Ints
-    ends: Ints
-    form_ids: Ints
-    term_ids: Ints
-    forms: list[str]
-    terms: list[str]
-    sentences: list[Block]  # with their own document's offsets
-    word_sentences: Ints
-    word_documents: Ints
-    # Where each document's share begins, and then where the last one's ends.
-    text_bounds: Ints
-    word_bounds: Ints
-    form_bounds: Ints
-    term_bounds: Ints
-
-    @classmethod
-    def of(cls, analyses: Sequence[Analysis]) -> "Batch":
-        """Of one document or more."""
-        words = [analysis.words for analysis in analyses]
-        texts = [analysis.document.text for analysis in analyses]
-        text_bounds = bounds_of(len(text) + 1 for text in texts) + 1
-        word_bounds = bounds_of(len(own.starts) for own in words)
-        form_bounds = bounds_of(len(own.forms) for own in words)
-        term_bounds = bounds_of(len(own.terms) for own in words)
-        sentence_bounds = bounds_of(len(analysis.sentences) for analysis in analyses)
-        documents = owners_of(word_bounds)
-        term_ids = np.concatenate([own.term_ids for own in words])
-        return cls(
-            analyses,
-            text=" ".join(["", *texts, ""]),
-            starts=shifted([own.starts for own in words], text_bounds),
-            ends=shifted([own.ends for own in words], text_bounds),
-            form_ids=shifted([own.form_ids for own in words], form_bounds),
-            term_ids=term_ids + term_bounds[documents] * (term_ids != STOP),
-            forms=list(chain.from_iterable(own.forms for own in words)),
-            terms=list(chain.from_iterable(own.terms for own in words)),
-            sentences=list(chain.from_iterable(analysis.sentences for analysis in analyses)),
-            word_sentences=shifted([analysis.word_sentences for analysis in analyses], sentence_bounds),
-            word_documents=documents,
-            text_bounds=text_bounds,
-            word_bounds=word_bounds,
-            form_bounds=form_bounds,
-            term_bounds=term_bounds,
+    def __init__(
+        self, analyzer: Analyzer, documents: Sequence[Document], analyses: Sequence[Analysis] | None = None
+    ) -> None:
+        """Of one document or more. `analyses` is theirs, where those are at hand."""
+        self.analyzer = analyzer
+        if analyses is None and type(analyzer) is not Analyzer:  # it may have words or sentences of its own
+            analyses = list(map(analyzer.analyze, documents))
+        if analyses is None:
+            each = list(map(analyzer.sentences, documents))
+            super().__init__(analyzer, documents)
+        else:
+            each = [analysis.sentences for analysis in analyses]
+            super().__init__(analyzer, documents, each=[analysis.words for analysis in analyses])
+        self.sentences = list(chain.from_iterable(each))  # with their own document's offsets
+        self.sentence_bounds = bounds_of(map(len, each))
+        self.sentence_documents = owners_of(self.sentence_bounds)
+        self.sentence_starts, self.sentence_ends = (
+            np.fromiter(map(itemgetter(side), self.sentences), np.intp, len(self.sentences))
+            + self.text_bounds[self.sentence_documents]
+            for side in (0, 1)
         )
+        roles = map(_ROLE_NUMBERS.__getitem__, map(itemgetter(2), self.sentences))
+        self._roles = np.fromiter(roles, np.intp, len(self.sentences))
+        # Where each sentence's words begin, and then where the last one's end.
+        self.sentence_words: Ints = np.append(
+            self.starts.searchsorted(self.sentence_starts), len(self.starts)
+        )
+        self.sentence_words[self.sentence_bounds] = self.word_bounds
+        self.word_sentences = owners_of(self.sentence_words)
 
     def totals(self, by_word: Floats | Ints | Flags) -> Floats:
         """The sum of a value over each document's words."""
-        return sums_by(self.word_documents, by_word, len(self.analyses))
+        return sums_by(self.word_documents, by_word, len(self.documents))
+
+    def sentence_texts(self, sentences: Ints) -> list[str]:
+        text, starts, ends = self.text, self.sentence_starts[sentences], self.sentence_ends[sentences]
+        return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+    def sentences_with(self, *roles: Role) -> Flags:
+        wanted = np.zeros(len(_ROLE_NUMBERS), np.bool_)
+        wanted[[_ROLE_NUMBERS[role] for role in roles]] = True
+        return wanted[self._roles]
 
     def has_role(self, *roles: Role) -> Flags:
         """Whether each word is in a sentence with one of these roles."""
-        return np.array([sentence.role in roles for sentence in self.sentences], np.bool_)[
-            self.word_sentences
-        ]
+        return self.sentences_with(*roles).take(self.word_sentences)
 
-    def terms_among(self, listed: Iterable[frozenset[str]]) -> Flags:
-        """Whether each term is in its own document's set. A last entry, False, serves for `STOP`."""
-        found = np.zeros(len(self.terms) + 1, np.bool_)
-        for analysis, wanted, first in zip(self.analyses, listed, self.term_bounds.tolist(), strict=False):
-            if wanted:
-                terms = analysis.words.terms
-                found[first : first + len(terms)] = np.fromiter(map(wanted.__contains__, terms), np.bool_)
+    def in_title(self, documents: Ints, terms: Ints) -> Flags:
+        """Whether each term, or STOP, is in the title of the document beside it."""
+        found, titled = np.zeros(len(terms), np.bool_), self._title_terms
+        if len(titled):
+            in_any = np.zeros(self.book.size + 1, np.bool_)
+            in_any[titled & 0xFFFFFFFF] = True
+            doubtful = np.flatnonzero(in_any.take(terms))
+            keys = documents.take(doubtful) << 32 | terms.take(doubtful)
+            found[doubtful] = titled.take(titled.searchsorted(keys), mode="clip") == keys
         return found
+
+    def title_sizes(self) -> Ints:
+        """The number of distinct terms in each document's title."""
+        return np.bincount(self._title_terms >> 32, minlength=len(self.documents))
+
+    @cached_property
+    def _title_terms(self) -> Ints:
+        """Each document's number and title's term as one key. A title is in the text, or given beside it."""
+        edges: list[int] = []
+        beside: list[int] = []
+        title = Role.TITLE
+        for number, (document, shift) in enumerate(
+            zip(self.documents, self.text_bounds.tolist(), strict=False)
+        ):
+            blocks = [block for block in document.blocks if block[2] is title]
+            if document.title and [document.title] != [document.text[start:end] for start, end, _ in blocks]:
+                beside.append(number)
+            elif blocks:
+                edges += [edge + shift for block in blocks for edge in block[:2]]
+        places = self.starts.searchsorted(edges)
+        words = spread(places[::2], places[1::2] - places[::2])
+        documents, terms = self.word_documents[words], self.terms[words]
+        if beside:
+            titles = [Document(self.documents[number].title) for number in beside]
+            given = JoinedWords(self.analyzer, titles, book=self.book)
+            documents = np.append(documents, np.array(beside)[given.word_documents])
+            terms = np.append(terms, given.terms)
+        return distinct((documents << 32 | terms)[terms != STOP])

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from wenmai.arrays import Ints
+from wenmai.arrays import Ints, changes, spread
 from wenmai.text.entities import find_entities, unescape
 from wenmai.text.packaged import packaged_file
 from wenmai.text.remembered import Remembered
@@ -69,13 +69,13 @@ def fold_character(character: str) -> str:
 
 
 _FOLDED = Remembered[int, str](lambda code: fold_character(chr(code)))
-_UNSEEN = -1
 # A variation selector, which folds to nothing and belongs to the span of the character before it.
 _REST_OF_ENTITY = 0xFE00
-_LENGTHS = np.full(0x110000, _UNSEEN, np.int8)
-_FIRST_CODES = np.zeros(0x110000, np.uint32)
-_KINDS = np.zeros(0x110000, np.uint8)
-_IS_ACCENT = np.zeros(0x110000, np.bool_)
+# For each character that has been met: the first code of what it folds to, the kind of that, and these flags.
+_TABLE = np.zeros(0x110000, np.uint32)
+_KIND_SHIFT = 24
+_CODE_MASK, _KIND_MASK = (1 << _KIND_SHIFT) - 1, 3
+_SEEN, _EXPANDS, _VANISHES, _IS_ACCENT = (1 << bit for bit in range(28, 32))
 
 
 def to_codes(text: str) -> Ints:
@@ -83,12 +83,13 @@ def to_codes(text: str) -> Ints:
 
 
 def from_codes(codes: Ints) -> str:
-    return codes.astype("<u4", copy=False).tobytes().decode("utf-32-le", "surrogatepass")
+    return str(np.ascontiguousarray(codes, "<u4").data, "utf-32-le", "surrogatepass")
 
 
 @dataclass(frozen=True, slots=True)
 class Folded:
     text: str
+    codes: Ints  # of `text`
     kinds: Ints
     # Where each character starts and ends in the original; None when nothing moved.
     sources: tuple[Ints, Ints] | None
@@ -112,29 +113,46 @@ def fold(
     text: str, dropped: Sequence[tuple[int, int]] = (), blanked: Sequence[tuple[int, int]] = ()
 ) -> Folded:
     """Fold a text. `dropped` spans vanish, joining what they part; `blanked` spans turn into spaces."""
-    codes = to_codes(text).astype(np.intp)
+    codes = to_codes(text).copy()
     for start, end, character in find_entities(text):
         codes[start], codes[start + 1 : end] = ord(character), _REST_OF_ENTITY
     for start, end in blanked:
         codes[start:end] = ord(" ")
-    lengths = _folded_lengths(codes)
+    entries = _entries(codes)
     for start, end in dropped:
-        lengths[start:end] = 0
-    folded, kinds, sources = _FIRST_CODES[codes], _KINDS[codes], None
-    if (lengths != 1).any():
-        starts = np.repeat(np.arange(len(codes)), lengths)
-        folded, kinds = folded[starts], kinds[starts]
-        expanding = np.flatnonzero(lengths > 1)
-        for source, target in zip(expanding.tolist(), starts.searchsorted(expanding).tolist(), strict=True):
-            expansion = to_codes(fold_character(chr(codes[source])))
-            folded[target : target + len(expansion)] = expansion
-        # A character's span takes in the accents written after it.
-        bases = np.append(np.flatnonzero(~_IS_ACCENT[codes]), len(codes))
-        sources = starts, bases[bases.searchsorted(starts, "right")]
+        entries[start:end] |= _VANISHES
+    sources = None
+    if entries.max(initial=0) >= _EXPANDS:
+        entries, sources = _resized(codes, entries)
+    folded: Ints = entries & _CODE_MASK
+    kinds = (entries >> _KIND_SHIFT).astype(np.uint8) & _KIND_MASK
     result = from_codes(folded)
-    if (kinds == HAN_CHARACTER).any():
-        result = simplify(result)
-    return Folded(result, kinds, sources)
+    if kinds.max(initial=OTHER) == HAN_CHARACTER:
+        folded = to_codes(result := simplify(result))
+    return Folded(result, folded, kinds, sources)
+
+
+def _resized(codes: Ints, entries: Ints) -> tuple[Ints, tuple[Ints, Ints]]:
+    """An entry for each folded character, where some vanish or expand, and the span that each came from."""
+    stays = entries < _VANISHES
+    expanding = np.flatnonzero(stays & (entries >= _EXPANDS))
+    starts = np.flatnonzero(stays)
+    rests = [_FOLDED[code][1:] for code in codes[expanding].tolist()]
+    resized = entries.take(starts)
+    if rests:
+        owners = np.repeat(expanding, list(map(len, rests)))
+        places = starts.searchsorted(owners, "right")
+        inserted = entries[owners] >> _KIND_SHIFT << _KIND_SHIFT | to_codes("".join(rests))
+        starts, resized = np.insert(starts, places, owners), np.insert(resized, places, inserted)
+    ends = starts + 1
+    # A character's span takes in the accents written after it.
+    if len(accents := np.flatnonzero(entries >= _IS_ACCENT)):
+        opens = changes(accents - np.arange(len(accents)))
+        firsts, lasts = accents[opens], accents[np.roll(opens, -1)]
+        bounds = ends.searchsorted(firsts), ends.searchsorted(firsts, "right")
+        sizes = bounds[1] - bounds[0]
+        ends[spread(bounds[0], sizes)] = np.repeat(lasts + 1, sizes)
+    return resized, (starts, ends)
 
 
 def simplify(text: str) -> str:
@@ -148,18 +166,17 @@ def fold_text(text: str) -> str:
     return " ".join((folded if folded.isascii() else simplify(folded)).split())
 
 
-def _folded_lengths(codes: Ints) -> Ints:
-    lengths = _LENGTHS[codes]
-    unseen = lengths == _UNSEEN
-    if not unseen.any():
-        return lengths
-    for code in set(codes[unseen].tolist()):
-        folded = fold_character(chr(code))
-        if folded:
-            _FIRST_CODES[code], _KINDS[code] = ord(folded[0]), kind_of(folded[0])
-        _IS_ACCENT[code] = bool(_ACCENT.match(chr(code)))
-        _LENGTHS[code] = len(folded)  # last, so that another thread never sees half an entry
-    return _LENGTHS[codes]
+def _entries(codes: Ints) -> Ints:
+    entries = _TABLE.take(codes)
+    if entries.all():
+        return entries
+    for code in set(codes[entries == 0].tolist()):
+        if folded := fold_character(chr(code)):
+            entry = ord(folded[0]) | kind_of(folded[0]) << _KIND_SHIFT | _EXPANDS * (len(folded) > 1)
+        else:
+            entry = _VANISHES | _IS_ACCENT * bool(_ACCENT.match(chr(code)))
+        _TABLE[code] = entry | _SEEN
+    return _TABLE.take(codes)
 
 
 @cache

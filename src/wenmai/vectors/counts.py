@@ -4,15 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wenmai.arrays import Flags, Floats, Ints, divide, sums_by
+from wenmai.arrays import Flags, Floats, Ints, changes, divide, sums_by
 from wenmai.document import Document
+from wenmai.parallel import cut_by_weight
 from wenmai.structure.documents import as_document
 from wenmai.text.analyzer import STOP, Analyzer, Words, number
+from wenmai.text.wordbook import Wordbook
 from wenmai.vectors.sparse import SparseRows
+
+_TERMS_AT_ONCE = 30_000
 
 
 class Bag(NamedTuple):
@@ -20,13 +24,18 @@ class Bag(NamedTuple):
 
     joined_terms: str  # by line breaks, which no term holds
     counts: Ints
-    # If `joined_terms` is shared by a batch, in order of first occurrence: the places of this one's terms.
-    places: Ints | None = None
 
     @property
     def terms(self) -> list[str]:
-        terms = self.joined_terms.split("\n") if self.joined_terms else []
-        return terms if self.places is None else [terms[place] for place in self.places.tolist()]
+        return self.joined_terms.split("\n") if self.joined_terms else []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Bytes pickle several times quicker than an array, and workers send back many."""
+        return _sent_bag, (self.joined_terms, self.counts.astype("<i4", copy=False).tobytes())
+
+
+def _sent_bag(joined_terms: str, counts: bytes) -> Bag:
+    return Bag(joined_terms, np.frombuffer(counts, "<i4"))
 
 
 def count_terms(analyzer: Analyzer, source: str | Document) -> Bag:
@@ -55,25 +64,9 @@ class Vocabulary:
 
     def __init__(self) -> None:
         self._ids: defaultdict[str, int] = defaultdict(count().__next__)
-        # The latest batch's terms, and the ids of those that its bags have reached.
-        self._batch: tuple[str, list[str], Ints] = "", [], np.zeros(0, np.int32)
-        self._reached = 0
 
     def ids(self, terms: list[str]) -> Ints:
         return np.fromiter(map(self._ids.__getitem__, terms), np.int32, len(terms))
-
-    def ids_in(self, bag: Bag) -> Ints:
-        """`ids(bag.terms)` for bags in their order, looking up a batch's term only once."""
-        if bag.places is None:
-            return self.ids(bag.terms)
-        if bag.joined_terms is not self._batch[0]:
-            terms = bag.joined_terms.split("\n")
-            self._batch, self._reached = (bag.joined_terms, terms, np.empty(len(terms), np.int32)), 0
-        _, terms, ids = self._batch
-        if (end := int(bag.places.max(initial=-1)) + 1) > self._reached:
-            ids[self._reached : end] = self.ids(terms[self._reached : end])
-            self._reached = end
-        return ids[bag.places]
 
     @property
     def terms(self) -> list[str]:
@@ -92,8 +85,10 @@ class TermMatrix:
 
     @classmethod
     def of_occurrences(cls, size: int, terms: list[str], rows: Ints, columns: Ints) -> "TermMatrix":
-        cells, counts = np.unique(rows.astype(np.int64) * len(terms) + columns, return_counts=True)
-        return cls(size, terms, *np.divmod(cells, max(len(terms), 1)), counts.astype(np.float64))
+        cells = np.sort(rows.astype(np.int64) << 32 | columns)
+        firsts = np.flatnonzero(changes(cells))
+        counts, cells = np.diff(firsts, append=len(cells)), cells.take(firsts)
+        return cls(size, terms, cells >> 32, cells & 0xFFFFFFFF, counts.astype(np.float64))
 
     @classmethod
     def of_sums(cls, size: int, terms: list[str], rows: Ints, columns: Ints, values: Floats) -> "TermMatrix":
@@ -103,14 +98,18 @@ class TermMatrix:
 
     @classmethod
     def of_bags(cls, bags: Iterable[Bag]) -> "TermMatrix":
-        vocabulary, columns, counts, sizes = Vocabulary(), bytearray(), bytearray(), []
-        for bag in bags:
-            columns += vocabulary.ids_in(bag).tobytes()
-            counts += bag.counts.tobytes()
-            sizes.append(len(bag.counts))
+        """Terms are numbered in the order in which they are first met."""
+        book, columns, counts, sizes = Wordbook(), bytearray(), bytearray(), list[int]()
+        for some in cut_by_weight(bags, lambda bag: 1 + len(bag.counts), _TERMS_AT_ONCE):
+            lines = "\n".join([bag.joined_terms for bag in some if bag.joined_terms])
+            columns += book.ids_of_lines(lines).astype(np.int32).data
+            counts += np.concatenate([bag.counts for bag in some], dtype=np.int32).data
+            sizes += [len(bag.counts) for bag in some]
         rows = np.repeat(np.arange(len(sizes), dtype=np.int32), np.array(sizes, np.intp))
         values = np.frombuffer(counts, np.int32).astype(np.float64)
-        return cls(len(sizes), vocabulary.terms, rows, np.frombuffer(columns, np.int32), values)
+        return cls(
+            len(sizes), book.spell(np.arange(book.size)), rows, np.frombuffer(columns, np.int32), values
+        )
 
     @classmethod
     def stack(cls, parts: Iterable["TermMatrix"]) -> "TermMatrix":
@@ -179,10 +178,3 @@ class TermMatrix:
 
     def to_sparse(self) -> SparseRows:
         return SparseRows(self.values, self.columns, self.row_starts(), (self.size, len(self.terms)))
-
-
-def spread(starts: Ints, lengths: Ints) -> Ints:
-    """Each `range(start, start + length)`, one after another."""
-    places = np.repeat(starts + lengths - lengths.cumsum(), lengths)
-    places += np.arange(len(places))
-    return places

@@ -11,7 +11,6 @@ from wenmai.arrays import SCORE_DECIMALS, Floats, best_first, sums_by
 from wenmai.papers.impact.coefficients import WEIGHTS
 from wenmai.papers.impact.likeness import Likeness
 from wenmai.papers.impact.material import Material
-from wenmai.summaries.candidates import Candidates
 from wenmai.summaries.lineup import Lineup
 from wenmai.summaries.salience import salience
 from wenmai.summaries.wording import manner
@@ -22,15 +21,13 @@ _FAVOURITES, _TURNS = 32, 20
 _OWN_WORK = LazyPattern(r"\b(?:[Ww]e|[Oo]ur)\b | 我[们們] | 本文 | 本研究 | [笔筆]者")
 
 
-def evidence(
-    material: Material, candidates: Candidates, title_terms: frozenset[str]
-) -> Iterator[dict[str, Floats]]:
+def evidence(material: Material, lineup: Lineup) -> Iterator[dict[str, Floats]]:
     """For each context, what is known of every eligible sentence."""
-    rows, lineup = candidates.indices.searchsorted(material.eligible), Lineup.of([candidates])
+    rows = lineup.indices.searchsorted(material.eligible)
     prior = {
-        "salience": salience(lineup, [title_terms])[rows],
+        "salience": salience(lineup)[rows],
         "points elsewhere": manner(lineup)["points elsewhere"][rows].astype(np.float64),
-        "own work": np.array([float(bool(_OWN_WORK.search(candidates.texts[row]))) for row in rows.tolist()]),
+        "own work": np.array([float(bool(_OWN_WORK.search(lineup.texts[row]))) for row in rows.tolist()]),
     }
     by_words, by_pairs = Likeness.by_words(material), Likeness.by_pairs(material)
     for words, pairs in zip(by_words.of_contexts(), by_pairs.of_contexts(), strict=True):
@@ -48,10 +45,10 @@ def votes(material: Material) -> Floats:
 class Attention:
     """The votes, counted. `shares` holds each eligible sentence's share of them."""
 
-    def __init__(self, material: Material, candidates: Candidates, title_terms: frozenset[str]) -> None:
+    def __init__(self, material: Material, lineup: Lineup) -> None:
         self._votes, self.shares = votes(material), np.zeros(len(material.eligible))
         rows, parts = [], []
-        for vote, known in zip(self._votes, evidence(material, candidates, title_terms), strict=True):
+        for vote, known in zip(self._votes, evidence(material, lineup), strict=True):
             total = np.sum([WEIGHTS[name] * values for name, values in known.items()], axis=0)
             odds = np.exp(total - total.max())
             odds /= odds.sum()

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wenmai.arrays import Floats, Ints, divide, sums_by
+from wenmai.arrays import Floats, Ints, divide, spread, sums_by
 from wenmai.papers.impact.material import Material, Tokens
-from wenmai.vectors.counts import TermMatrix, spread
+from wenmai.vectors.counts import TermMatrix
 from wenmai.vectors.weights import smooth_idf, tfidf
 
 # A word weighs its rarity above that of the commonest words, within these bounds.

@@ -10,8 +10,9 @@ from wenmai.arrays import Flags, Floats, Ints
 from wenmai.document import Document, Role
 from wenmai.papers.impact.contexts import cut_contexts
 from wenmai.papers.results import Comment
-from wenmai.summaries.candidates import Candidates, find_candidates
+from wenmai.summaries.lineup import Lineup
 from wenmai.text.analyzer import STOP, Analysis, Analyzer, Words
+from wenmai.text.batch import Batch
 from wenmai.text.folding import fold_text
 from wenmai.text.rarity import UNLISTED, rarity
 from wenmai.vectors.counts import TermMatrix, Vocabulary
@@ -62,7 +63,7 @@ class Material:
 
 def gather(
     document: Document, title: str, contexts: Sequence[Comment], analyzer: Analyzer
-) -> tuple[Material, Candidates]:
+) -> tuple[Material, Lineup]:
     paper = analyzer.analyze(document)
     citing, in_marks, works = cut_contexts(contexts, analyzer, document.tag_side)
     vocabulary = Vocabulary()
@@ -72,7 +73,7 @@ def gather(
     if contexts:
         _lower_to_commonest_form(rarities, paper.words, own_ids)
         _lower_to_commonest_form(rarities, citing.words, citing_ids)
-    candidates = find_candidates(paper)
+    candidates = Lineup(Batch(analyzer, [paper.document], [paper]))
     choosable = _is_choosable(candidates, title)
     material = Material(
         "\n".join(terms),
@@ -80,7 +81,7 @@ def gather(
         _tokens(paper, own_ids),
         np.array([sentence[:2] for sentence in paper.sentences], np.int64).reshape(-1, 2),
         candidates.indices[choosable],
-        (candidates.word_ends - candidates.word_starts)[choosable],
+        candidates.lengths[choosable],
         _tokens(citing, citing_ids),
         in_marks[citing.words.term_ids != STOP],
         works,
@@ -102,15 +103,15 @@ def _lower_to_commonest_form(rarities: Floats, words: Words, ids: Ints) -> None:
     np.minimum.at(rarities, ids[terms[terms != STOP]], of_forms[terms != STOP])
 
 
-def _is_choosable(candidates: Candidates, title: str) -> Flags:
+def _is_choosable(candidates: Lineup, title: str) -> Flags:
     """Neither the title, which given sentences may hold as prose, nor a sentence without words."""
-    sentences, letters = candidates.analysis.sentences, _letters(title)
+    sentences, letters = candidates.batch.sentences, _letters(title)
     is_title = [
         sentences[index].role is Role.TITLE
         or (abs(len(text) - len(title)) <= _TITLE_SLACK and _letters(text) == letters)
         for index, text in zip(candidates.indices.tolist(), candidates.texts, strict=True)
     ]
-    return ~np.array(is_title, np.bool_) & (candidates.word_ends > candidates.word_starts)
+    return ~np.array(is_title, np.bool_) & (candidates.lengths > 0)
 
 
 def _letters(text: str) -> str:

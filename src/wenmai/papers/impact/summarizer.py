@@ -90,7 +90,7 @@ class ImpactSummarizer:
         material, candidates = gather(document, citations.title, citations.all_contexts, self._analyzer)
         if empty := _without_summary(paper, material):
             return empty
-        attention = Attention(material, candidates, self._analyzer.title_terms(candidates.analysis))
+        attention = Attention(material, candidates)
         scores = np.zeros(material.sentences.size)
         scores[material.eligible] = attention.shares
         return self._choose(paper, material, scores, attention.priorities())

@@ -1,0 +1,187 @@
+"""Words as integers, looked up a whole text at a time. A word becomes a string only when asked for."""
+
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import count, pairwise
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from wenmai.arrays import Flags, Ints, distinct, spread
+from wenmai.text.folding import from_codes, to_codes
+
+# A short word's key is its characters, 16 bits each and none of them 0. A long word's key starts with a 0.
+_SHORT = 4
+_MASKS = np.array([(1 << 16 * length) - 1 for length in range(_SHORT + 1)], np.uint64)
+_TOO_WIDE = 0xFFFF
+_ABSENT, _NO_KEY = -1, 1 << 63
+_FIRST_SLOTS, _SLOTS_A_WORD = 1 << 12, 3
+# Past either of these a thread starts a new book, which bounds the memory of a stream.
+_MOST_WORDS, _MOST_LETTERS = 1 << 19, 1 << 23
+
+
+class Wordbook:
+    """Numbers strings from 0 in the order in which they are first met, as a dict would."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self.is_whole = True  # False if an interrupt came while words were being added
+        self.columns: WeakKeyDictionary[Column, tuple[NDArray[Any], Flags]] = WeakKeyDictionary()
+        self._long_keys: defaultdict[str, int] = defaultdict(count(1 << 16, 1 << 16).__next__)
+        # Random, so that no text can be made to collide. The numbers do not depend on it.
+        self._mixers = np.frombuffer(os.urandom(16), np.uint64) | np.uint64(1)
+        self._slots = np.full(_FIRST_SLOTS, _ABSENT, np.int32)
+        self._keys = np.full(_FIRST_SLOTS // _SLOTS_A_WORD + 1, _NO_KEY, np.uint64)  # the last is _ABSENT's
+        # Each word's characters and a line break, end to end.
+        self._letters: Ints = np.zeros(0, np.uint32)
+        self._bounds: Ints = np.zeros(1, np.intp)
+
+    @property
+    def is_full(self) -> bool:
+        return self.size > _MOST_WORDS or int(self._bounds[self.size]) > _MOST_LETTERS
+
+    def ids(self, codes: Ints, starts: Ints, ends: Ints) -> Ints:
+        """The number of each of these spans of a text's code points."""
+        keys = self._keys_of(codes, starts, ends)
+        ids = self._find(keys)
+        if len(absent := np.flatnonzero(ids == _ABSENT)):
+            _, firsts, alike = np.unique(keys[absent], return_index=True, return_inverse=True)
+            is_first = np.zeros(len(absent), np.bool_)
+            is_first[firsts] = True
+            ids[absent] = (self.size - 1 + is_first.cumsum())[firsts][alike]
+            new = absent[is_first]
+            self._add(keys[new], *_as_lines(codes, starts[new], ends[new]))
+        return ids
+
+    def ids_of_lines(self, lines: str) -> Ints:
+        """The number of each line, and none for an empty string."""
+        codes = to_codes(lines + "\n" if lines else "")
+        ends = np.flatnonzero(codes == ord("\n"))
+        return self.ids(codes, np.append(0, ends + 1)[:-1], ends)
+
+    def ids_of(self, words: Sequence[str]) -> Ints:
+        lengths = np.fromiter(map(len, words), np.intp, len(words))
+        ends = lengths.cumsum()
+        return self.ids(to_codes("".join(words)), ends - lengths, ends)
+
+    def spell(self, ids: Ints) -> list[str]:
+        return spelt(self._letters, self._bounds.take(ids), self._bounds.take(ids + 1) - 1)
+
+    def lines(self, ids: Ints, bounds: Ints) -> list[str]:
+        """The words between each two bounds, joined by line breaks."""
+        starts = self._bounds.take(ids)
+        sizes = self._bounds.take(ids + 1) - starts
+        text = from_codes(self._letters.take(spread(starts, sizes)))
+        edges = np.append(0, sizes.cumsum())[bounds].tolist()
+        return [text[start : max(start, end - 1)] for start, end in pairwise(edges)]
+
+    def _keys_of(self, codes: Ints, starts: Ints, ends: Ints) -> NDArray[np.uint64]:
+        narrow = np.zeros(len(codes) + _SHORT, "<u2")
+        np.add(codes, 1, out=narrow[: len(codes)], casting="unsafe")
+        lengths = ends - starts
+        from_each_place = np.ndarray(len(codes) + 1, "<u8", narrow.data, strides=narrow.strides)
+        keys: NDArray[np.uint64] = from_each_place[starts] & _MASKS.take(lengths, mode="clip")
+        is_long = lengths > _SHORT
+        if codes.max(initial=0) >= _TOO_WIDE:
+            wide = np.flatnonzero(codes >= _TOO_WIDE)
+            is_long |= wide.searchsorted(starts) < wide.searchsorted(ends)
+        if len(long := np.flatnonzero(is_long)):
+            words = spelt(codes, starts[long], ends[long])
+            keys[long] = np.fromiter(map(self._long_keys.__getitem__, words), np.uint64, len(words))
+        return keys
+
+    def _homes(self, keys: NDArray[np.uint64]) -> Ints:
+        mixed: NDArray[np.uint64] = keys * self._mixers[0]
+        mixed ^= mixed >> np.uint64(32)
+        mixed *= self._mixers[1]
+        mixed >>= np.uint64(65 - len(self._slots).bit_length())
+        return mixed.view(np.int64)
+
+    def _find(self, keys: NDArray[np.uint64]) -> Ints:
+        """Linear probing, in which all the keys that are still unsettled take each step together."""
+        slots = self._homes(keys)
+        ids = self._slots.take(slots).astype(np.intp)
+        rest = np.flatnonzero((self._keys.take(ids) != keys) & (ids != _ABSENT))
+        slots, keys = slots[rest], keys[rest]
+        while len(rest):
+            slots += 1
+            ids[rest] = found = self._slots.take(slots, mode="wrap")
+            further = np.flatnonzero((self._keys.take(found) != keys) & (found != _ABSENT))
+            rest, slots, keys = rest[further], slots[further], keys[further]
+        return ids
+
+    def _add(self, keys: NDArray[np.uint64], letters: Ints, line_ends: Ints) -> None:
+        self.is_whole = False
+        first, used = self.size, int(self._bounds[self.size])
+        size = self.size = first + len(keys)
+        self._letters = _with_room(self._letters, used + len(letters))
+        self._letters[used : used + len(letters)] = letters
+        self._bounds = _with_room(self._bounds, size + 1)
+        self._bounds[first + 1 : size + 1] = used + line_ends
+        if size >= len(self._keys):
+            keys, first = np.append(self._keys[:first], keys), 0
+            self._slots = np.full(1 << (size * _SLOTS_A_WORD).bit_length(), _ABSENT, np.int32)
+            self._keys = np.full(len(self._slots) // _SLOTS_A_WORD + 1, _NO_KEY, np.uint64)
+        self._keys[first:size] = keys
+        # Of those that want one slot the last usually wins, and the earliest words are the commonest.
+        ids, slots = np.arange(first, size)[::-1], self._homes(keys)[::-1]
+        while len(ids):
+            free = self._slots[slots] == _ABSENT
+            self._slots[slots[free]] = ids[free]
+            left = self._slots[slots] != ids
+            ids, slots = ids[left], (slots[left] + 1) & (len(self._slots) - 1)
+        self.is_whole = True
+
+
+class Column:
+    """Something that a word's spelling decides, worked out once for each word of a book."""
+
+    def __init__(self, find: Callable[[Wordbook, Ints], Any], dtype: DTypeLike) -> None:
+        self._find, self._dtype = find, np.dtype(dtype)
+
+    def at(self, book: Wordbook, ids: Ints) -> NDArray[Any]:
+        values, known = book.columns.get(self) or (np.zeros(0, self._dtype), np.zeros(0, np.bool_))
+        values, known = book.columns[self] = _with_room(values, book.size), _with_room(known, book.size)
+        if len(new := distinct(ids[~known.take(ids)])):
+            values[new] = self._find(book, new)
+            known[new] = True
+        return values.take(ids)
+
+
+_THREAD = threading.local()
+
+
+def shared_book() -> Wordbook:
+    """This thread's book. Its numbers depend on what came before, so no result may follow their order."""
+    book: Wordbook | None = getattr(_THREAD, "book", None)
+    if book is None or not book.is_whole or book.is_full:
+        book = _THREAD.book = Wordbook()
+    return book
+
+
+def spelt(codes: Ints, starts: Ints, ends: Ints) -> list[str]:
+    """The text of each span. One split is quicker than a slice for each, unless a span holds a line break."""
+    lines, line_ends = _as_lines(codes, starts, ends)
+    text = from_codes(lines)
+    if len(words := text.split("\n")[:-1]) == len(starts):
+        return words
+    return [text[start : end - 1] for start, end in pairwise([0, *line_ends.tolist()])]
+
+
+def _as_lines(codes: Ints, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """The spans' codes with a line break after each, and where each line ends."""
+    sizes = ends - starts + 1
+    line_ends = sizes.cumsum()
+    lines = (codes if len(codes) else to_codes(" ")).take(spread(starts, sizes), mode="clip")
+    lines[line_ends - 1] = ord("\n")
+    return lines, line_ends
+
+
+def _with_room(values: NDArray[Any], size: int) -> NDArray[Any]:
+    if size <= len(values):
+        return values
+    return np.append(values, np.zeros(size * 3 // 2 - len(values), values.dtype))

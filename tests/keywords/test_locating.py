@@ -1,0 +1,68 @@
+import random
+
+import numpy as np
+import pytest
+
+import wenmai
+from wenmai.keywords.locating import _apart, _Places
+from wenmai.keywords.plurals import singulars
+from wenmai.keywords.runs import Wanted, find_runs
+from wenmai.keywords.tokens import describe
+from wenmai.structure.documents import as_document
+from wenmai.text.analyzer import STOP
+from wenmai.text.batch import Batch
+
+FORMS = "gas gases ga index indix indices study studies studie mice mouse it its bus buses new news s"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_runs_are_found_wherever_they_stand_in_their_group(seed):
+    chance = random.Random(seed)
+    items, groups = chance.choices(range(3), k=200), sorted(chance.choices(range(3), k=200))
+    continues = [i and groups[i] == groups[i - 1] and chance.random() < 0.9 for i in range(200)] + [False]
+    sought = [
+        (chance.randrange(4), chance.choices(range(3), k=chance.randint(1, 5))) for _ in range(seed * 2)
+    ]
+    wanted = Wanted(
+        np.array([item for _, run in sought for item in run], np.intp),
+        np.array([len(run) for _, run in sought], np.intp),
+        np.array([group for group, _ in sought], np.intp),
+    )
+    found = find_runs(np.array(items), np.array(groups), np.array(continues, np.bool_), wanted)
+    assert list(zip(*found, strict=True)) == [
+        (number, start)
+        for number, (group, run) in enumerate(sought)
+        for start in range(200)
+        if groups[start] == group
+        and items[start : start + len(run)] == run
+        and all(continues[start + 1 : start + len(run)])
+    ]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_span_is_kept_unless_it_overlaps_the_last_that_was(seed):
+    chance = random.Random(seed)
+    spans = [(chance.randrange(3), a := chance.randrange(40), a + chance.randint(1, 9)) for _ in range(40)]
+    kept = []
+    for span in sorted(spans):
+        if not kept or kept[-1][0] != span[0] or span[1] >= kept[-1][2]:
+            kept.append(span)
+    assert list(zip(*_apart(_Places(*np.array(spans).T)), strict=True)) == kept
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_plural_joins_the_first_singular_that_its_own_document_holds(seed):
+    chance, analyzer = random.Random(seed), wenmai.Analyzer()
+    forms = FORMS.split()
+    texts = [" ".join(chance.choices(forms, k=chance.randrange(9))) for _ in range(6)]
+    wanted = []
+    for words in map(analyzer.words, texts):
+        own = [words.forms[form] for form in words.form_ids]
+        terms = {form: term for form, term in zip(own, words.term_ids, strict=True) if term != STOP}
+        joined = []
+        for form in own:
+            regular, irregular = singulars(form) if form in terms else ((), ())
+            guesses = [guess for guess in regular if terms.get(guess) == terms[form]]
+            joined.append(next(iter([*guesses, *filter(terms.__contains__, irregular)]), form))
+        wanted += [len(wanted) + joined.index(form) for form in joined]
+    assert describe(Batch(analyzer, list(map(as_document, texts)))).keys.tolist() == wanted

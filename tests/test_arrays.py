@@ -1,0 +1,15 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from wenmai.arrays import best_first, best_first_within
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1, -1, 1e12])
+def test_the_best_come_first_within_each_part(scale):
+    chance = np.random.default_rng(0)
+    scores = (chance.integers(0, 9, 300) + chance.random(300) * 1e-12) * scale
+    bounds = np.array([0, 0, 100, 101, 300, 300])
+    wanted = [first + best_first(scores[first:end]) for first, end in pairwise(bounds)]
+    assert best_first_within(scores, bounds).tolist() == np.concatenate(wanted).tolist()

@@ -1,0 +1,72 @@
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from wenmai.text import wordbook
+from wenmai.text.wordbook import Column, Wordbook, shared_book
+
+LETTERS = "ab\0\n电池\uffff\ufffe𠀀\ud800"
+
+
+def random_words(chance, count):
+    return ["".join(chance.choices(LETTERS, k=chance.choice([0, 1, 2, 3, 4, 4, 5, 9]))) for _ in range(count)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_words_are_numbered_as_a_dict_would(seed):
+    chance, book, numbers = random.Random(seed), Wordbook(), {}
+    for count in (0, 1, 50, 6000, 50, 6000):
+        words = random_words(chance, count)
+        ids = book.ids_of(words)
+        assert ids.tolist() == [numbers.setdefault(word, len(numbers)) for word in words]
+        assert book.spell(ids) == words
+    assert book.spell(np.arange(book.size)) == list(numbers)
+
+
+def test_lines_go_in_and_come_out():
+    book = Wordbook()
+    assert book.ids_of_lines("").tolist() == []
+    ids = book.ids_of_lines("pump\n电池\nirrigation\npump")
+    assert ids.tolist() == [0, 1, 2, 0]
+    assert book.lines(ids, np.array([0, 0, 3, 3, 4])) == ["", "pump\n电池\nirrigation", "", "pump"]
+
+
+def test_a_column_judges_each_word_once():
+    judged = []
+
+    def lengths(book, ids):
+        judged.extend(book.spell(ids))
+        return list(map(len, book.spell(ids)))
+
+    book, column = Wordbook(), Column(lengths, np.intp)
+    book.ids_of(["never asked for"])
+    assert column.at(book, book.ids_of(["ab", "c", "ab"])).tolist() == [2, 1, 2]
+    assert column.at(book, book.ids_of(["def", "c"])).tolist() == [3, 1]
+    assert judged == ["ab", "c", "def"]
+
+
+def test_a_full_book_is_replaced(monkeypatch):
+    book = shared_book()
+    monkeypatch.setattr(wordbook, "_MOST_WORDS", book.size + 1)
+    assert shared_book() is book
+    book.ids_of(["one new\0word", "another new\0word"])
+    assert shared_book().size == 0
+
+
+def test_a_book_that_an_interrupt_left_half_written_is_replaced(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    book = shared_book()
+    with monkeypatch.context() as patch:
+        patch.setattr(wordbook, "_with_room", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            book.ids_of(["a third new\0word"])
+    assert shared_book() is not book
+
+
+def test_each_thread_has_its_own_book():
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(shared_book).result() is not shared_book()

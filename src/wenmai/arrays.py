@@ -20,6 +20,11 @@ def sums_by(groups: Ints, values: Floats | Ints | Flags, size: int) -> Floats:
     return np.bincount(groups, values, size).astype(np.float64, copy=False)
 
 
+def count_within(flags: Flags, bounds: Ints) -> Ints:
+    """How many are set in each part."""
+    return np.diff(np.flatnonzero(flags).searchsorted(bounds))
+
+
 def bounds_of(sizes: Iterable[int]) -> Ints:
     """Where each of these parts starts when they are laid end to end, and then where the last one ends."""
     return np.fromiter(accumulate(sizes, initial=0), np.intp)

@@ -1,4 +1,5 @@
 import random
+import re
 from itertools import groupby
 
 import pytest
@@ -38,8 +39,14 @@ def test_cut_follows_its_definition(text):
 def test_a_long_text_is_cut_by_the_same_definition(seed):
     chance = random.Random(seed)
     pieces = [*"-.,'&_+#  acus01", "js", "000", "é", "电池", "新能源汽车", "的"]
+    pieces += ["www.", "http://", "https://", "ftp://", ":/", "&amp;", "&nbsp", "<p", "<br>", " a=", ">"]
     text = "".join(chance.choices(pieces, k=20_000))
     assert words(text) == plain_words(fold(text).text)
+
+
+def test_a_word_may_be_of_any_length():
+    starts, ends = cut(fold("电" * 300 + "，池"), lambda runs: re.findall(" |[^ ]+", runs))
+    assert (starts.tolist(), ends.tolist()) == ([0, 301], [300, 302])
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,8 @@ def test_words_are_numbered_as_a_dict_would(seed):
         ids = book.ids_of(words)
         assert ids.tolist() == [numbers.setdefault(word, len(numbers)) for word in words]
         assert book.spell(ids) == words
+        used, places = book.numbered(ids)
+        assert (used.tolist(), used[places].tolist()) == (sorted(set(ids.tolist())), ids.tolist())
     assert book.spell(np.arange(book.size)) == list(numbers)
 
 

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from wenmai.arrays import Flags, Floats, Ints, sums_by
+from wenmai.arrays import Flags, Floats, Ints, count_within, sums_by
 from wenmai.document import Role
 from wenmai.keywords.phrases import Phrases
 from wenmai.keywords.tokens import Tokens, is_one_of
@@ -23,8 +23,9 @@ _OPENING_WORDS = 400
 
 def in_chinese_sentences(tokens: Tokens) -> Flags:
     """Whether each word is in a sentence of which a fifth or more is Chinese."""
-    sentences = tokens.batch.word_sentences
-    return (sums_by(sentences, tokens.han, 0) * 5 >= np.bincount(sentences))[sentences]
+    bounds = tokens.batch.sentence_words
+    sizes = np.diff(bounds)
+    return np.repeat(count_within(tokens.han, bounds) * 5 >= sizes, sizes)
 
 
 def slots(tokens: Tokens, phrases: Phrases) -> Iterator[tuple[str, Ints]]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wenmai.arrays import Flags, Floats, Ints, changes, spread, sums_by
+from wenmai.arrays import Flags, Floats, Ints, changes, spread, stable_order, sums_by
 from wenmai.keywords.tokens import Tokens, first_alike
 from wenmai.text.tags import Tag
 
@@ -33,8 +33,9 @@ class Phrases:
     def of(cls, labels: Ints, starts: Ints, ends: Ints) -> "Phrases":
         """From occurrences in reading order within each label. Equal labels mean one phrase."""
         lengths = ends - starts
-        ranks = first_alike(labels, starts) * lengths.max(initial=0) - lengths
-        order = np.argsort(ranks, kind="stable")
+        longest = lengths.max(initial=0)
+        ranks = (first_alike(labels, starts) + 1) * longest - lengths
+        order = stable_order(ranks) if ranks.max(initial=0) < 2**31 else np.argsort(ranks, kind="stable")
         return cls._of_sorted(changes(ranks[order]), starts[order], ends[order])
 
     @classmethod
@@ -50,27 +51,47 @@ class Phrases:
         return self._of_sorted(changes(self.ids[own]), self.starts[own], self.ends[own])
 
     def mean(self, by_occurrence: Floats | Ints | Flags) -> Floats:
-        return sums_by(self.ids, by_occurrence, len(self)) / self.counts
+        means = by_occurrence.take(self.firsts).astype(np.float64)
+        phrases, owners, occurrences = self._repeated
+        means[phrases] = sums_by(owners, by_occurrence.take(occurrences), 0) / self.counts.take(phrases)
+        return means
 
     def ever(self, by_occurrence: Flags) -> Flags:
-        found = np.zeros(len(self), np.bool_)
-        found[self.ids.compress(by_occurrence)] = True
+        found = by_occurrence.take(self.firsts)
+        phrases, owners, occurrences = self._repeated
+        found[phrases.take(owners.compress(by_occurrence.take(occurrences)))] = True
         return found
 
     def total(self, by_word: Floats | Ints | Flags) -> Floats:
-        """The sum of a value over each phrase's words, where it first occurs."""
-        owners, words = self._members
-        return sums_by(owners, by_word[words], len(self))
+        """The sum of a value over each phrase's words, where it first occurs.
+
+        A running sum would be simpler, but its rounding would depend on the documents before.
+        """
+        totals = by_word.take(self.first_words).astype(np.float64)
+        owners, words = self._later_words
+        np.add.at(totals, owners, by_word.take(words).astype(np.float64, copy=False))
+        return totals
 
     def count(self, by_word: Flags) -> Ints:
         """As `total`, and quicker where few words are flagged."""
-        owners, words = self._members
-        return np.bincount(owners.compress(by_word[words]), minlength=len(self))
+        owners, words = self._later_words
+        counts: Ints = np.bincount(owners.compress(by_word.take(words)), minlength=len(self))
+        counts += by_word.take(self.first_words)
+        return counts
 
     @cached_property
-    def _members(self) -> tuple[Ints, Ints]:
-        """A running sum would be simpler, but its rounding would depend on the documents before."""
-        return np.repeat(np.arange(len(self)), self.lengths), spread(self.first_words, self.lengths)
+    def _repeated(self) -> tuple[Ints, Ints, Ints]:
+        """The few phrases that occur again; and for their occurrences, which of those each is of."""
+        phrases = np.flatnonzero(self.counts > 1)
+        counts = self.counts[phrases]
+        return phrases, np.repeat(np.arange(len(phrases)), counts), spread(self.firsts[phrases], counts)
+
+    @cached_property
+    def _later_words(self) -> tuple[Ints, Ints]:
+        """Each word of a phrase but its first, and that phrase."""
+        longer = np.flatnonzero(self.lengths > 1)
+        sizes = self.lengths[longer] - 1
+        return np.repeat(longer, sizes), spread(self.first_words[longer] + 1, sizes)
 
 
 def lengthened(tokens: Tokens, labels: Ints, next_words: Ints) -> Ints:

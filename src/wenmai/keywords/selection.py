@@ -29,7 +29,7 @@ class Fragments:
 
     def __init__(self, tokens: Tokens, phrases: Phrases) -> None:
         batch = tokens.batch
-        words, spelt = np.unique(np.where(batch.terms == STOP, batch.forms, batch.terms), return_inverse=True)
+        words, spelt = batch.book.numbered(np.where(batch.terms == STOP, batch.forms, batch.terms))
         self._spellings = batch.book.spell(words)
         # An array's buffer gives plain integers, which are several times quicker one by one.
         self._spelt = spelt[tokens.keys].data

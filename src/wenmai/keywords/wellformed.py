@@ -23,7 +23,7 @@ def dictionary_entries(tokens: Tokens, phrases: Phrases) -> Flags:
     batch, found = tokens.batch, np.zeros(len(phrases), np.bool_)
     if batch.analyzer.dictionary:
         single = np.flatnonzero(phrases.lengths == 1)
-        forms, places = np.unique(batch.forms[phrases.first_words[single]], return_inverse=True)
+        forms, places = batch.book.numbered(batch.forms[phrases.first_words[single]])
         found[single] = np.array(list(map(batch.analyzer.is_entry, batch.book.spell(forms))), np.bool_)[
             places
         ]

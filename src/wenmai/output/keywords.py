@@ -24,8 +24,15 @@ def _rows(found: Keywords) -> Iterator[tuple[Cell, ...]]:
         yield found.id, None, None, None, None
 
 
+def _record(found: Keywords) -> dict[str, object]:
+    """What `fields_of` would give at each level, without a call for each keyword."""
+    keywords = [{"text": one.text, "score": one.score, "spans": one.spans} for one in found.keywords]
+    return {"id": found.id, "title": found.title, "keywords": keywords}
+
+
 KEYWORDS_VIEW: View[Keywords] = View(
     readable=lambda results: sections((found.id, found.title, _lines(found)) for found in results),
     columns=("id", "rank", "keyword", "score", "count"),
     rows=_rows,
+    record=_record,
 )

@@ -2,6 +2,7 @@
 
 from wenmai.text.lines import columns, is_closed
 from wenmai.text.patterns import LazyPattern
+from wenmai.text.remembered import Remembered
 
 # Only the characters that the rules of this package use: the full converter is slow to load.
 _TRADITIONAL = (
@@ -17,6 +18,8 @@ _PLAIN = {
     **str.maketrans(_TRADITIONAL, _SIMPLIFIED),
     **str.maketrans("\u3000\xa0\n\r【〔〖】〕〗’", "    [[[]]]'"),
 }
+# `translate` is three times slower on characters that its table lacks.
+_AS_PLAIN = Remembered[int, int](lambda code: _PLAIN.get(code, code))
 _VARIANTS = dict(zip(_SIMPLIFIED, _TRADITIONAL, strict=True))
 
 _VERBAL_WORD = LazyPattern(
@@ -29,7 +32,7 @@ _LONGER_THAN_ANY_TITLE = 220  # columns
 
 def plain(text: str) -> str:
     """The text in half-width, simplified characters, with square brackets of one kind. Keeps length."""
-    return text.replace("\n", " ") if text.isascii() else text.translate(_PLAIN)
+    return text.replace("\n", " ") if text.isascii() else text.translate(_AS_PLAIN)
 
 
 def spellings(character: str) -> set[str]:

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from wenmai.arrays import Flags, Floats, Ints, bounds_of, distinct, owners_of, spread, sums_by
+from wenmai.arrays import Flags, Ints, bounds_of, count_within, distinct, owners_of, spread
 from wenmai.document import Document, Role
 from wenmai.text.analyzer import STOP, Analysis, Analyzer
 from wenmai.text.joined import JoinedWords
@@ -48,9 +48,9 @@ class Batch(JoinedWords):
         self.sentence_words[self.sentence_bounds] = self.word_bounds
         self.word_sentences = owners_of(self.sentence_words)
 
-    def totals(self, by_word: Floats | Ints | Flags) -> Floats:
-        """The sum of a value over each document's words."""
-        return sums_by(self.word_documents, by_word, len(self.documents))
+    def totals(self, by_word: Flags) -> Ints:
+        """How many of each document's words are flagged."""
+        return count_within(by_word, self.word_bounds)
 
     def sentence_texts(self, sentences: Ints) -> list[str]:
         text, starts, ends = self.text, self.sentence_starts[sentences], self.sentence_ends[sentences]

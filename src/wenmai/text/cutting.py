@@ -1,12 +1,12 @@
 """Cut folded text into words: rjieba for runs of Han characters, patterns for the rest."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, repeat
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
-from wenmai.arrays import Flags, Ints
+from wenmai.arrays import Flags, Ints, distinct
 from wenmai.text.folding import HAN_CHARACTER, LETTER, Folded, from_codes
 
 # Punctuation that is part of a word. Each branch looks back past the mark, so that the scan is by marks.
@@ -30,6 +30,7 @@ JOINER = re.compile(
     re.VERBOSE,
 )
 ADDRESS = re.compile(r"(?:https?://|ftp://|www\.)[-a-z0-9._~:/?#@&=+%]*[a-z0-9/]")
+_PREFIX_LENGTHS = np.array([len("https"), len("http"), len("www")])
 # What scraping leaves behind. It holds no word.
 MARKUP = re.compile(
     r"&(?:nbsp|e[mn]sp);?"
@@ -65,27 +66,45 @@ def _inside_latin_words(folded: Folded) -> Flags:
     text = folded.text
     inside: Flags = folded.kinds == LETTER
     if len(text) < _LONG_TEXT:
-        joiners: Iterable[re.Match[str]] = JOINER.finditer(text)
+        joiners = JOINER.finditer(text)
+        addresses = ADDRESS.finditer(text) if "://" in text or "www." in text else iter(())
+        markup = MARKUP.finditer(text) if "&" in text or "<" in text else iter(())
     else:
-        joiners = filter(None, map(JOINER.match, repeat(text), _possible_joiners(folded.codes, inside)))
-    inside[[place for match in joiners for place in range(*match.span())]] = True
-    if "://" in text or "www." in text:
-        for match in ADDRESS.finditer(text):
-            inside[match.start() : match.end()] = True
-    if "&" in text or "<" in text:
-        for match in MARKUP.finditer(text):
-            inside[match.start() : match.end()] = False
+        joiners, addresses, markup = map(
+            partial(_matches_at, text), (JOINER, ADDRESS, MARKUP), _possible_starts(folded.codes, inside)
+        )
+    flags = inside.data  # quicker than the array, one by one
+    for matches, is_word in ((joiners, True), (addresses, True), (markup, False)):
+        for match in matches:
+            for place in range(*match.span()):
+                flags[place] = is_word
     return inside
 
 
-def _possible_joiners(codes: Ints, letters: Flags) -> list[int]:
-    """Where JOINER may match: at a mark after a letter, and before one unless it can end a word."""
+def _possible_starts(codes: Ints, letters: Flags) -> tuple[Ints, Ints, Ints]:
+    """Where JOINER, ADDRESS and MARKUP may match."""
     places = np.flatnonzero(letters[:-1] & ~letters[1:]) + 1
-    places = places[_IS_MARK.take(codes[places], mode="clip")]
-    marks = codes[places]
-    may_end = (marks == ord("+")) | (marks == ord("#")) | (codes.take(places - 2) == ord("."))
-    found: list[int] = places[may_end | letters.take(places + 1, mode="clip")].tolist()
-    return found
+    marks, two_back = codes.take(places), codes.take(places - 2)
+    # A joiner follows a letter, and has one after it too unless it can end a word.
+    may_end = (marks == ord("+")) | (marks == ord("#")) | (two_back == ord("."))
+    joins = _IS_MARK.take(marks, mode="clip") & (may_end | letters.take(places + 1, mode="clip"))
+    ends_a_prefix = (marks == ord(":")) & (codes.take(places + 1, mode="clip") == ord("/"))
+    ends_a_prefix |= (marks == ord(".")) & (two_back == ord("w"))
+    prefixes = (places[ends_a_prefix, None] - _PREFIX_LENGTHS).clip(min=0)
+    return (
+        places[joins],
+        distinct(prefixes.ravel()),
+        np.flatnonzero((codes == ord("&")) | (codes == ord("<"))),
+    )
+
+
+def _matches_at(text: str, pattern: re.Pattern[str], places: Ints) -> Iterator[re.Match[str]]:
+    """`pattern.finditer(text)`, given every place where it could match."""
+    done = 0
+    for place in places.tolist():
+        if place >= done and (match := pattern.match(text, place)):
+            done = match.end()
+            yield match
 
 
 def _runs(flags: Flags) -> tuple[Ints, Ints]:
@@ -102,12 +121,20 @@ def _han_words(codes: Ints, han: Flags, cut_han: Callable[[str], list[str]]) -> 
     places = np.flatnonzero(kept)
     runs, is_han = codes.take(places), han.take(places)
     runs[np.flatnonzero(~is_han)] = ord(" ")
-    pieces = chain.from_iterable(map(cut_han, _portions(from_codes(runs))))
-    lengths = np.fromiter(map(len, pieces), np.intp)
+    lengths = np.concatenate(
+        [_lengths(cut_han(portion)) for portion in _portions(from_codes(runs))], dtype=np.intp
+    )
     firsts = lengths.cumsum() - lengths
     words = np.flatnonzero(is_han.take(firsts))
     starts = places.take(firsts.take(words))
     return starts, starts + lengths.take(words)
+
+
+def _lengths(words: list[str]) -> Ints:
+    try:
+        return np.frombuffer(bytes(map(len, words)), np.uint8)  # the quickest way out of a list
+    except ValueError:
+        return np.array(list(map(len, words)))
 
 
 def _portions(runs: str) -> Iterator[str]:

@@ -68,6 +68,14 @@ class Wordbook:
         ends = lengths.cumsum()
         return self.ids(to_codes("".join(words)), ends - lengths, ends)
 
+    def numbered(self, ids: Ints) -> tuple[Ints, Ints]:
+        """The distinct words among these, and each one's place among those."""
+        is_used = np.zeros(self.size, np.bool_)
+        is_used[ids] = True
+        used, places = np.flatnonzero(is_used), np.empty(self.size, np.intp)
+        places[used] = np.arange(len(used))
+        return used, places.take(ids)
+
     def spell(self, ids: Ints) -> list[str]:
         return spelt(self._letters, self._bounds.take(ids), self._bounds.take(ids + 1) - 1)
 

@@ -16,6 +16,7 @@ from wenmai.index import (
     build_segment,
     codecs,
     find_codec,
+    merge_segments,
     register_codec,
 )
 
@@ -49,6 +50,26 @@ def test_every_width_comes_back_with_and_without_outliers(name):
     assert [codec.encode(blocks[row][None])[0] for row in order[:40]] == [encoded[row] for row in order[:40]]
 
 
+def plain_pfor(block):
+    def at(width):
+        highs = [(place, value >> width) for place, value in enumerate(block) if value >> width]
+        size = max([1, *((high.bit_length() + 7) // 8 for _, high in highs)])
+        lows = sum(value % 2**width << place * width for place, value in enumerate(block))
+        patches = b"".join(bytes([place]) + high.to_bytes(size, "little") for place, high in highs)
+        return bytes([width | size - 1 << 6, len(highs)]) + lows.to_bytes(16 * width, "little") + patches
+
+    return min(map(at, range(33)), key=len)
+
+
+@pytest.mark.parametrize("widest", [0, 1, 8, 9, 16, 17, 32])
+def test_pfor_gives_the_bytes_of_its_plain_definition(widest):
+    chance = np.random.default_rng(widest)
+    plain = np.array([chance.integers(0, 2**width, BLOCK) for width in range(widest + 1)], np.uint32)
+    outliers = np.where(chance.random(plain.shape) < 0.05, chance.permutation(plain), plain)
+    blocks = np.concatenate((plain, outliers))
+    assert find_codec("pfor").encode(blocks) == list(map(plain_pfor, blocks.tolist()))
+
+
 def test_the_bytes_are_those_that_the_manual_describes():
     block = np.zeros((1, BLOCK), np.uint32)
     block[0, 5] = 300
@@ -78,3 +99,5 @@ def test_a_faulty_codec_cannot_lead_outside_the_segment():
     register_codec(Faulty())
     with pytest.raises(DamagedSegmentError, match="does not hold"):
         Index([Segment(build_segment(DOCUMENTS, "deflate"))]).postings(Field.WORDS, "a")
+    with pytest.raises(DamagedSegmentError, match="does not hold"):
+        b"".join(merge_segments([Segment(build_segment(DOCUMENTS, "deflate"))] * 2))

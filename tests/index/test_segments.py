@@ -18,6 +18,7 @@ from wenmai.index import (
     merge_segments,
     merging,
 )
+from wenmai.index.lexicon import Lexicon
 
 VOCABULARY = ["a", "b", "的", "中国", "a\0", "\0", "ab", "\ud800", "𠀀", "x" * 300, *map(str, range(200))]
 FIELDS = (Field.WORDS, Field.TITLE, Field.CHARACTERS)
@@ -79,6 +80,25 @@ def test_a_merge_gives_the_bytes_of_a_fresh_build(seed, piece, monkeypatch):
     merged = b"".join(merge_segments(segments, masks))
     assert merged == build_segment(live)
     Segment(merged).verify()
+
+
+def test_segments_of_different_codecs_merge():
+    batches = [random_documents(random.Random(seed), 20) for seed in range(4)]
+    segments = list(map(Segment, map(build_segment, batches, ["pfor", "pfor", "vbyte", "pfor"])))
+    assert b"".join(merge_segments(segments)) == build_segment([d for batch in batches for d in batch])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_lexicon_orders_terms_by_their_bytes(seed):
+    chance = random.Random(seed)
+    terms = [
+        "x" * chance.randrange(18) + "".join(chance.choices("\0aé中𠀀\ud800\udc00", k=2)) for _ in range(900)
+    ]
+    encoded = {term: term.encode("utf-8", "surrogatepass") for term in terms}
+    lexicon, numbers = Lexicon.of(terms)
+    ordered = sorted(encoded, key=lambda term: (len(encoded[term]), encoded[term]))
+    assert lexicon.terms() == ordered
+    assert [ordered[number] for number in numbers] == terms
 
 
 def test_the_count_matrix_comes_back_out():

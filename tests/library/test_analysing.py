@@ -1,21 +1,25 @@
 import random
+from dataclasses import replace
 
 import pytest
 from awkward import awkward_text
 
 from wenmai.document import Document
 from wenmai.index import build_segment, index_document
-from wenmai.library.analysing import index_documents
+from wenmai.library.analysing import segment_of
 from wenmai.structure.documents import as_document
 from wenmai.text.analyzer import Analyzer
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_a_batch_gives_the_segment_of_its_documents_analysed_alone(seed, monkeypatch):
-    monkeypatch.setattr("wenmai.batching.BATCH_WEIGHT", 200)
+    monkeypatch.setattr("wenmai.library.analysing.BATCH_WEIGHT", 200)
     chance = random.Random(seed)
     analyzer = Analyzer(stopwords=["电池"]) if seed == 3 else Analyzer()
     documents = [Document(awkward_text(chance), title=awkward_text(chance)[:9]) for _ in range(seed + 1)]
     documents = [as_document(document) if chance.random() < 0.7 else document for document in documents]
+    headed = (as_document(f"电池 research 综述\n\n{awkward_text(chance)}\n\n这是正文。") for _ in range(2))
+    documents += [replace(d, title=chance.choice(["", "电池 research 综述", "另一个 title"])) for d in headed]
+    chance.shuffle(documents)
     alone = [index_document(document, analyzer) for document in documents]
-    assert build_segment(index_documents(documents, analyzer)) == build_segment(alone)
+    assert segment_of(documents, analyzer, "pfor") == build_segment(alone)

@@ -1,48 +1,75 @@
 """Invert a batch of documents in memory."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress, count, groupby
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, compress, groupby
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from wenmai.arrays import Ints
+from wenmai.arrays import Flags, Ints, changes
 from wenmai.index.codecs import DEFAULT_CODEC, Codec, find_codec
 from wenmai.index.fields import NO_TOKENS, Field, Numbered, Tokens
 from wenmai.index.lexicon import Lexicon
-from wenmai.index.postings import bounds_of, to_gaps
+from wenmai.index.postings import bounds_of
 from wenmai.index.writing import Stream, write_segment
+from wenmai.text.analyzer import number
 from wenmai.text.folding import from_codes, to_codes
 
 
+class Column(NamedTuple):
+    """One field of consecutive documents. The tokens may be parted anywhere, not only between documents."""
+
+    tokens: list[Tokens]
+    lengths: Ints
+
+
+Columns: TypeAlias = dict[Field, Column]
+
+
 def build_segment(documents: Sequence[Mapping[Field, Tokens]], codec: str | Codec = DEFAULT_CODEC) -> bytes:
-    by_field = ((field, [document.get(field, NO_TOKENS) for document in documents]) for field in Field)
-    sources = ((field, _Inverted(texts)) for field, texts in by_field if any(text.terms for text in texts))
-    return b"".join(write_segment(len(documents), sources, find_codec(codec)))
+    return build_from_columns([columns_of(documents)], codec)
+
+
+def columns_of(documents: Sequence[Mapping[Field, Tokens]]) -> Columns:
+    by_field = {field: [document.get(field, NO_TOKENS) for document in documents] for field in Field}
+    return {
+        field: Column(texts, np.array([len(text.terms) for text in texts], np.int64))
+        for field, texts in by_field.items()
+    }
+
+
+def build_from_columns(batches: Sequence[Columns], codec: str | Codec) -> bytes:
+    """The segment of one or more batches of documents, each with every field."""
+
+    def sources() -> Iterator[tuple[Field, _Inverted]]:
+        for field in Field:
+            if texts := [text for batch in batches for text in batch[field].tokens if text.terms]:
+                yield field, _Inverted(texts, np.concatenate([batch[field].lengths for batch in batches]))
+
+    size = sum(len(batch[Field.WORDS].lengths) for batch in batches)
+    return b"".join(write_segment(size, sources(), find_codec(codec)))
 
 
 class _Inverted:
-    def __init__(self, texts: list[Tokens]) -> None:
-        self.lengths: Ints = np.array([len(text.terms) for text in texts])
-        distinct, ids = _numbered([text.terms for text in texts if text.terms])
-        self._lexicon, numbers = Lexicon.of(distinct)
-        # Sorting term and place as one number is several times quicker than a stable argsort.
-        keys = numbers[ids] << 32 | np.arange(len(ids))
-        keys.sort()
-        terms, order = keys >> 32, keys & 0xFFFFFFFF
-        documents = np.repeat(np.arange(len(texts), dtype=np.uint32), self.lengths)[order]
-        opens = np.ones(len(keys), np.bool_)
-        opens[1:] = (terms[1:] != terms[:-1]) | (documents[1:] != documents[:-1])
-        firsts = np.flatnonzero(opens)
-        counts = np.diff(firsts, append=len(keys))
-        self._frequencies = np.bincount(terms[firsts])
-        positions = np.concatenate([text.positions for text in texts])[order]
-        if not (opens[1:] | (positions[1:] > positions[:-1])).all():
+    def __init__(self, texts: list[Tokens], lengths: Ints) -> None:
+        self.lengths = lengths
+        names, ids = _numbered([text.terms for text in texts])
+        self._lexicon, numbers = Lexicon.of(names)
+        terms, order = _by_term(numbers, ids)
+        documents = np.repeat(np.arange(len(lengths), dtype=np.uint32), lengths).take(order)
+        positions = np.concatenate([text.positions for text in texts], dtype=np.uint32, casting="unsafe")
+        positions = positions.take(order)
+        opens_list = changes(terms)
+        opens_posting = opens_list | changes(documents)
+        if not (opens_posting[1:] | (positions[1:] > positions[:-1])).all():
             raise ValueError("a field's positions must be rising")
+        firsts = np.flatnonzero(opens_posting)
+        opens_list = opens_list.take(firsts)
+        self._frequencies = np.diff(np.flatnonzero(opens_list), append=len(firsts))
         self._streams = {
-            Stream.DOCUMENTS: to_gaps(documents[firsts], self._frequencies),
-            Stream.COUNTS: counts - 1,
-            Stream.POSITIONS: to_gaps(positions, counts),
+            Stream.DOCUMENTS: _gaps(documents.take(firsts), opens_list),
+            Stream.COUNTS: np.diff(firsts, append=len(order)) - 1,
+            Stream.POSITIONS: _gaps(positions, opens_posting),
         }
 
     def values(self, stream: Stream) -> Iterator[Ints]:
@@ -52,29 +79,48 @@ class _Inverted:
         return self._lexicon, self._frequencies
 
 
+def _by_term(numbers: Ints, ids: Ints) -> tuple[Ints, Ints]:
+    """The occurrences' terms, sorted, and where each came from.
+
+    Sorting term and place as one number is several times quicker than a stable argsort.
+    """
+    place_bits = len(ids).bit_length()
+    dtype = np.dtype("u4" if place_bits + int(numbers.max()).bit_length() <= 32 else "u8")
+    keys: Ints = (numbers.astype(dtype) << place_bits).take(ids)
+    keys |= np.arange(len(ids), dtype=dtype)
+    keys.sort()
+    return keys >> place_bits, (keys & (1 << place_bits) - 1).astype(np.intp)
+
+
+def _gaps(values: Ints, opens: Flags) -> Ints:
+    """`to_gaps`, given where the runs open."""
+    before = values[:-1] + 1
+    before *= ~opens[1:]
+    values[1:] -= before
+    return values
+
+
 def _numbered(texts: list[Sequence[str]]) -> tuple[Sequence[str], Ints]:
-    """The distinct terms, and each occurrence's place among them."""
+    """The terms that are used, some perhaps more than once, and each occurrence's place among them."""
     strings = [text for text in texts if isinstance(text, str)]
-    if len(strings) < len(texts):
-        return _numbered_words(texts)
-    codes = to_codes("".join(strings))
-    seen = np.bincount(codes) > 0
-    return from_codes(np.flatnonzero(seen)), bounds_of(seen)[codes]
-
-
-def _numbered_words(texts: list[Sequence[str]]) -> tuple[list[str], Ints]:
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
-
-    def look_up(terms: Iterable[str]) -> Ints:
-        return np.fromiter(map(numbers.__getitem__, terms), np.intp)
-
+    if len(strings) == len(texts):
+        codes = to_codes("".join(strings)).astype(np.intp)
+        seen = np.zeros(codes.max() + 1, np.bool_)
+        seen[codes] = True
+        return from_codes(np.flatnonzero(seen)), bounds_of(seen).take(codes)
+    names: list[str] = []
     parts = []
-    for _, run in groupby(texts, lambda text: isinstance(text, Numbered) and id(text.names)):
-        some = list(run)
-        if not (shared := [text for text in some if isinstance(text, Numbered)]):
-            parts.append(look_up(chain.from_iterable(some)))
-            continue
-        ids = np.concatenate([text.ids for text in shared])
-        used = np.bincount(ids) > 0
-        parts.append(look_up(compress(shared[0].names, used.tolist()))[bounds_of(used)[ids]])
-    return list(numbers), np.concatenate(parts)
+    for some, ids in _in_numbers(texts):
+        used = np.zeros(len(some), np.bool_)
+        used[ids] = True
+        parts.append((bounds_of(used) + len(names)).take(ids))
+        names += compress(some, used.tolist())
+    return names, np.concatenate(parts)
+
+
+def _in_numbers(texts: list[Sequence[str]]) -> Iterator[tuple[list[str], Ints]]:
+    for is_numbered, run in groupby(texts, lambda text: isinstance(text, Numbered)):
+        if is_numbered:
+            yield from ((text.names, text.ids) for text in run if isinstance(text, Numbered))
+        else:
+            yield number(list(chain.from_iterable(run)))

@@ -1,6 +1,6 @@
 """What the index keeps of a document: the terms of each field, and their positions."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
@@ -14,6 +14,8 @@ from wenmai.text.folding import HAN_CHARACTER, from_codes, is_han, to_codes
 
 # Empty places between the title and the text, so that no phrase or near pair spans the two.
 TITLE_GAP = 16
+# What a stretch of text holds, as bits: 1 for anything but spaces, and 2 for the start of a word.
+_MARKS_ALONE = 1
 
 
 class Field(StrEnum):
@@ -27,7 +29,7 @@ class Field(StrEnum):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Numbered(Sequence[str]):
-    """Terms as their places in a list, which many documents may share."""
+    """Terms as their places in a list, in which some may be unused."""
 
     names: list[str]
     ids: Ints
@@ -57,30 +59,21 @@ _EMPTY = dict.fromkeys(Field, NO_TOKENS)
 
 def index_document(source: str | Document, analyzer: Analyzer) -> IndexedDocument:
     document = Document(source) if isinstance(source, str) else source
-    return with_titles([document], lambda texts: [analysed(text, analyzer) for text in texts])[0]
+    indexed = _EMPTY | _analysed(document, analyzer)
+    title, is_apart = title_of(document)
+    if title is None:
+        return indexed
+    heading = _analysed(title, analyzer)
+    indexed[Field.TITLE] = heading[Field.WORDS]
+    indexed[Field.TITLE_CHARACTERS] = heading[Field.CHARACTERS]
+    if is_apart:
+        last = max((int(part.positions[-1]) for part in heading.values() if part.terms), default=0)
+        for field, tokens in heading.items():
+            indexed[field] = _joined(tokens, indexed[field], last + 1 + TITLE_GAP)
+    return indexed
 
 
-def with_titles(
-    documents: Sequence[Document], analyse: Callable[[list[Document]], list[IndexedDocument]]
-) -> list[IndexedDocument]:
-    """Every field of each document, given a way to get `analysed` of many texts."""
-    titles = list(map(_title, documents))
-    found = analyse([*documents, *(title for title, _ in titles if title)])
-    headings, results = iter(found[len(documents) :]), [_EMPTY | body for body in found[: len(documents)]]
-    for indexed, (title, is_apart) in zip(results, titles, strict=True):
-        if title is None:
-            continue
-        heading = next(headings)
-        indexed[Field.TITLE] = heading[Field.WORDS]
-        indexed[Field.TITLE_CHARACTERS] = heading[Field.CHARACTERS]
-        if is_apart:
-            last = max((int(part.positions[-1]) for part in heading.values() if part.terms), default=0)
-            for field, tokens in heading.items():
-                indexed[field] = _joined(tokens, indexed[field], last + 1 + TITLE_GAP)
-    return results
-
-
-def _title(document: Document) -> tuple[Document | None, bool]:
+def title_of(document: Document) -> tuple[Document | None, bool]:
     """A document's title, and whether that is no part of its text."""
     in_text = "\n\n".join(
         document.text[start:end] for start, end, role in document.blocks if role is Role.TITLE
@@ -110,7 +103,7 @@ def keeps_every_token(analyzer: Analyzer) -> bool:
     return type(analyzer) is Analyzer and analyzer.segmented and analyzer.stopwords == frozenset()
 
 
-def analysed(document: Document, analyzer: Analyzer) -> IndexedDocument:
+def _analysed(document: Document, analyzer: Analyzer) -> IndexedDocument:
     """The words, stop words and characters of a text, without regard to its title."""
     if keeps_every_token(analyzer) and (document.tag_side is TagSide.NONE or "/" not in document.text):
         # No offsets are needed here, and finding them is nine tenths of the analyzer's work.
@@ -140,17 +133,17 @@ def word_positions(words: Words) -> tuple[Ints, Tokens]:
     # Words folded out of one character, as from ½, share an offset and must not share a place.
     order = np.arange(len(words.starts))
     starts = np.maximum.accumulate(folded.places_of(words.starts) - order) + order
-    steps = han.astype(np.uint32)
+    steps = han.astype(np.uint8)
     steps[starts] = 1
     # Punctuation or a line break between Han characters leaves a place empty: no word runs across it.
-    units = np.flatnonzero(steps)
-    marks = np.cumsum((codes != ord(" ")) & ~han)[units]
-    is_character = han[units]
-    steps = np.ones(len(units), np.uint32)
-    steps[0] = 0
-    steps[1:] += is_character[1:] & is_character[:-1] & (marks[1:] != marks[:-1])
-    places = steps.cumsum(dtype=np.uint32)
-    return places[units.searchsorted(starts)], Tokens(from_codes(codes[han]), places[is_character])
+    edges = np.flatnonzero(np.diff(han, prepend=False))
+    holds = np.bitwise_or.reduceat((codes != ord(" ")).view(np.uint8) | steps + steps, edges)
+    steps[edges[2::2][holds[1:-1:2] == _MARKS_ALONE]] = 2
+    places = steps.astype(np.uint32)
+    np.cumsum(places, out=places)
+    places -= 1
+    letters = np.flatnonzero(han)
+    return places.take(starts), Tokens(from_codes(codes.take(letters)), places.take(letters))
 
 
 def _chosen(names: list[str], ids: Ints) -> list[str]:
@@ -161,7 +154,4 @@ def _joined(first: Tokens, second: Tokens, shift: int) -> Tokens:
     positions = np.concatenate((first.positions, second.positions + shift))
     if isinstance(first.terms, str) or isinstance(second.terms, str):
         return Tokens("".join(first.terms) + "".join(second.terms), positions)
-    left, right = first.terms, second.terms
-    if isinstance(left, Numbered) and isinstance(right, Numbered) and left.names is right.names:
-        return Tokens(Numbered(left.names, np.concatenate((left.ids, right.ids))), positions)
     return Tokens([*first.terms, *second.terms], positions)

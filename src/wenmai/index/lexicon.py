@@ -10,9 +10,11 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from wenmai.arrays import Flags, Ints
+from wenmai.arrays import Flags, Ints, changes, stable_order
+from wenmai.index.postings import bounds_of
 
 ABSENT = -1
+_WIDEST_AS_NUMBERS = 16
 Shelf: TypeAlias = NDArray[np.bytes_]
 
 
@@ -42,14 +44,19 @@ class Lexicon:
 
     @classmethod
     def of(cls, terms: Sequence[str]) -> tuple[Self, Ints]:
-        """The lexicon of distinct terms, and the number that it gives each."""
+        """The lexicon of terms, which may repeat, and the number that it gives each."""
+        data, bounds = _in_utf8(terms)
+        widths = np.diff(bounds)
+        if not widths.all():
+            raise ValueError("a term cannot be empty")
+        order = stable_order(widths)
         shelves, numbers, done = {}, np.empty(len(terms), np.int64), 0
-        for width, (places, keys) in Keys(terms).by_width.items():
-            if not width:
-                raise ValueError("a term cannot be empty")
-            order = keys.argsort()
-            shelves[width] = keys[order]
-            numbers[places[order]] = np.arange(done, done := done + len(keys))
+        for places in np.split(order, np.flatnonzero(changes(widths[order])))[1:]:
+            width = int(widths[places[0]])
+            keys = np.ndarray(len(data) - width + 1, f"S{width}", data, strides=(1,))[bounds[places]]
+            shelves[width], ranks = _distinct(keys)
+            numbers[places] = ranks + done
+            done += len(shelves[width])
         return cls(shelves), numbers
 
     @classmethod
@@ -67,7 +74,7 @@ class Lexicon:
         for width in sorted({width for lexicon in lexicons for width in lexicon.shelves}):
             holders = [pair for pair in zip(lexicons, numbers, strict=True) if width in pair[0].shelves]
             keys = np.concatenate([lexicon.shelves[width] for lexicon, _ in holders])
-            shelves[width], places = np.unique(keys, return_inverse=True)
+            shelves[width], places = _distinct(keys)
             for lexicon, renumbered in holders:
                 first, count = lexicon.firsts[width], len(lexicon.shelves[width])
                 renumbered[first : first + count], places = places[:count] + done, places[count:]
@@ -98,3 +105,32 @@ class Lexicon:
             for width, shelf in self.shelves.items()
             for key in shelf.tolist()
         ]
+
+
+def _in_utf8(terms: Sequence[str]) -> tuple[bytes, Ints]:
+    """The terms end to end, and the bounds of each."""
+    data = "".join(terms).encode("utf-8", "surrogatepass")
+    characters = np.flatnonzero(np.frombuffer(data + b"\0", np.uint8) & 0xC0 != 0x80)
+    return data, characters[bounds_of(np.fromiter(map(len, terms), np.int64, len(terms)))]
+
+
+def _distinct(keys: Shelf) -> tuple[Shelf, Ints]:
+    """`np.unique` with its inverse. Short keys are sorted as numbers, which is several times quicker."""
+    if keys.itemsize > _WIDEST_AS_NUMBERS:
+        return np.unique(keys, return_inverse=True)
+    words = (
+        keys.astype(f"S{-(-keys.itemsize // 8) * 8}").view(">u8").reshape(len(keys), -1).T.astype(np.uint64)
+    )
+    ranks = _ranks(words[0])
+    if len(words) > 1:
+        ranks = _ranks(ranks << 32 | _ranks(words[1]))
+    shelf = np.empty(ranks.max() + 1, keys.dtype)
+    shelf[ranks] = keys
+    return shelf, ranks
+
+
+def _ranks(values: Ints) -> Ints:
+    """How many distinct values are less than each."""
+    order, ranks = values.argsort(), np.empty(len(values), np.int64)
+    ranks[order] = changes(values[order]).cumsum() - 1
+    return ranks

@@ -2,8 +2,9 @@
 
 import mmap
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Self
 
@@ -17,7 +18,7 @@ from wenmai.index.lexicon import ABSENT, Lexicon
 from wenmai.index.postings import NOTHING, Postings, bounds_of, from_gaps, ranges
 from wenmai.index.writing import Stream
 
-_BLOCKS_AT_ONCE = 2048
+_BLOCKS_AT_ONCE = 4096
 _POSTINGS_AT_ONCE = 2**18
 
 
@@ -76,6 +77,8 @@ class Segment:
 class FieldReader:
     def __init__(self, container: Container, field: str) -> None:
         self._container, self._field = container, field
+        self.name: str = container.name
+        self.codec_name: str = container.facts["codec"]
         self._arrays: dict[str, Ints] = {}
 
     def check_shape(self) -> None:
@@ -99,6 +102,10 @@ class FieldReader:
     @property
     def lengths(self) -> Ints:
         return self._array("lengths")
+
+    @property
+    def list_bounds(self) -> Ints:
+        return self._array("lists")
 
     @property
     def postings(self) -> int:
@@ -163,19 +170,35 @@ class FieldReader:
         places = ranges(blocks.searchsorted(firsts) * BLOCK + starts % BLOCK, sizes)
         return self._decoded(stream, blocks).ravel()[places]
 
+    def encoded(self, stream: Stream, blocks: Ints) -> list[bytes]:
+        bounds = self._array(f"{stream}.blocks")
+        return self._container.slices(f"{self._field}.{stream}", bounds[blocks], bounds[blocks + 1])
+
     def _decoded(self, stream: Stream, blocks: Ints) -> Ints:
-        codec = find_codec(self._container.facts["codec"])
-        bounds, decoded = self._array(f"{stream}.blocks"), np.empty((len(blocks), BLOCK), np.uint32)
+        codec, decoded = find_codec(self.codec_name), np.empty((len(blocks), BLOCK), np.uint32)
         for start in range(0, len(blocks), _BLOCKS_AT_ONCE):
-            chosen = blocks[start : start + _BLOCKS_AT_ONCE]
-            encoded = self._container.slices(f"{self._field}.{stream}", bounds[chosen], bounds[chosen + 1])
-            decoded[start : start + _BLOCKS_AT_ONCE] = codec.decode(encoded)
+            some = slice(start, start + _BLOCKS_AT_ONCE)
+            decoded[some] = codec.decode(self.encoded(stream, blocks[some]))
         return decoded
 
     def _array(self, name: str) -> Ints:
         if name not in self._arrays:
             self._arrays[name] = self._container.array(f"{self._field}.{name}")
         return self._arrays[name]
+
+
+def read_stretches(stream: Stream, stretches: Sequence[tuple[FieldReader, int, int]]) -> Iterator[Ints]:
+    """Each reader's stored values from a start to an end. One call of a codec serves many segments."""
+    for codec_name, group in groupby(stretches, lambda stretch: stretch[0].codec_name):
+        some, encoded = list(group), []
+        for reader, start, end in some:
+            with malformed_as_damage(reader.name):
+                encoded.append(reader.encoded(stream, np.arange(start // BLOCK, -(-end // BLOCK))))
+        bounds = bounds_of(np.array(list(map(len, encoded)))) * BLOCK
+        with malformed_as_damage(" or ".join(reader.name for reader, _, _ in some)):
+            values = find_codec(codec_name).decode(list(chain.from_iterable(encoded))).reshape(bounds[-1])
+        for (_, start, end), first in zip(some, bounds.tolist(), strict=False):
+            yield values[first + start % BLOCK :][: end - start]
 
 
 def cuts(sizes: Ints, most: int) -> list[int]:

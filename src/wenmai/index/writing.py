@@ -14,7 +14,7 @@ from wenmai.index.fields import Field
 from wenmai.index.lexicon import Lexicon
 from wenmai.index.postings import bounds_of
 
-_BLOCKS_AT_ONCE = 1024  # the codec's working arrays then stay in the processor's cache
+_BLOCKS_AT_ONCE = 4096  # enough to hide the cost of a call, while the codec's arrays stay in cache
 
 
 class Stream(StrEnum):

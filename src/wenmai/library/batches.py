@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeVar
 
 from wenmai.document import Document
 from wenmai.errors import ReadError
-from wenmai.index import Codec, build_segment
-from wenmai.library.analysing import index_documents
+from wenmai.index import Codec
+from wenmai.library.analysing import segment_of
 from wenmai.library.catalog import Catalog
 from wenmai.library.packing import Packed, PackedPaper, pack
 from wenmai.library.papers import pack_paper
@@ -63,7 +63,7 @@ def prepare(analyzer: Analyzer, codec: Codec, orders: Sequence[Order]) -> Prepar
         outcomes.append(Outcome(packed, notice, None if document is None else len(changed)))
         if document is not None:
             changed.append(document)
-    segment = build_segment(index_documents(changed, analyzer), codec) if changed else b""
+    segment = segment_of(changed, analyzer, codec) if changed else b""
     return Prepared(outcomes, segment, len(changed))
 
 
@@ -86,9 +86,9 @@ def segments_from(catalog: Catalog, analyzer: Analyzer, codec: Codec, jobs: Jobs
 
 def _index_again(analyzer: Analyzer, codec: Codec, batch: list[tuple[int, Task]]) -> Rebuilt:
     documents = {number: task.load() for number, task in batch}
-    indexed = index_documents(list(documents.values()), analyzer)
+    segment = segment_of(list(documents.values()), analyzer, codec)
     papers = {number: paper for number, document in documents.items() if (paper := pack_paper(document))}
-    return Rebuilt(build_segment(indexed, codec), list(documents), papers)
+    return Rebuilt(segment, list(documents), papers)
 
 
 def _each_batch(

@@ -56,7 +56,7 @@ class Indexing:
         for prepared in prepare_all(self._analyzer, self._codec, orders(), jobs):
             batch = waiting.popleft()
             self._store(batch, prepared)
-            self._writer.merge(tiers.WHILE_INDEXING)
+            self._writer.merge(tiers.WHILE_INDEXING, more_to_come=True)
             self._writer.commit()
             if self._listeners.on_progress:
                 self._listeners.on_progress(batch[-1].share)

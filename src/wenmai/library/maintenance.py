@@ -55,7 +55,7 @@ def rebuild(
         writer.add_segment([data], np.array(numbers))
         for number, paper in papers.items():
             writer.insert_paper(number, paper)
-        writer.merge(tiers.WHILE_INDEXING)
+        writer.merge(tiers.WHILE_INDEXING, more_to_come=True)
         done += len(numbers)
         if on_progress:
             on_progress(done / total)

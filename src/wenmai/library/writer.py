@@ -201,10 +201,12 @@ class Writer:
         )
         self._execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?)", record)
 
-    def merge(self, factor: float, *, purge: bool = False) -> None:
+    def merge(self, factor: float, *, purge: bool = False, more_to_come: bool = False) -> None:
         """With `purge`, a segment that holds removed documents is rewritten even if it stays alone."""
         records = self.catalog.segments()
-        for group in tiers.plan_merges([record.size for record in records], factor):
+        for group in tiers.plan_merges(
+            [record.size for record in records], factor, more_to_come=more_to_come
+        ):
             if len(group) > 1 or purge:
                 after = records[group.stop].first if group.stop < len(records) else 2**62
                 self._rewrite(records[group.start : group.stop], after)

@@ -4,39 +4,42 @@ A block packs the low bits of every value at the width that makes it smallest. T
 are patched from a list of their places and high bits.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from wenmai.arrays import Ints
+from wenmai.index.codecs.bits import pack, unpack, windows
 from wenmai.index.codecs.interface import BLOCK
-from wenmai.index.postings import bounds_of, ranges
+from wenmai.index.postings import bounds_of
 
 _HEADER = 2  # the width, with the bytes of an exception's high bits above it; the number of exceptions
-_WIDTHS = np.arange(33)
 _BYTES_PER_BIT = BLOCK // 8
+_PLACE_BITS = BLOCK.bit_length() - 1
 
 
 class PForDelta:
     name = "pfor"
 
     def encode(self, blocks: Ints) -> list[bytes]:
-        needed = np.frexp(blocks)[1]
-        widths, exceptions, high_bytes = _smallest_layout(needed)
+        most = int(blocks.max(initial=0))
+        blocks = blocks.astype(np.min_scalar_type(most), copy=False)
+        widths, exceptions, high_bytes = _smallest_layout(blocks, most.bit_length())
         bounds = bounds_of(_HEADER + widths * _BYTES_PER_BIT + exceptions * (1 + high_bytes))
         starts, data = bounds[:-1], np.zeros(bounds[-1], np.uint8)
         data[starts], data[starts + 1] = widths | (high_bytes - 1) << 6, exceptions
-        for width in np.flatnonzero(np.bincount(widths)[1:]) + 1:
-            rows = np.flatnonzero(widths == width)
-            _windows(data, int(width))[starts[rows] + _HEADER] = _pack(blocks[rows], int(width))
-        rows, columns = np.divmod(np.flatnonzero(needed > widths[:, None]), BLOCK)
-        places = _exception_places(starts, widths, exceptions, high_bytes, rows)
-        data[places] = columns
-        highs, sizes = blocks[rows, columns] >> widths[rows], high_bytes[rows]
-        for byte in range(high_bytes.max(initial=0)):
-            wide = sizes > byte
-            data[places[wide] + 1 + byte] = highs[wide] >> 8 * byte & 0xFF
+        for width, rows in _by_width(widths):
+            windows(data, width * _BYTES_PER_BIT)[starts[rows] + _HEADER] = pack(blocks[rows], width)
+        cells = np.flatnonzero(blocks > ((1 << widths) - 1).astype(blocks.dtype)[:, None])
+        places = _exception_places(starts, widths, exceptions, high_bytes)
+        data[places] = cells.astype(np.uint8) & BLOCK - 1
+        highs = blocks.ravel()[cells] >> widths.astype(np.uint8)[cells >> _PLACE_BITS]
+        while len(highs):
+            places += 1
+            data[places] = highs
+            more = np.flatnonzero(highs > 0xFF)
+            places, highs = places[more], highs[more] >> 8
         whole = data.tobytes()
         return [whole[start:end] for start, end in pairwise(bounds.tolist())]
 
@@ -45,59 +48,44 @@ class PForDelta:
         starts = bounds_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))[:-1]
         heads, exceptions = data[starts].astype(np.int64), data[starts + 1].astype(np.int64)
         widths, high_bytes = heads & 63, (heads >> 6) + 1
-        # The eight bytes from each offset, as one number.
-        words = np.ndarray(len(data) - 7, "<i8", data, strides=(1,))
         blocks = np.zeros((len(encoded), BLOCK), np.uint32)
-        for width in np.flatnonzero(np.bincount(widths)[1:]) + 1:
-            rows = np.flatnonzero(widths == width)
-            blocks[rows] = _unpack(words, starts[rows] + _HEADER, int(width))
+        for width, rows in _by_width(widths):
+            blocks[rows] = unpack(data, starts[rows] + _HEADER, width)
         rows = np.repeat(np.arange(len(encoded)), exceptions)
-        entries = words[_exception_places(starts, widths, exceptions, high_bytes, rows)]
-        highs = entries >> 8 & ((1 << 8 * high_bytes) - 1)[rows]
-        blocks.ravel()[rows * BLOCK + (entries & 0xFF)] |= (highs << widths[rows]).astype(np.uint32)
+        places = _exception_places(starts, widths, exceptions, high_bytes)
+        highs = data[1:][places].astype(np.uint32)
+        for byte in range(1, high_bytes.max(initial=0)):
+            wide = np.flatnonzero((high_bytes > byte)[rows])
+            highs[wide] |= data[1 + byte :][places[wide]].astype(np.uint32) << 8 * byte
+        highs <<= widths.astype(np.uint32)[rows]
+        blocks.ravel()[(rows << _PLACE_BITS) + data[places]] |= highs
         return blocks
 
 
-def _smallest_layout(needed: Ints) -> tuple[Ints, Ints, Ints]:
+def _smallest_layout(blocks: Ints, widest: int) -> tuple[Ints, Ints, Ints]:
     """Each block's width, number of exceptions, and bytes for an exception's high bits."""
-    rows = np.arange(len(needed))
-    tally = np.bincount((needed + rows[:, None] * len(_WIDTHS)).ravel(), minlength=len(rows) * len(_WIDTHS))
-    exceptions = BLOCK - tally.reshape(-1, len(_WIDTHS)).cumsum(axis=1)
-    high_bytes = np.maximum((needed.max(axis=1)[:, None] - _WIDTHS + 7) >> 3, 1)
-    widths = (_WIDTHS * _BYTES_PER_BIT + exceptions * (1 + high_bytes)).argmin(axis=1)
-    return widths, exceptions[rows, widths], high_bytes[rows, widths]
+    # A row for each width, a column for each block.
+    exceptions = np.zeros((widest + 1, len(blocks)), np.int16)
+    for width in range(widest):
+        halves = np.bitwise_count(np.packbits(blocks >= 1 << width).view(np.uint64))
+        exceptions[width] = halves[::2] + halves[1::2]
+    tried = np.arange(widest + 1, dtype=np.int16)[:, None]
+    high_bytes = np.maximum((exceptions > 0).sum(axis=0, dtype=np.int16) - tried + 7 >> 3, 1)
+    widths = (tried * _BYTES_PER_BIT + exceptions * (1 + high_bytes)).argmin(axis=0)
+    chosen = widths, np.arange(len(blocks))
+    return widths, exceptions[chosen].astype(np.int64), high_bytes[chosen].astype(np.int64)
 
 
-def _exception_places(starts: Ints, widths: Ints, exceptions: Ints, high_bytes: Ints, rows: Ints) -> Ints:
-    firsts = starts + _HEADER + widths * _BYTES_PER_BIT
-    return firsts[rows] + ranges(np.zeros_like(starts), exceptions) * (1 + high_bytes)[rows]
+def _by_width(widths: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each width above 0, and the blocks that have it."""
+    for width in (np.flatnonzero(np.bincount(widths)[1:]) + 1).tolist():
+        yield width, np.flatnonzero(widths == width)
 
 
-def _windows(data: Ints, width: int) -> Ints:
-    """A view with a row for each offset at which a block's low bits could start."""
-    size = width * _BYTES_PER_BIT
-    return np.ndarray((len(data) - size + 1, size), np.uint8, data, strides=(1, 1))
-
-
-def _pack(blocks: Ints, width: int) -> Ints:
-    """Eight values fill `width` whole bytes, so all groups of eight are packed alike."""
-    lanes = (blocks & np.uint32((1 << width) - 1)).reshape(-1, 8).T.astype("<u8", order="C")
-    words = np.zeros((lanes.shape[1], (width + 7) // 8), "<u8")
-    for lane, values in enumerate(lanes):
-        word, shift = divmod(lane * width, 64)
-        words[:, word] |= values << shift
-        if shift + width > 64:
-            words[:, word + 1] |= values >> 64 - shift
-    return words.view(np.uint8)[:, :width].reshape(len(blocks), -1)
-
-
-def _unpack(words: Ints, starts: Ints, width: int) -> Ints:
-    # As many values as one eight-byte read is sure to hold are taken from it.
-    together = 8 if width <= 8 else 4 if width <= 14 else 2 if width <= 28 else 1
-    bits = np.arange(0, BLOCK * width, together * width)
-    read = words[starts[:, None] + (bits >> 3)] >> (bits & 7)
-    values = np.empty((*read.shape, together), np.uint32)
-    for lane in range(together):
-        values[:, :, lane] = read >> lane * width
-    values &= np.uint32((1 << width) - 1)
-    return values.reshape(-1, BLOCK)
+def _exception_places(starts: Ints, widths: Ints, exceptions: Ints, high_bytes: Ints) -> Ints:
+    steps = 1 + high_bytes
+    firsts = starts + _HEADER + widths * _BYTES_PER_BIT - bounds_of(exceptions)[:-1] * steps
+    places = np.repeat(steps, exceptions)
+    places *= np.arange(len(places))
+    places += np.repeat(firsts, exceptions)
+    return places

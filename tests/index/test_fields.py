@@ -5,10 +5,13 @@ import random
 
 import numpy as np
 import pytest
+from awkward import awkward_text
 
 from wenmai import Analyzer, Document
 from wenmai.document import Block, Role, TagSide
 from wenmai.index import Field, Tokens, build_segment, index_document, phrase_tokens
+from wenmai.index.fields import word_positions
+from wenmai.text.folding import is_han
 
 ANALYZER = Analyzer()
 
@@ -59,6 +62,31 @@ def test_segmented_text_gets_no_characters():
     assert {field: tokens.terms for field, tokens in indexed.items() if tokens.terms} == {
         Field.WORDS: ["中國", "的", "Cars"]
     }
+
+
+def plain_positions(words):
+    """The position of each word and of each Han character, a character at a time."""
+    starts, last = [], -1
+    for start in words.folded.places_of(words.starts).tolist():
+        starts.append(last := max(start, last + 1))
+    places, place, after_han, marked = {}, -1, False, False
+    for offset, character in enumerate(words.folded.text):
+        if is_han(character) or offset in starts:
+            places[offset] = place = place + 1 + (is_han(character) and after_han and marked)
+            after_han, marked = is_han(character), False
+        else:
+            marked |= character != " "
+    return [places[s] for s in starts], [p for o, p in places.items() if is_han(words.folded.text[o])]
+
+
+def test_positions_follow_their_plain_definition():
+    chance = random.Random(0)
+    for _ in range(300):
+        words = ANALYZER.words(
+            "电池" + awkward_text(chance) if chance.random() < 0.3 else awkward_text(chance)
+        )
+        positions, characters = word_positions(words)
+        assert (positions.tolist(), characters.positions.tolist()) == plain_positions(words)
 
 
 def test_positions_rise_in_any_text():

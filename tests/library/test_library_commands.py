@@ -137,3 +137,17 @@ def test_a_library_inside_an_input_folder_is_passed_over(shell):
     assert "notes/library: this library was passed over" in shell.run("text", "notes").stderr
     assert "into itself" in shell.run("index", "notes/library", "notes/library").stderr
     assert shell.records("index", "notes/library", "notes/library/wenmai.sqlite")[0]["documents"] == 1
+
+
+@pytest.mark.parametrize(("size", "cause"), [(None, "its file is missing"), (40, "is damaged")])
+def test_info_names_a_missing_or_truncated_segment(size, cause, shell):
+    shell.run("index", "library", shell.file("a.txt", "oak elm"))
+    assert shell.run("info", "library").exit_code == 0
+    (segment,) = (shell.folder / "library").glob("*.segment")
+    if size is None:
+        segment.unlink()
+    else:
+        segment.write_bytes(segment.read_bytes()[:size])
+    result = shell.run("info", "library", "--format", "jsonl")
+    assert (result.exit_code, '"documents"' in result.stdout) == (1, True)
+    assert all(part in result.stderr for part in (segment.name, cause, "wenmai rebuild"))

@@ -59,7 +59,8 @@ def group(run: Run, unique: Path | None, every: bool, **options: Any) -> None:
 
     def described() -> Iterator[Described]:
         read = Batched(partial(_read, grouper, bool(unique)))
-        for each, labels[each.id], document in run.each(read, "Reading"):
+        counted_by = None if grouper.duplicates else grouper.analyzer
+        for each, labels[each.id], document in run.each(read, "Reading", counted_by=counted_by):
             if document:
                 documents.append(document)
             yield each

@@ -5,6 +5,7 @@ import click
 from wenmai.cli.keeping import LIBRARY, open_library
 from wenmai.cli.options import command_with
 from wenmai.cli.run import Run
+from wenmai.errors import ReadError
 from wenmai.output.libraries import INFO
 
 
@@ -19,3 +20,5 @@ def info(run: Run, library: str) -> None:
     """
     opened = open_library(run, library)
     run.emit(lambda: [opened.info()], INFO)
+    for problem in opened.missing_segments():
+        run.fail(ReadError(library, problem))

@@ -16,15 +16,20 @@ from wenmai.text.analyzer import Analyzer
 
 
 def read_words(
-    run: Run, analyzer: Analyzer, job: Callable[[Document], Result], inputs: Sequence[str] = ()
+    run: Run,
+    analyzer: Analyzer,
+    job: Callable[[Document], Result],
+    inputs: Sequence[str] = (),
+    *,
+    counted: bool = False,
 ) -> Iterator[Result]:
-    """`run.each`, saying once if tags are being counted as words."""
+    """`run.each`, saying once if tags are being counted as words. `counted` asks for stored counts."""
     settled = analyzer.segmented
     together = job.together if isinstance(job, Batched) else None
     watched: Callable[[Document], tuple[Result, bool]] = (
         Batched(partial(_all_with_tagged, together)) if together else partial(_with_tagged, job)
     )
-    for result, tagged in run.each(watched, "Reading", inputs):
+    for result, tagged in run.each(watched, "Reading", inputs, counted_by=analyzer if counted else None):
         if tagged and not settled:
             settled = True
             run.say("the text has tags, as in 苹果/n, which count as words unless you add --segmented")

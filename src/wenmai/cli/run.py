@@ -25,6 +25,7 @@ from wenmai.output.writers import EXTENSIONS, FORMATS, usual_extension, write
 from wenmai.parallel import Jobs, worker_count
 from wenmai.reading import ReadOptions, read_and_apply
 from wenmai.reading.sources import is_library
+from wenmai.text.analyzer import Analyzer
 
 if TYPE_CHECKING:
     from wenmai.library.library import Library
@@ -55,8 +56,12 @@ class Run:
         stage: str,
         inputs: Sequence[str] = (),
         on_error: Callable[[ReadError], None] | None = None,
+        counted_by: Analyzer | None = None,
     ) -> Iterator[Result]:
-        """`job` of each document that can be read. The others are reported, and passed to `on_error`."""
+        """`job` of each document that can be read. The others are reported, and passed to `on_error`.
+
+        A library that was made with the analyzer `counted_by` gives its documents with their counts.
+        """
 
         def fail(error: ReadError) -> None:
             self.fail(error)
@@ -71,7 +76,8 @@ class Run:
             on_error=fail,
             on_notice=self.say,
             on_progress=partial(self.progress.show, stage),
-            read_library=stored_tasks,
+            read_library=partial(stored_tasks, counted_by=counted_by),
+            list_library=stored_tasks,
         )
 
     def sole_library(self) -> "Library | None":

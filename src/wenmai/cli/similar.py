@@ -81,7 +81,7 @@ def similar(
     directed = False
 
     def entries(inputs: Sequence[str]) -> Iterator[Entry]:
-        for entry, words in read_words(run, analyzer, described, inputs):
+        for entry, words in read_words(run, analyzer, described, inputs, counted=True):
             if entry.bag is not None:
                 openings[entry.origin] = words
             yield entry

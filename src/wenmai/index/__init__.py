@@ -26,6 +26,7 @@ Reading (damage raises `DamagedSegmentError`, a later format `NewerFormatError`)
     index.many_postings(field, terms)            # quicker for many: (bounds, Postings), the lists end to end
     index.frequencies(field, terms)              # the number of live documents that hold each
     segment.term_counts(field)                   # (terms, bounds, Postings): the whole count matrix
+    forward.forward(segment, field)              # each document's terms in reading order
 
 Codecs: implement `Codec`, call `register_codec`, and pass its name. `codec_names()` lists them.
 """

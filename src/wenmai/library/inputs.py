@@ -36,8 +36,8 @@ def read(
     return read_and_apply(unchanged, paths, options, jobs=jobs, on_error=on_error, read_library=stored_tasks)
 
 
-def stored_tasks(folder: LibraryFolder) -> Tasks:
-    """The documents of one commit."""
+def stored_tasks(folder: LibraryFolder, counted_by: Analyzer | None = None) -> Tasks:
+    """The documents of one commit. Given the library's own analyzer, they bring their counts."""
     from wenmai.library.catalog import Catalog
     from wenmai.library.connections import reading
 
@@ -46,8 +46,13 @@ def stored_tasks(folder: LibraryFolder) -> Tasks:
             catalog = Catalog(connection)
             if not (total := catalog.count()):
                 yield ReadError(folder.name, "the library is empty"), 1.0
+            task_of = catalog.task
+            if counted_by:
+                from wenmai.library.counts import StoredCounts
+
+                task_of = StoredCounts(Path(folder.name), catalog, counted_by).task
             for done, number in enumerate(catalog.in_reading_order(), 1):
-                yield catalog.task(number), done / total
+                yield task_of(number), done / total
     except WenmaiError as error:
         yield ReadError(folder.name, str(error).removeprefix(f"{Path(folder.name)}: ")), 1.0
 

@@ -23,7 +23,7 @@ from wenmai.library.results import Changes, Info, Verification
 from wenmai.library.sessions import is_own_file, require_room, writing
 from wenmai.library.settings import Settings
 from wenmai.library.snapshot import Snapshot
-from wenmai.library.verifying import catalog_problems, segment_problems
+from wenmai.library.verifying import catalog_problems, opening_problems, segment_problems
 from wenmai.library.writer import Writer
 from wenmai.parallel import Jobs
 from wenmai.reading.options import ReadOptions
@@ -167,6 +167,14 @@ class Library:
         with self._reading() as catalog:
             return describe(self.path, catalog)
 
+    def missing_segments(self) -> list[str]:
+        """What is wrong with each segment that is gone, cut short or cannot be opened. This reads little."""
+        while True:
+            with self._reading() as catalog:
+                problems = list(opening_problems(self.path, catalog))
+                if not (problems and self._has_moved_on(catalog)):
+                    return problems
+
     def verify(self, on_progress: OnProgress = None) -> Verification:
         """Read everything, and check every checksum and count."""
         while True:
@@ -202,6 +210,15 @@ class Library:
                     if on_error is None:
                         raise
                     on_error(ReadError(str(self.path), str(error)))
+
+    def counted_by(self, analyzer: Analyzer) -> Iterator[Document]:
+        """For `similar` and `group`: all the documents, with their stored counts if the analyzer fits."""
+        from wenmai.library.counts import StoredCounts
+
+        with self._reading() as catalog:
+            counts = StoredCounts(self.path, catalog, analyzer)
+            for number in catalog.in_reading_order():
+                yield counts.task(number).load()
 
     def get(self, id: str) -> Document | None:
         with self._reading() as catalog:

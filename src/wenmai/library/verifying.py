@@ -18,6 +18,14 @@ from wenmai.library.segments import SegmentRecord
 _ADVICE = "`wenmai rebuild` will mend it"
 
 
+def opening_problems(folder: Path, catalog: Catalog) -> Iterator[str]:
+    for record in catalog.segments() + catalog.citing():
+        try:
+            record.open(folder)
+        except DamagedSegmentError as error:
+            yield f"{error}; {_ADVICE}"
+
+
 def segment_problems(folder: Path, catalog: Catalog) -> Iterator[str]:
     records, sound = catalog.segments(), True
     for record in records + catalog.citing():

@@ -75,6 +75,7 @@ def read_and_apply(
     on_progress: Callable[[float], None] | None = None,
     on_notice: Callable[[str], None] | None = None,
     read_library: LibraryReader = _refuse_library,
+    list_library: LibraryReader | None = None,  # a quicker reader, where only the ids are wanted
 ) -> Iterator[Result]:
     """`job` of each document, in order. A document is parsed by the worker that runs its job.
 
@@ -83,7 +84,7 @@ def read_and_apply(
     """
     with ExitStack() as cleanup:
         sources = without_nested(list_inputs(inputs, options.format, cleanup), on_notice)
-        tasks = _tasks(sources, options, read_library)
+        tasks = _tasks(sources, options, read_library, list_library or read_library)
         if is_cluster(jobs):
             tasks = ((portable(task) if isinstance(task, Task) else task, share) for task, share in tasks)
         if isinstance(job, Batched):
@@ -192,9 +193,12 @@ def run_task(job: Callable[[Document], Result], task: Task) -> tuple[Result | Re
 
 
 def _tasks(
-    sources: list[Source | LibraryFolder | ReadError], options: ReadOptions, read_library: LibraryReader
+    sources: list[Source | LibraryFolder | ReadError],
+    options: ReadOptions,
+    read_library: LibraryReader,
+    list_library: LibraryReader,
 ) -> Tasks:
-    ids = learn_ids(sources, options, read_library)
+    ids = learn_ids(sources, options, list_library)
     total = max(1, sum(map(size_of, sources)))
     done = 0
     for source in sources:

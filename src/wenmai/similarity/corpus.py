@@ -11,7 +11,7 @@ from wenmai.arrays import Ints
 from wenmai.document import Document, Origin, TagSide
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.segmented import find_tag_side
-from wenmai.vectors.bulk_counts import count_together
+from wenmai.vectors.counted import bags_of
 from wenmai.vectors.counts import Bag, TermMatrix, count_every_text, count_terms
 
 _SAMPLE_CHARACTERS, _FEWEST_TAGS = 200, 4
@@ -46,7 +46,7 @@ def entries_of(
     analyzer: Analyzer, classic: bool, keep_text: bool, documents: Sequence[Document]
 ) -> list[Entry]:
     """`entry_of` each document, but quicker."""
-    bags = iter(count_together(analyzer, [document for document in documents if not _is_blank(document)]))
+    bags = iter(bags_of(analyzer, [document for document in documents if not _is_blank(document)]))
     return [
         entry_of(analyzer, classic, keep_text, document)
         if _is_blank(document) or not len((bag := next(bags)).counts)

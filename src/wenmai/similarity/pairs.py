@@ -20,6 +20,7 @@ from wenmai.similarity.measures import Method
 from wenmai.similarity.scores import Cells, Measure, OnProgress, Scores, best_in_rows
 from wenmai.structure.documents import map_documents
 from wenmai.text.analyzer import Analyzer, default_analyzer
+from wenmai.vectors.counted import with_counts
 from wenmai.vectors.neighbours.front import check_nearest_size, load_kernels
 
 # The significant digits of a score. The rest are rounding error, which must not break a tie.
@@ -89,8 +90,8 @@ def similar(
     method = Method(measure, classic, weighting, min_df, max_df, dimensions, model)
     analyzer = analyzer or default_analyzer()
     job = Batched(partial(entries_of, analyzer, classic, method.needs_text))
-    entries = loading_kernels(map_documents(job, sources, jobs), method, jobs)
-    others = None if against is None else map_documents(job, against, jobs)
+    entries = loading_kernels(map_documents(job, with_counts(sources, analyzer), jobs), method, jobs)
+    others = None if against is None else map_documents(job, with_counts(against, analyzer), jobs)
     scores, sides = score_entries(entries, others, method, analyzer)
     return chain.from_iterable(pair_blocks(scores, sides, wanted, jobs) if scores else ())
 

@@ -17,7 +17,7 @@ from wenmai.similarity.groups.topics import check_topics, find_topics
 from wenmai.structure.documents import map_documents
 from wenmai.text.analyzer import Analyzer, default_analyzer
 from wenmai.text.wraps import unwrap
-from wenmai.vectors.bulk_counts import count_together
+from wenmai.vectors.counted import bags_of, with_counts
 from wenmai.vectors.counts import Bag
 
 
@@ -64,7 +64,7 @@ class Grouper:
         contents: Sequence[Bag | Fingerprint] = (
             [fingerprint(self.analyzer, document) for document in documents]
             if self.duplicates
-            else count_together(self.analyzer, documents)
+            else bags_of(self.analyzer, documents)
         )
         return [Described(d.id, opening(d), content) for d, content in zip(documents, contents, strict=True)]
 
@@ -118,4 +118,5 @@ def group(
     common. Texts that differ in a figure or a name are not duplicates, unless `ignore_facts`.
     """
     grouper = Grouper(topics, duplicates, threshold, ignore_facts, keywords, analyzer or default_analyzer())
+    sources = sources if duplicates else with_counts(sources, grouper.analyzer)
     return grouper.groups(map_documents(Batched(grouper.describe), sources, jobs), jobs)

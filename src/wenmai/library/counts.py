@@ -1,0 +1,107 @@
+"""Stored documents' bags, from the segments. `count_terms` is the definition.
+
+Whatever the segments cannot give is left to be cut again, so damage to them costs only time here.
+"""
+
+import sqlite3
+from bisect import bisect_right
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property, partial
+from pathlib import Path
+
+import numpy as np
+
+from wenmai.arrays import Ints
+from wenmai.document import Document
+from wenmai.errors import WenmaiError
+from wenmai.index import Field, Segment
+from wenmai.index.fields import title_of
+from wenmai.index.forward import forward
+from wenmai.library.catalog import Catalog
+from wenmai.library.segments import SegmentRecord
+from wenmai.library.settings import Settings
+from wenmai.reading.stream import Task
+from wenmai.text.analyzer import Analyzer
+from wenmai.vectors.counted import Counted
+from wenmai.vectors.counts import Bag
+
+_FAILURES = (WenmaiError, OSError, sqlite3.DatabaseError)
+
+
+class StoredCounts:
+    """Of the catalog's commit. The segments are mapped at once, before a writer can delete them."""
+
+    def __init__(self, folder: Path, catalog: Catalog, analyzer: Analyzer) -> None:
+        self._catalog = catalog
+        self._parts: list[_Part] = []
+        for record in _usable_records(catalog, analyzer):
+            with suppress(*_FAILURES):
+                self._parts.append(_Part(record, record.open(folder)))
+
+    def task(self, number: int) -> Task:
+        """As `Catalog.task`, but it loads a `Counted` document where it can."""
+        task = self._catalog.task(number)
+        later = bisect_right(self._parts, number, key=lambda part: part.record.first)
+        terms = self._parts[later - 1].terms if later else None
+        if terms is None or (place := terms.places.get(number)) is None:
+            return task
+        # A title that is given beside the text was indexed before it, and is no part of its bag.
+        skipped, load = terms.title_lengths[place], task.load
+        if skipped:
+            try:
+                document = load()
+            except WenmaiError:
+                return task
+            skipped, load = skipped if title_of(document)[1] else 0, partial(_itself, document)
+        return task._replace(load=partial(_counted, load, terms.bag(place, skipped)))
+
+
+def _usable_records(catalog: Catalog, analyzer: Analyzer) -> list[SegmentRecord]:
+    """None for a user's own class of analyzer: its name does not show that it cuts as it did."""
+    with suppress(*_FAILURES):
+        settings = catalog.settings()
+        if type(analyzer) is Analyzer and settings == Settings.of(analyzer, settings.codec):
+            return catalog.segments()
+    return []
+
+
+def _itself(document: Document) -> Document:
+    return document
+
+
+def _counted(load: Callable[[], Document], bag: Bag) -> Document:
+    document = load()
+    # Without blocks it was indexed by its paragraphs, where a job would find its structure first.
+    return Counted.of(document, bag) if document.blocks or document.sentences is not None else document
+
+
+class _Terms:
+    """The terms of one segment's documents, in reading order."""
+
+    def __init__(self, segment: Segment, members: Ints) -> None:
+        names, bounds, self._ids = forward(segment, Field.WORDS)
+        self._names, self._bounds = np.array(names, object), bounds.tolist()
+        self._firsts = np.empty(len(names), np.intp)
+        self.places: dict[int, int] = dict(zip(members.tolist(), range(segment.size), strict=False))
+        self.title_lengths: list[int] = segment.lengths(Field.TITLE).tolist()
+
+    def bag(self, place: int, skipped: int) -> Bag:
+        ids = self._ids[self._bounds[place] + skipped : self._bounds[place + 1]].astype(np.intp)
+        self._firsts[ids] = len(ids)
+        np.minimum.at(self._firsts, ids, np.arange(len(ids)))
+        # A term's count stands at its first occurrence.
+        tally = np.bincount(self._firsts[ids])
+        (firsts,) = tally.nonzero()
+        return Bag("\n".join(self._names[ids[firsts]].tolist()), tally[firsts].astype(np.int32))
+
+
+class _Part:
+    def __init__(self, record: SegmentRecord, segment: Segment) -> None:
+        self.record, self._segment = record, segment
+
+    @cached_property
+    def terms(self) -> _Terms | None:
+        with suppress(*_FAILURES):
+            return _Terms(self._segment, self.record.members())
+        return None

@@ -85,7 +85,7 @@ def test_positions_follow_their_plain_definition():
         words = ANALYZER.words(
             "电池" + awkward_text(chance) if chance.random() < 0.3 else awkward_text(chance)
         )
-        positions, characters = word_positions(words)
+        positions, characters = word_positions(words.folded, words.starts)
         assert (positions.tolist(), characters.positions.tolist()) == plain_positions(words)
 
 

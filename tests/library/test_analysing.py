@@ -10,12 +10,19 @@ from wenmai.library.analysing import segment_of
 from wenmai.structure.documents import as_document
 from wenmai.text.analyzer import Analyzer
 
+ANALYZERS = [
+    Analyzer(stopwords=["电池"]),
+    Analyzer(dictionary=["能源汽", "the x"]),
+    Analyzer(segmented=True),
+    Analyzer(segmented=True, stopwords=[]),
+]
+
 
 @pytest.mark.parametrize("seed", range(30))
 def test_a_batch_gives_the_segment_of_its_documents_analysed_alone(seed, monkeypatch):
     monkeypatch.setattr("wenmai.library.analysing.BATCH_WEIGHT", 200)
     chance = random.Random(seed)
-    analyzer = Analyzer(stopwords=["电池"]) if seed == 3 else Analyzer()
+    analyzer = ANALYZERS[seed % len(ANALYZERS)] if seed % 3 == 0 else Analyzer()
     documents = [Document(awkward_text(chance), title=awkward_text(chance)[:9]) for _ in range(seed + 1)]
     documents = [as_document(document) if chance.random() < 0.7 else document for document in documents]
     headed = (as_document(f"电池 research 综述\n\n{awkward_text(chance)}\n\n这是正文。") for _ in range(2))

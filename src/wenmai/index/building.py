@@ -1,7 +1,7 @@
 """Invert a batch of documents in memory."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, compress, groupby
+from itertools import chain, groupby
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -27,10 +27,10 @@ Columns: TypeAlias = dict[Field, Column]
 
 
 def build_segment(documents: Sequence[Mapping[Field, Tokens]], codec: str | Codec = DEFAULT_CODEC) -> bytes:
-    return build_from_columns([columns_of(documents)], codec)
+    return build_from_columns([_columns_of(documents)], codec)
 
 
-def columns_of(documents: Sequence[Mapping[Field, Tokens]]) -> Columns:
+def _columns_of(documents: Sequence[Mapping[Field, Tokens]]) -> Columns:
     by_field = {field: [document.get(field, NO_TOKENS) for document in documents] for field in Field}
     return {
         field: Column(texts, np.array([len(text.terms) for text in texts], np.int64))
@@ -104,23 +104,24 @@ def _numbered(texts: list[Sequence[str]]) -> tuple[Sequence[str], Ints]:
     """The terms that are used, some perhaps more than once, and each occurrence's place among them."""
     strings = [text for text in texts if isinstance(text, str)]
     if len(strings) == len(texts):
-        codes = to_codes("".join(strings)).astype(np.intp)
-        seen = np.zeros(codes.max() + 1, np.bool_)
-        seen[codes] = True
-        return from_codes(np.flatnonzero(seen)), bounds_of(seen).take(codes)
+        codes, ids = _renumbered(to_codes("".join(strings)))
+        return from_codes(codes), ids
     names: list[str] = []
     parts = []
-    for some, ids in _in_numbers(texts):
-        used = np.zeros(len(some), np.bool_)
-        used[ids] = True
-        parts.append((bounds_of(used) + len(names)).take(ids))
-        names += compress(some, used.tolist())
+    for book, run in groupby(texts, lambda text: text.book if isinstance(text, Numbered) else None):
+        if book is None:
+            some, ids = number(list(chain.from_iterable(run)))
+        else:
+            used, ids = _renumbered(np.concatenate([text.ids for text in run if isinstance(text, Numbered)]))
+            some = book.spell(used)
+        parts.append(ids + len(names))
+        names += some
     return names, np.concatenate(parts)
 
 
-def _in_numbers(texts: list[Sequence[str]]) -> Iterator[tuple[list[str], Ints]]:
-    for is_numbered, run in groupby(texts, lambda text: isinstance(text, Numbered)):
-        if is_numbered:
-            yield from ((text.names, text.ids) for text in run if isinstance(text, Numbered))
-        else:
-            yield number(list(chain.from_iterable(run)))
+def _renumbered(values: Ints) -> tuple[Ints, Ints]:
+    """The distinct values, and each value's place among them."""
+    values = values.astype(np.intp, copy=False)
+    seen = np.zeros(values.max() + 1, np.bool_)
+    seen[values] = True
+    return np.flatnonzero(seen), bounds_of(seen).take(values)

@@ -1,6 +1,6 @@
 """What the index keeps of a document: the terms of each field, and their positions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
@@ -10,7 +10,8 @@ import numpy as np
 from wenmai.arrays import Ints
 from wenmai.document import Document, Role, TagSide
 from wenmai.text.analyzer import STOP, Analyzer, Words
-from wenmai.text.folding import HAN_CHARACTER, from_codes, is_han, to_codes
+from wenmai.text.folding import HAN_CHARACTER, Folded, from_codes, is_han
+from wenmai.text.wordbook import Wordbook
 
 # Empty places between the title and the text, so that no phrase or near pair spans the two.
 TITLE_GAP = 16
@@ -29,20 +30,18 @@ class Field(StrEnum):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Numbered(Sequence[str]):
-    """Terms as their places in a list, in which some may be unused."""
+    """Terms as their numbers in a book."""
 
-    names: list[str]
+    book: Wordbook
     ids: Ints
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def __getitem__(self, place: Any) -> Any:
-        ids = self.ids[place]
-        return Numbered(self.names, ids) if isinstance(place, slice) else self.names[ids]
-
-    def __iter__(self) -> Iterator[str]:
-        return map(self.names.__getitem__, self.ids.tolist())
+        if isinstance(place, slice):
+            return Numbered(self.book, self.ids[place])
+        return self.book.spell(self.ids[[place]])[0]
 
 
 class Tokens(NamedTuple):
@@ -114,7 +113,7 @@ def _analysed(document: Document, analyzer: Analyzer) -> IndexedDocument:
 
 
 def _fields_of(words: Words) -> IndexedDocument:
-    positions, characters = word_positions(words)
+    positions, characters = word_positions(words.folded, words.starts)
     stopped = words.term_ids == STOP
     if not stopped.any():
         kept, stops = Tokens(_chosen(words.terms, words.term_ids), positions), NO_TOKENS
@@ -124,15 +123,14 @@ def _fields_of(words: Words) -> IndexedDocument:
     return {Field.WORDS: kept, Field.STOPS: stops, Field.CHARACTERS: characters}
 
 
-def word_positions(words: Words) -> tuple[Ints, Tokens]:
-    """Each word's position, and the Han characters with theirs."""
-    folded = words.folded
-    if folded is None or not (han := folded.kinds == HAN_CHARACTER).any() or not words.forms:
-        return np.arange(len(words.form_ids), dtype=np.uint32), NO_TOKENS
-    codes = to_codes(folded.text)
+def word_positions(folded: Folded | None, offsets: Ints) -> tuple[Ints, Tokens]:
+    """The position of the word at each offset, and the Han characters with theirs."""
+    if folded is None or not (han := folded.kinds == HAN_CHARACTER).any() or not len(offsets):
+        return np.arange(len(offsets), dtype=np.uint32), NO_TOKENS
+    codes = folded.codes
     # Words folded out of one character, as from ½, share an offset and must not share a place.
-    order = np.arange(len(words.starts))
-    starts = np.maximum.accumulate(folded.places_of(words.starts) - order) + order
+    order = np.arange(len(offsets))
+    starts = np.maximum.accumulate(folded.places_of(offsets) - order) + order
     steps = han.astype(np.uint8)
     steps[starts] = 1
     # Punctuation or a line break between Han characters leaves a place empty: no word runs across it.

@@ -90,6 +90,16 @@ def distinct(values: Ints) -> Ints:
 
 def spread(starts: Ints, lengths: Ints) -> Ints:
     """Each `range(start, start + length)`, one after another."""
-    places = np.repeat(starts + lengths - lengths.cumsum(), lengths)
+    places = np.repeat(starts - (lengths.cumsum(dtype=np.int64) - lengths), lengths)
     places += np.arange(len(places))
     return places
+
+
+def renumbered(values: Ints) -> tuple[Ints, Ints]:
+    """The distinct values, and each value's place among them. They are from 0 to a few millions."""
+    values = values.astype(np.intp, copy=False)
+    is_used = np.zeros(values.max(initial=-1) + 1, np.bool_)
+    is_used[values] = True
+    used, places = np.flatnonzero(is_used), np.empty(len(is_used), np.intp)
+    places[used] = np.arange(len(used))
+    return used, places.take(values)

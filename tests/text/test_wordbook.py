@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from wenmai.text import wordbook
-from wenmai.text.wordbook import Column, Wordbook, shared_book
+from wenmai.text.wordbook import PerWord, Wordbook, shared_book
 
 LETTERS = "ab\0\n电池\uffff\ufffe𠀀\ud800"
 
@@ -22,8 +22,6 @@ def test_words_are_numbered_as_a_dict_would(seed):
         ids = book.ids_of(words)
         assert ids.tolist() == [numbers.setdefault(word, len(numbers)) for word in words]
         assert book.spell(ids) == words
-        used, places = book.numbered(ids)
-        assert (used.tolist(), used[places].tolist()) == (sorted(set(ids.tolist())), ids.tolist())
     assert book.spell(np.arange(book.size)) == list(numbers)
 
 
@@ -35,17 +33,17 @@ def test_lines_go_in_and_come_out():
     assert book.lines(ids, np.array([0, 0, 3, 3, 4])) == ["", "pump\n电池\nirrigation", "", "pump"]
 
 
-def test_a_column_judges_each_word_once():
+def test_each_word_is_judged_once():
     judged = []
 
     def lengths(book, ids):
         judged.extend(book.spell(ids))
         return list(map(len, book.spell(ids)))
 
-    book, column = Wordbook(), Column(lengths, np.intp)
+    book, fact = Wordbook(), PerWord(lengths, np.intp)
     book.ids_of(["never asked for"])
-    assert column.at(book, book.ids_of(["ab", "c", "ab"])).tolist() == [2, 1, 2]
-    assert column.at(book, book.ids_of(["def", "c"])).tolist() == [3, 1]
+    assert fact.at(book, book.ids_of(["ab", "c", "ab"])).tolist() == [2, 1, 2]
+    assert fact.at(book, book.ids_of(["def", "c"])).tolist() == [3, 1]
     assert judged == ["ab", "c", "def"]
 
 

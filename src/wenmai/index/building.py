@@ -6,11 +6,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from wenmai.arrays import Flags, Ints, changes
+from wenmai.arrays import Flags, Ints, changes, renumbered
 from wenmai.index.codecs import DEFAULT_CODEC, Codec, find_codec
 from wenmai.index.fields import NO_TOKENS, Field, Numbered, Tokens
 from wenmai.index.lexicon import Lexicon
-from wenmai.index.postings import bounds_of
 from wenmai.index.writing import Stream, write_segment
 from wenmai.text.analyzer import number
 from wenmai.text.folding import from_codes, to_codes
@@ -104,7 +103,7 @@ def _numbered(texts: list[Sequence[str]]) -> tuple[Sequence[str], Ints]:
     """The terms that are used, some perhaps more than once, and each occurrence's place among them."""
     strings = [text for text in texts if isinstance(text, str)]
     if len(strings) == len(texts):
-        codes, ids = _renumbered(to_codes("".join(strings)))
+        codes, ids = renumbered(to_codes("".join(strings)))
         return from_codes(codes), ids
     names: list[str] = []
     parts = []
@@ -112,16 +111,8 @@ def _numbered(texts: list[Sequence[str]]) -> tuple[Sequence[str], Ints]:
         if book is None:
             some, ids = number(list(chain.from_iterable(run)))
         else:
-            used, ids = _renumbered(np.concatenate([text.ids for text in run if isinstance(text, Numbered)]))
+            used, ids = renumbered(np.concatenate([text.ids for text in run if isinstance(text, Numbered)]))
             some = book.spell(used)
         parts.append(ids + len(names))
         names += some
     return names, np.concatenate(parts)
-
-
-def _renumbered(values: Ints) -> tuple[Ints, Ints]:
-    """The distinct values, and each value's place among them."""
-    values = values.astype(np.intp, copy=False)
-    seen = np.zeros(values.max() + 1, np.bool_)
-    seen[values] = True
-    return np.flatnonzero(seen), bounds_of(seen).take(values)

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.arrays import Flags, Ints, changes, stable_order
+from wenmai.arrays import Flags, Ints, changes, spread, stable_order
 from wenmai.index.codecs import DEFAULT_CODEC, Codec, find_codec
 from wenmai.index.container import DamagedSegmentError
 from wenmai.index.fields import Field
 from wenmai.index.lexicon import Lexicon
-from wenmai.index.postings import NOTHING, bounds_of, only_live, ranges, to_gaps
+from wenmai.index.postings import NOTHING, bounds_of, only_live, to_gaps
 from wenmai.index.segment import FieldReader, Segment, cuts, read_stretches
 from wenmai.index.union import Index
 from wenmai.index.writing import Stream, write_segment
@@ -131,7 +131,7 @@ class _Merged:
         if not len(order):
             return NOTHING
         if len(shares) > 1:
-            values = values.take(ranges(bounds_of(sizes)[order], sizes[order]))
+            values = values.take(spread(bounds_of(sizes)[order], sizes[order]))
         if stream is Stream.DOCUMENTS:
             owners = np.repeat(np.arange(len(shares)), list(map(len, all_sizes)))[order]
             _chain(values, terms[order], sizes[order], [part for part, _, _ in shares], owners)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.arrays import Flags, Ints
+from wenmai.arrays import Flags, Ints, spread
 
 NOTHING: Ints = np.zeros(0, np.int64)
 
@@ -20,14 +20,6 @@ def bounds_of(sizes: Ints | Flags) -> Ints:
     bounds = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=bounds[1:])
     return bounds
-
-
-def ranges(starts: Ints, sizes: Ints) -> Ints:
-    """`range(start, start + size)` for each pair, end to end."""
-    bounds = bounds_of(sizes)
-    places = np.repeat(starts - bounds[:-1], sizes)
-    places += np.arange(len(places))
-    return places
 
 
 def to_gaps(values: Ints, sizes: Ints) -> Ints:
@@ -69,8 +61,8 @@ def interleaved(parts: list[tuple[Ints, Postings]], terms: int) -> tuple[Ints, P
     documents, counts, positions = map(np.concatenate, zip(*(lists for _, lists in parts), strict=True))
     if terms > 1:
         starts = bounds_of(sizes.ravel())[:-1].reshape(sizes.shape)
-        order = ranges(starts.T.ravel(), sizes.T.ravel())
+        order = spread(starts.T.ravel(), sizes.T.ravel())
         if len(positions):
-            positions = positions[ranges(bounds_of(counts)[order], counts[order])]
+            positions = positions[spread(bounds_of(counts)[order], counts[order])]
         documents, counts = documents[order], counts[order] if len(counts) else NOTHING
     return sizes.sum(axis=0), Postings(documents, counts, positions)

@@ -10,12 +10,12 @@ from typing import Self
 
 import numpy as np
 
-from wenmai.arrays import Ints
+from wenmai.arrays import Ints, spread
 from wenmai.index.codecs import BLOCK, find_codec
 from wenmai.index.container import Container, DamagedSegmentError, malformed_as_damage
 from wenmai.index.fields import Field
 from wenmai.index.lexicon import ABSENT, Lexicon
-from wenmai.index.postings import NOTHING, Postings, bounds_of, from_gaps, ranges
+from wenmai.index.postings import NOTHING, Postings, bounds_of, from_gaps
 from wenmai.index.writing import Stream
 
 _BLOCKS_AT_ONCE = 4096
@@ -165,9 +165,9 @@ class FieldReader:
         if (starts[1:] == ends[:-1]).all():
             values = self._decoded(stream, np.arange(firsts[0], -(-ends[-1] // BLOCK))).ravel()
             return values[starts[0] % BLOCK :][: ends[-1] - starts[0]]
-        blocks = np.sort(ranges(firsts, -(-ends // BLOCK) - firsts))
+        blocks = np.sort(spread(firsts, -(-ends // BLOCK) - firsts))
         blocks = blocks[np.diff(blocks, prepend=-1) > 0]
-        places = ranges(blocks.searchsorted(firsts) * BLOCK + starts % BLOCK, sizes)
+        places = spread(blocks.searchsorted(firsts) * BLOCK + starts % BLOCK, sizes)
         return self._decoded(stream, blocks).ravel()[places]
 
     def encoded(self, stream: Stream, blocks: Ints) -> list[bytes]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wenmai.arrays import Ints
-from wenmai.text.wordbook import Column, Wordbook
+from wenmai.text.wordbook import PerWord, Wordbook
 
 # A plural that does not share its singular's stem, and what replaces its ending.
 _ENDINGS = [
@@ -59,4 +59,4 @@ def _guessed(book: Wordbook, forms: Ints) -> NDArray[Any]:
 
 _GUESSES = np.dtype([("ids", np.int32, MOST_GUESSES)])
 # The guesses as numbers in the book: the regular ones first, and NO_GUESS in each place that is left.
-SINGULARS = Column(_guessed, _GUESSES)
+SINGULARS = PerWord(_guessed, _GUESSES)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from wenmai.arrays import Floats, best_first_within
+from wenmai.arrays import Floats, best_first_within, renumbered
 from wenmai.keywords.phrases import Phrases
 from wenmai.keywords.tokens import Tokens
 from wenmai.text.analyzer import STOP
@@ -29,7 +29,7 @@ class Fragments:
 
     def __init__(self, tokens: Tokens, phrases: Phrases) -> None:
         batch = tokens.batch
-        words, spelt = batch.book.numbered(np.where(batch.terms == STOP, batch.forms, batch.terms))
+        words, spelt = renumbered(np.where(batch.terms == STOP, batch.forms, batch.terms))
         self._spellings = batch.book.spell(words)
         # An array's buffer gives plain integers, which are several times quicker one by one.
         self._spelt = spelt[tokens.keys].data

@@ -15,7 +15,7 @@ from wenmai.text.folding import is_han
 from wenmai.text.rarity import rarity
 from wenmai.text.stopwords import BUILT_IN
 from wenmai.text.tags import tag_of
-from wenmai.text.wordbook import Column, Wordbook
+from wenmai.text.wordbook import PerWord, Wordbook
 
 _NEVER_IN_A_TERM = """
 hundred thousand million billion trillion mln bln pct percent dlr dlrs cts said says told
@@ -79,4 +79,4 @@ def _records(book: Wordbook, forms: Ints) -> NDArray[Any]:
     return records
 
 
-TRAITS = Column(_records, _RECORD)
+TRAITS = PerWord(_records, _RECORD)

@@ -5,7 +5,7 @@ These are rules and not weights, because the abstracts that the weights were fit
 
 import numpy as np
 
-from wenmai.arrays import Flags, changes
+from wenmai.arrays import Flags, changes, renumbered
 from wenmai.keywords.phrases import Phrases, find_phrases
 from wenmai.keywords.tokens import Tokens
 from wenmai.text.tags import Tag
@@ -23,7 +23,7 @@ def dictionary_entries(tokens: Tokens, phrases: Phrases) -> Flags:
     batch, found = tokens.batch, np.zeros(len(phrases), np.bool_)
     if batch.analyzer.dictionary:
         single = np.flatnonzero(phrases.lengths == 1)
-        forms, places = batch.book.numbered(batch.forms[phrases.first_words[single]])
+        forms, places = renumbered(batch.forms[phrases.first_words[single]])
         found[single] = np.array(list(map(batch.analyzer.is_entry, batch.book.spell(forms))), np.bool_)[
             places
         ]

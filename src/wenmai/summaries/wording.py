@@ -8,7 +8,7 @@ import numpy as np
 from wenmai.arrays import Flags
 from wenmai.summaries.lineup import Lineup
 from wenmai.text.cues import Cues
-from wenmai.text.wordbook import Column
+from wenmai.text.wordbook import PerWord
 
 # Matched against sentences in lower case. Each alternative between " | " is a pattern of `Cues`, and is
 # found the quicker the more plain characters it opens with.
@@ -35,7 +35,7 @@ _ASIDE = (
     r" | [=∑∏∫∈≤≥≈][^\0]{0,60}[=∑∏∫∈≤≥≈]"
 )
 _PERSONAL = frozenset(["i", "me", "my", "you", "your", "我", "你", "您"])
-_IS_PERSONAL = Column(lambda book, forms: [form in _PERSONAL for form in book.spell(forms)], np.bool_)
+_IS_PERSONAL = PerWord(lambda book, forms: [form in _PERSONAL for form in book.spell(forms)], np.bool_)
 _ENDS = tuple(".。．!！?？")
 _AFTER_THE_END = "\"'”’」』)）]］[［0123456789,，-–"
 _HAN = re.compile(r"[\u4e00-\u9fff]")

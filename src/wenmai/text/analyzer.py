@@ -24,7 +24,7 @@ from wenmai.text.segmented import cover_tokens, find_tag_side, split_words
 from wenmai.text.sentences import split_sentences
 from wenmai.text.stops import FIRST_WIDE
 from wenmai.text.stopwords import BUILT_IN, is_phrase
-from wenmai.text.wordbook import Column, Wordbook, spelt
+from wenmai.text.wordbook import PerWord, Wordbook, spelt
 from wenmai.text.wraps import breaks_inside_words
 
 STOP = -1  # a stop word's term id
@@ -105,7 +105,7 @@ class Analyzer:
         phrases = [] if segmented or stopwords is None else list(filter(is_phrase, self._stopped))
         self._stop_phrases = PhraseFinder(phrases) if phrases else None
         self._terms = Remembered(self._find_term)
-        self._term_column = Column(self._find_terms, np.intp)
+        self._term_ids = PerWord(self._find_terms, np.intp)
 
     @property
     def can_be_sent(self) -> bool:
@@ -184,7 +184,7 @@ class Analyzer:
 
     def terms_in(self, book: Wordbook, forms: Ints) -> Ints:
         """The term of each form, both as their numbers in a book, or STOP."""
-        return self._term_column.at(book, forms)
+        return self._term_ids.at(book, forms)
 
     def _find_terms(self, book: Wordbook, forms: Ints) -> Ints:
         spellings = book.spell(forms)

@@ -30,7 +30,7 @@ class Wordbook:
     def __init__(self) -> None:
         self.size = 0
         self.is_whole = True  # False if an interrupt came while words were being added
-        self.columns: WeakKeyDictionary[Column, tuple[NDArray[Any], Flags]] = WeakKeyDictionary()
+        self.facts: WeakKeyDictionary[PerWord, tuple[NDArray[Any], Flags]] = WeakKeyDictionary()
         self._long_keys: defaultdict[str, int] = defaultdict(count(1 << 16, 1 << 16).__next__)
         # Random, so that no text can be made to collide. The numbers do not depend on it.
         self._mixers = np.frombuffer(os.urandom(16), np.uint64) | np.uint64(1)
@@ -67,14 +67,6 @@ class Wordbook:
         lengths = np.fromiter(map(len, words), np.intp, len(words))
         ends = lengths.cumsum()
         return self.ids(to_codes("".join(words)), ends - lengths, ends)
-
-    def numbered(self, ids: Ints) -> tuple[Ints, Ints]:
-        """The distinct words among these, and each one's place among those."""
-        is_used = np.zeros(self.size, np.bool_)
-        is_used[ids] = True
-        used, places = np.flatnonzero(is_used), np.empty(self.size, np.intp)
-        places[used] = np.arange(len(used))
-        return used, places.take(ids)
 
     def spell(self, ids: Ints) -> list[str]:
         return spelt(self._letters, self._bounds.take(ids), self._bounds.take(ids + 1) - 1)
@@ -145,15 +137,15 @@ class Wordbook:
         self.is_whole = True
 
 
-class Column:
+class PerWord:
     """Something that a word's spelling decides, worked out once for each word of a book."""
 
     def __init__(self, find: Callable[[Wordbook, Ints], Any], dtype: DTypeLike) -> None:
         self._find, self._dtype = find, np.dtype(dtype)
 
     def at(self, book: Wordbook, ids: Ints) -> NDArray[Any]:
-        values, known = book.columns.get(self) or (np.zeros(0, self._dtype), np.zeros(0, np.bool_))
-        values, known = book.columns[self] = _with_room(values, book.size), _with_room(known, book.size)
+        values, known = book.facts.get(self) or (np.zeros(0, self._dtype), np.zeros(0, np.bool_))
+        values, known = book.facts[self] = _with_room(values, book.size), _with_room(known, book.size)
         if len(new := distinct(ids[~known.take(ids)])):
             values[new] = self._find(book, new)
             known[new] = True

@@ -37,5 +37,5 @@ def with_counts(sources: Iterable[str | Document], analyzer: Analyzer) -> Iterab
 def bags_of(analyzer: Analyzer, documents: Sequence[Document]) -> list[Bag]:
     """`count_together`, cutting only the documents that bring no bag."""
     lacking = [document for document in documents if not isinstance(document, Counted)]
-    cut = iter(count_together(analyzer, lacking))
+    cut = iter(count_together(analyzer, lacking) if lacking else ())
     return [document.bag if isinstance(document, Counted) else next(cut) for document in documents]

@@ -1,6 +1,6 @@
 """Names for the NumPy array types used throughout, and the few operations that every layer needs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Any, TypeAlias
 
@@ -13,6 +13,12 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 # Scores are rounded to this many decimals, so that rounding error cannot break a tie.
 SCORE_DECIMALS = 9
+_PIECE = 1 << 15
+
+
+def pieces(size: int) -> Iterator[slice]:
+    """Slices that cover a long array. The temporaries of one stay in cache, and need no fresh memory."""
+    return (slice(start, start + _PIECE) for start in range(0, size, _PIECE))
 
 
 def sums_by(groups: Ints, values: Floats | Ints | Flags, size: int) -> Floats:

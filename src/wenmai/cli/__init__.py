@@ -1,5 +1,7 @@
 """The `wenmai` command. Each subcommand parses its options, calls the library and shows the result."""
 
+import atexit
+import gc
 from importlib import import_module
 
 import click
@@ -73,3 +75,5 @@ def main() -> None:
     Example:
       wenmai summarize report.pdf -n 5
     """
+    # Or Python would walk every object of every module, more than once, on its way out.
+    atexit.register(gc.freeze)

@@ -18,6 +18,7 @@ _ENCODINGS = (
 )
 _SAMPLE_BYTES = 200_000
 _CHUNK_BYTES = 2**16
+_PROGRESS_CHARACTERS = 2**13
 _CONTEXT_BYTES = 12
 _LONG_ASCII_RUN = re.compile(rb"[ -~\s]{%d,}" % (2 * _CONTEXT_BYTES + 2))
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
@@ -73,6 +74,7 @@ class TextStream:
         self._bytes = path.open("rb", buffering=_CHUNK_BYTES)
         self._text = io.TextIOWrapper(self._bytes, self.encoding, _MARK_ERRORS, newline="")
         self._size = max(1, path.stat().st_size)
+        self._share, self._read_since = 0.0, _PROGRESS_CHARACTERS
 
     def __enter__(self) -> Self:
         return self
@@ -86,10 +88,12 @@ class TextStream:
         while line := self._text.readline(limits.ROW_CHARACTERS + 1):
             if len(line) > limits.ROW_CHARACTERS:
                 raise self.row_too_long()
+            self._read_since += len(line)
             # Files that were joined end to end have a byte-order mark at each join.
             yield line.lstrip(_BYTE_ORDER_MARK).rstrip(_PADDING)
 
     def read(self, characters: int) -> str:
+        self._read_since += characters
         return self._text.read(characters)
 
     def opening(self) -> str:
@@ -100,7 +104,9 @@ class TextStream:
         return opening.lstrip(_BYTE_ORDER_MARK).rstrip(_PADDING)
 
     def share_read(self) -> float:
-        return min(1.0, self._bytes.tell() / self._size)
+        if self._read_since >= _PROGRESS_CHARACTERS:  # asking is a system call, too slow for every row
+            self._share, self._read_since = min(1.0, self._bytes.tell() / self._size), 0
+        return self._share
 
     def row_too_long(self) -> ReadError:
         limit = f"the limit of {limits.ROW_CHARACTERS:,} characters"

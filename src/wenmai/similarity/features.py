@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import Stemmer
 
-from wenmai.arrays import Floats, spread
+from wenmai.arrays import Floats, pieces, spread
 from wenmai.text.folding import is_han
 from wenmai.text.rarity import UNLISTED, rarities, rarity
 from wenmai.text.scripts import HAN
@@ -32,7 +32,8 @@ def default_weights(counts: TermMatrix, *, characters: bool = True) -> TermMatri
     counts, idf = counts_and_idf(counts, characters=characters)
     weights = np.log(counts.values)
     weights += 1
-    weights *= idf[counts.columns]
+    for piece in pieces(len(weights)):
+        weights[piece] *= idf.take(counts.columns[piece])
     return counts.with_values(weights)
 
 

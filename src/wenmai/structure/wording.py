@@ -1,8 +1,9 @@
 """One spelling of a block for the rules to read, and whether the block reads as prose."""
 
+import re
+
 from wenmai.text.lines import columns, is_closed
 from wenmai.text.patterns import LazyPattern
-from wenmai.text.remembered import Remembered
 
 # Only the characters that the rules of this package use: the full converter is slow to load.
 _TRADITIONAL = (
@@ -18,8 +19,8 @@ _PLAIN = {
     **str.maketrans(_TRADITIONAL, _SIMPLIFIED),
     **str.maketrans("\u3000\xa0\n\r【〔〖】〕〗’", "    [[[]]]'"),
 }
-# `translate` is three times slower on characters that its table lacks.
-_AS_PLAIN = Remembered[int, int](lambda code: _PLAIN.get(code, code))
+# Few characters change, so this is several times quicker than `translate`.
+_NOT_PLAIN = LazyPattern(f"[{re.escape(''.join(map(chr, _PLAIN)))}]")
 _VARIANTS = dict(zip(_SIMPLIFIED, _TRADITIONAL, strict=True))
 
 _VERBAL_WORD = LazyPattern(
@@ -32,7 +33,9 @@ _LONGER_THAN_ANY_TITLE = 220  # columns
 
 def plain(text: str) -> str:
     """The text in half-width, simplified characters, with square brackets of one kind. Keeps length."""
-    return text.replace("\n", " ") if text.isascii() else text.translate(_AS_PLAIN)
+    if text.isascii():
+        return text.replace("\n", " ")
+    return _NOT_PLAIN.compiled.sub(lambda found: chr(_PLAIN[ord(found[0])]), text)
 
 
 def spellings(character: str) -> set[str]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wenmai.arrays import Flags, Floats, Ints, changes, divide, sums_by
+from wenmai.arrays import Flags, Floats, Ints, changes, divide, pieces, sums_by
 from wenmai.document import Document
 from wenmai.parallel import cut_by_weight
 from wenmai.structure.documents import as_document
@@ -152,7 +152,10 @@ class TermMatrix:
         return sums.unit_rows()
 
     def row_sums(self, values: Floats | None = None) -> Floats:
-        return sums_by(self.rows, self.values if values is None else values, self.size)
+        sums = np.zeros(self.size)
+        # bincount would first copy the rows to 64 bits.
+        np.add.at(sums, self.rows, np.asarray(self.values if values is None else values, np.float64))
+        return sums
 
     def column_sums(self, values: Floats | None = None) -> Floats:
         return sums_by(self.columns, self.values if values is None else values, len(self.terms))
@@ -167,10 +170,10 @@ class TermMatrix:
         return self.row_sums(self.values * vector[self.columns])
 
     def unit_rows(self) -> "TermMatrix":
-        squares = np.zeros(self.size)
-        np.add.at(squares, self.rows, self.values**2)  # bincount would first copy the rows to 64 bits
-        values = divide(1.0, np.sqrt(squares))[self.rows]
-        values *= self.values
+        values = self.values**2
+        scales = divide(1.0, np.sqrt(self.row_sums(values)))
+        for piece in pieces(len(values)):
+            np.multiply(scales.take(self.rows[piece]), self.values[piece], out=values[piece])
         return self.with_values(values)
 
     def row_starts(self) -> Ints:

@@ -7,11 +7,11 @@ import pytest
 from wenmai.text import wordbook
 from wenmai.text.wordbook import PerWord, Wordbook, shared_book
 
-LETTERS = "ab\0\n电池\uffff\ufffe𠀀\ud800"
+ALPHABETS = ["ab\0\n电池\uffff\ufffe𠀀\ud800", "ab\0~\x7f\x80š", "a\u6261\ud8ff\ud961"]
 
 
 def random_words(chance, count):
-    return ["".join(chance.choices(LETTERS, k=chance.choice([0, 1, 2, 3, 4, 4, 5, 9]))) for _ in range(count)]
+    return ["".join(chance.choices(chance.choice(ALPHABETS), k=chance.randrange(10))) for _ in range(count)]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -23,6 +23,11 @@ def test_words_are_numbered_as_a_dict_would(seed):
         assert ids.tolist() == [numbers.setdefault(word, len(numbers)) for word in words]
         assert book.spell(ids) == words
     assert book.spell(np.arange(book.size)) == list(numbers)
+
+
+def test_words_whose_bytes_agree_are_told_apart():
+    words = ["aaaaaaa", "\u6261\u6261\u6261\ud961", "aaaaaaaa", "aaaaaaš", "aaaaaa", "aaaaaa\0", "𐁡", "a"]
+    assert Wordbook().ids_of(words).tolist() == list(range(len(words)))
 
 
 def test_lines_go_in_and_come_out():

@@ -5,7 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import count, pairwise
-from typing import Any
+from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,10 +14,14 @@ from numpy.typing import DTypeLike, NDArray
 from wenmai.arrays import Flags, Ints, distinct, spread
 from wenmai.text.folding import from_codes, to_codes
 
-# A short word's key is its characters, 16 bits each and none of them 0. A long word's key starts with a 0.
-_SHORT = 4
-_MASKS = np.array([(1 << 16 * length) - 1 for length in range(_SHORT + 1)], np.uint64)
-_TOO_WIDE = 0xFFFF
+Keys: TypeAlias = NDArray[np.uint64]
+
+# A word's key is its characters, each plus 1: four of 16 bits, or seven of 8 under a mark. Any other word
+# is given a key in turn, with 0 where its first character would be.
+_SHORT, _TOO_WIDE = 4, 0xFFFF
+_SHORT_IN_ASCII, _NOT_ASCII, _HIGH_BITS = 7, 0x7F, np.uint64(0x8080808080808080)
+_ASCII_MARK, _MARK_SHIFT = np.uint64(0xD9), np.uint64(56)  # as a fourth character, half a surrogate pair
+_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _ABSENT, _NO_KEY = -1, 1 << 63
 _FIRST_SLOTS, _SLOTS_A_WORD = 1 << 12, 3
 # Past either of these a thread starts a new book, which bounds the memory of a stream.
@@ -79,29 +83,29 @@ class Wordbook:
         edges = np.append(0, sizes.cumsum())[bounds].tolist()
         return [text[start : max(start, end - 1)] for start, end in pairwise(edges)]
 
-    def _keys_of(self, codes: Ints, starts: Ints, ends: Ints) -> NDArray[np.uint64]:
-        narrow = np.zeros(len(codes) + _SHORT, "<u2")
-        np.add(codes, 1, out=narrow[: len(codes)], casting="unsafe")
+    def _keys_of(self, codes: Ints, starts: Ints, ends: Ints) -> Keys:
         lengths = ends - starts
-        from_each_place = np.ndarray(len(codes) + 1, "<u8", narrow.data, strides=narrow.strides)
-        keys: NDArray[np.uint64] = from_each_place[starts] & _MASKS.take(lengths, mode="clip")
-        is_long = lengths > _SHORT
+        keys = _packed(codes, starts, lengths, np.dtype("<u2"))
+        is_long = (lengths > _SHORT) | (keys >> _MARK_SHIFT == _ASCII_MARK)
         if codes.max(initial=0) >= _TOO_WIDE:
             wide = np.flatnonzero(codes >= _TOO_WIDE)
             is_long |= wide.searchsorted(starts) < wide.searchsorted(ends)
-        if len(long := np.flatnonzero(is_long)):
-            words = spelt(codes, starts[long], ends[long])
-            keys[long] = np.fromiter(map(self._long_keys.__getitem__, words), np.uint64, len(words))
+        long = np.flatnonzero(is_long)
+        in_bytes = _packed(np.minimum(codes, _NOT_ASCII), starts[long], lengths[long], np.dtype("u1"))
+        keys[long] = in_bytes | _ASCII_MARK << _MARK_SHIFT
+        long = long[(lengths[long] > _SHORT_IN_ASCII) | (in_bytes & _HIGH_BITS != 0)]
+        words = spelt(codes, starts[long], ends[long])
+        keys[long] = np.fromiter(map(self._long_keys.__getitem__, words), np.uint64, len(words))
         return keys
 
-    def _homes(self, keys: NDArray[np.uint64]) -> Ints:
-        mixed: NDArray[np.uint64] = keys * self._mixers[0]
+    def _homes(self, keys: Keys) -> Ints:
+        mixed: Keys = keys * self._mixers[0]
         mixed ^= mixed >> np.uint64(32)
         mixed *= self._mixers[1]
         mixed >>= np.uint64(65 - len(self._slots).bit_length())
         return mixed.view(np.int64)
 
-    def _find(self, keys: NDArray[np.uint64]) -> Ints:
+    def _find(self, keys: Keys) -> Ints:
         """Linear probing, in which all the keys that are still unsettled take each step together."""
         slots = self._homes(keys)
         ids = self._slots.take(slots).astype(np.intp)
@@ -114,7 +118,7 @@ class Wordbook:
             rest, slots, keys = rest[further], slots[further], keys[further]
         return ids
 
-    def _add(self, keys: NDArray[np.uint64], letters: Ints, line_ends: Ints) -> None:
+    def _add(self, keys: Keys, letters: Ints, line_ends: Ints) -> None:
         self.is_whole = False
         first, used = self.size, int(self._bounds[self.size])
         size = self.size = first + len(keys)
@@ -170,6 +174,15 @@ def spelt(codes: Ints, starts: Ints, ends: Ints) -> list[str]:
     if len(words := text.split("\n")[:-1]) == len(starts):
         return words
     return [text[start : end - 1] for start, end in pairwise([0, *line_ends.tolist()])]
+
+
+def _packed(codes: Ints, starts: Ints, lengths: Ints, unit: np.dtype[Any]) -> Keys:
+    """As much of each span as eight bytes hold, in units of this size."""
+    units = np.zeros(len(codes) + 8, unit)
+    np.add(codes, 1, out=units[: len(codes)], casting="unsafe")
+    from_each_place = np.ndarray(len(codes) + 1, "<u8", units.data, strides=units.strides)
+    keys: Keys = from_each_place[starts] & _MASKS[:: unit.itemsize].take(lengths, mode="clip")
+    return keys
 
 
 def _as_lines(codes: Ints, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:

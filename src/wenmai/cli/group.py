@@ -1,6 +1,6 @@
 """`wenmai group`"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from wenmai.batching import Batched
+from wenmai.cli.labels import labeller
 from wenmai.cli.options import COUNT, job
 from wenmai.cli.run import Run
 from wenmai.document import Document
@@ -16,7 +17,6 @@ from wenmai.errors import UsageError
 from wenmai.output.corpus import corpus_format, write_corpus
 from wenmai.output.destination import check_not_an_input
 from wenmai.output.groups import groups_view
-from wenmai.output.pairs import label
 from wenmai.reading.remainder import remaining_rows
 from wenmai.similarity.groups.duplicates import THRESHOLD
 from wenmai.similarity.groups.grouping import Described, Group, Grouper
@@ -58,7 +58,7 @@ def group(run: Run, unique: Path | None, every: bool, **options: Any) -> None:
     documents: list[Document] = []
 
     def described() -> Iterator[Described]:
-        read = Batched(partial(_read, grouper, bool(unique)))
+        read = Batched(partial(_read, grouper, labeller(run), bool(unique)))
         counted_by = None if grouper.duplicates else grouper.analyzer
         for each, labels[each.id], document in run.each(read, "Reading", counted_by=counted_by):
             if document:
@@ -96,7 +96,7 @@ def _checked_format(run: Run, unique: Path, grouper: Grouper) -> str:
 
 
 def _read(
-    grouper: Grouper, whole: bool, documents: Sequence[Document]
+    grouper: Grouper, label: Callable[[Document], str], whole: bool, documents: Sequence[Document]
 ) -> list[tuple[Described, str, Document | None]]:
     return [
         (described, label(document), replace(document, blocks=()) if whole else None)

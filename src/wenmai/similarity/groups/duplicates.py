@@ -1,27 +1,32 @@
 """Exact near-duplicate search without trying all pairs.
 
-Each test that a pair must pass has one shape: some *narrow* key of one text is among the *wide* keys of the
-other. For overlap, that is the prefix filter of Xiao, Wang, Lin and Yu (2008). Narrow keys are a text's
-rarest, and each text is looked up by whichever test leaves it the fewest candidates, so a template that
-thousands of texts share makes no work.
+A text meets only the kept texts that share one of its rarest runs, and sketches rule out nearly all of those.
+Where many are left, as a template leaves them, they are looked up by their figures or words instead.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from math import ceil
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.arrays import Ints
+from wenmai.arrays import Ints, changes
 from wenmai.errors import UsageError
-from wenmai.similarity.groups.fingerprints import Fingerprint, facts_agree, overlap
+from wenmai.similarity.groups.facts import FactLists
+from wenmai.similarity.groups.fingerprints import Fingerprint
+from wenmai.similarity.groups.hashes import RUN_BITS, hashed_batches
+from wenmai.similarity.groups.prefixes import Prefixes
+from wenmai.similarity.groups.resemblance import Sets, facts_agree, overlap
+from wenmai.similarity.groups.sketches import Sketches
 
 THRESHOLD = 0.8
-_ROUNDING = 1e-9
-_LARGEST_TABLE_BITS = 28
-# Held by every text, and the narrow key of one with nothing to contradict.
-_ANY = 0
+# Past this many texts to compare in full, it pays to look up the facts.
+MOST_COMPARED = 4
+# Lists are a template's if this share of their texts overlap one text.
+_TEMPLATE_SHARE = 0.05
+_NEARLY_ALL = 4
+_SKETCHED_FOR_ONE_COMPARED = 200
+_KEPT_UNPACKED = 256
 
 
 class Original(NamedTuple):
@@ -29,11 +34,6 @@ class Original(NamedTuple):
 
     place: int
     overlap: float
-
-
-class _Keys(NamedTuple):
-    narrow: list[int]
-    wide: list[int]
 
 
 def check_threshold(threshold: float) -> None:
@@ -49,88 +49,75 @@ def find_originals(
     So a text is only ever dropped for one that it resembles itself, never by way of a chain.
     """
     check_threshold(threshold)
-    firsts: dict[bytes, int] = {}
+    firsts: dict[Fingerprint, int] = {}
     for place, text in enumerate(prints):
-        firsts.setdefault(text.digest, place)
-    run_keys = _run_keys(prints, list(firsts.values()), threshold)
-    tests = [run_keys]
-    if not ignore_facts:
-        tests.append(_subset_keys({p: (prints[p].figures, prints[p].figures) for p in run_keys}))
-        tests.append(_subset_keys({p: (prints[p].stressed, prints[p].units) for p in run_keys}))
-    indexes = [_Index(keys) for keys in tests]
-    originals: dict[int, Original] = {}
-    for place in run_keys:
-        postings = min((index.postings(place) for index in indexes), key=lambda lists: sum(map(len, lists)))
-        for other in sorted(set().union(*postings)):
-            share = overlap(prints[place], prints[other])
-            if share >= threshold and (ignore_facts or facts_agree(prints[place], prints[other])):
-                originals[place] = Original(other, share)
-                break
-        else:
-            for index in indexes:
-                index.add(place)
-    return [originals.get(first := firsts[text.digest], Original(first, 1.0)) for text in prints]
+        firsts.setdefault(text, place)
+    places = list(firsts.values())
+    found = _Search(list(firsts), threshold, ignore_facts).originals()
+    originals = {places[copy]: Original(places[kept], share) for copy, (kept, share) in found.items()}
+    return [originals.get(first := firsts[text], Original(first, 1.0)) for text in prints]
 
 
-class _Index:
-    """The kept texts, by their keys for one test."""
+class _Search:
+    def __init__(self, prints: Sequence[Fingerprint], threshold: float, ignore_facts: bool) -> None:
+        self._threshold, self._ignore_facts = threshold, ignore_facts
+        self._sets = lru_cache(_KEPT_UNPACKED)(lambda place: Sets.of(prints[place]))
+        self._sketches, prefixes, first = Sketches(prints, threshold), Prefixes(prints, threshold), 0
+        for batch in hashed_batches(prints):
+            runs, size = batch.distinct_runs(), len(batch.bounds) - 1
+            bounds = np.append(runs.searchsorted(np.arange(size, dtype=np.uint64) << RUN_BITS), len(runs))
+            prefixes.add(first, runs, bounds)
+            self._sketches.add(first, runs, bounds)
+            first += size
+        self._runs = prefixes.lists()
+        # A text is listed by its facts only once it has been one of too many.
+        self._facts, self._has_facts_listed = FactLists(len(prints)), np.zeros(len(prints), np.bool_)
 
-    def __init__(self, keys: dict[int, _Keys]) -> None:
-        self._keys = keys
-        self._narrow: defaultdict[int, list[int]] = defaultdict(list)
-        self._wide: defaultdict[int, list[int]] = defaultdict(list)
+    def originals(self) -> dict[int, Original]:
+        """Of the texts that are not kept."""
+        found = {}
+        for place in self._runs.listed():
+            for other in self._candidates(place).tolist():
+                a, b = self._sets(place), self._sets(other)
+                if (self._ignore_facts or facts_agree(a, b)) and (share := overlap(a, b)) >= self._threshold:
+                    found[place] = Original(other, share)
+                    break
+            else:
+                self._runs.keep(place)
+        return found
 
-    def add(self, place: int) -> None:
-        for keys, postings in zip(self._keys[place], (self._narrow, self._wide), strict=True):
-            for key in keys:
-                postings[key].append(place)
+    def _candidates(self, place: int) -> Ints:
+        """In order, some kept texts, among which are all that this one duplicates."""
+        lists = self._runs.searched_by(place)
+        if self._ignore_facts:
+            return self._sketches.may_overlap(place, _distinct(self._runs.members(lists)))
+        total, unlisted = self._runs.totals(lists)
+        if not total:
+            return lists[:0]
+        # Nearly all are listed by their facts where earlier texts have found a template.
+        if total > _NEARLY_ALL * unlisted:
+            found = self._by_facts(place, self._runs.new_members(lists), total)
+            if found is not None:
+                return self._sketches.may_agree(place, self._sketches.may_overlap(place, found))
+        members = _distinct(self._runs.members(lists))
+        alike = self._sketches.may_overlap(place, members)
+        if len(alike) > MOST_COMPARED:
+            is_template = len(alike) > _TEMPLATE_SHARE * len(members)
+            needed = self._runs.new_members(lists) if is_template else alike
+            found = self._by_facts(place, needed, len(alike) * _SKETCHED_FOR_ONE_COMPARED)
+            alike = alike if found is None else np.intersect1d(alike, found, assume_unique=True)
+        return self._sketches.may_agree(place, alike) if len(alike) else alike
 
-    def postings(self, place: int) -> list[list[int]]:
-        sides = zip(self._keys[place], (self._wide, self._narrow), strict=True)
-        return [postings[key] for keys, postings in sides for key in keys if key in postings]
-
-
-class _Frequencies:
-    """How many sets hold each hash, never underestimated: hashes may share a counter."""
-
-    def __init__(self, sets: Iterable[Ints]) -> None:
-        sets = list(sets)
-        bits = min(max(sum(map(len, sets)).bit_length(), 16), _LARGEST_TABLE_BITS)
-        self._shift, self._counts = np.uint64(64 - bits), np.zeros(1 << bits, np.uint32)
-        for hashes in sets:
-            self._counts[hashes >> self._shift] += 1
-
-    def of(self, hashes: Ints) -> Ints:
-        return np.asarray(self._counts[hashes >> self._shift])
-
-
-def _run_keys(prints: Sequence[Fingerprint], places: list[int], threshold: float) -> dict[int, _Keys]:
-    """The rarest runs of each text that shares any of them. No other text can have a duplicate."""
-    frequencies, keys = _Frequencies(prints[place].runs for place in places), {}
-    for place in places:
-        runs = prints[place].runs
-        counts = frequencies.of(runs)
-        unshared = int(np.count_nonzero(counts == 1))
-        # A text shares at least this much with one that is no shorter, and with any.
-        narrow, wide = (
-            len(runs) - max(ceil(share * len(runs) - _ROUNDING), 1) + 1
-            for share in (2 * threshold / (1 + threshold), threshold)
-        )
-        if unshared < wide:
-            rarest = runs[np.argsort(counts, kind="stable")[unshared:wide]].tolist()
-            keys[place] = _Keys(rarest[: max(narrow - unshared, 0)], rarest)
-    return keys
+    def _by_facts(self, place: int, needed: Ints, most: int) -> Ints | None:
+        """Those whose facts may agree, of the texts listed so far, which `needed` now join."""
+        for other in sorted(set(needed[~self._has_facts_listed[needed]].tolist())):
+            self._facts.add(other, self._sets(other))
+        self._has_facts_listed[needed] = True
+        found = self._facts.may_agree(self._sets(place), most)
+        return None if found is None else _distinct(found)
 
 
-def _subset_keys(sets: dict[int, tuple[Ints, Ints]]) -> dict[int, _Keys]:
-    """Keys for the test that one text's first set lies within the other's second."""
-    frequencies = _Frequencies(whole for _, whole in sets.values())
-    rarest = {
-        place: int(part[frequencies.of(part).argmin()]) if len(part) else _ANY
-        for place, (part, _) in sets.items()
-    }
-    sought = set(rarest.values())
-    return {
-        place: _Keys([rarest[place]], [_ANY, *sought.intersection(whole.tolist())])
-        for place, (_, whole) in sets.items()
-    }
+def _distinct(places: Ints) -> Ints:
+    """As `np.unique`, but several times quicker on short arrays."""
+    places = np.sort(places)
+    return places[changes(places)]

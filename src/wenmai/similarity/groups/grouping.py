@@ -70,22 +70,24 @@ class Grouper:
 
     def groups(self, documents: Iterable[Described], jobs: Jobs) -> list[Group]:
         if self.topics is None:
-            return list(self._duplicates([d for d in documents if d.opening.text.strip()]))
+            return list(self._duplicates([d for d in documents if d.opening.text.strip()], jobs))
         return list(self._topics(list(documents), self.topics, jobs))
 
-    def _duplicates(self, documents: list[Described]) -> Iterator[Group]:
+    def _duplicates(self, documents: list[Described], jobs: Jobs) -> Iterator[Group]:
         prints = [d.content for d in documents if isinstance(d.content, Fingerprint)]
         originals = find_originals(prints, self.threshold or THRESHOLD, ignore_facts=self.ignore_facts)
-        members = defaultdict(list)
+        copies = defaultdict(list)
         for place, original in enumerate(originals):
-            members[original.place].append(place)
+            if original.place != place:
+                copies[original.place].append(place)
+        groups = [[kept, *copies[kept]] for kept in sorted(copies)]
         extractor = Extractor(self.keywords, analyzer=self.analyzer)
-        for number, places in enumerate((places for places in members.values() if len(places) > 1), 1):
-            keywords = extractor.extract(documents[places[0]].opening).keywords
+        names = extractor.extract_each((documents[places[0]].opening for places in groups), jobs)
+        for number, (places, name) in enumerate(zip(groups, names, strict=True), 1):
             yield Group(
                 number,
                 tuple(documents[place].id for place in places),
-                tuple(unwrap(keyword.text) for keyword in keywords),
+                tuple(unwrap(keyword.text) for keyword in name.keywords),
                 tuple(round(originals[place].overlap, 6) for place in places),
             )
 

@@ -10,10 +10,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from wenmai.arrays import Ints, changes, owners_of
+from wenmai.arrays import Ints, changes, owners_of, spread
 from wenmai.similarity.groups.fingerprints import Fingerprint
 from wenmai.similarity.groups.hashes import RUN_BITS, hashed_batches, mixed
-from wenmai.vectors.counts import spread
 
 _ROUNDING = 1e-6
 # Runs are ordered by their count and then by their key, which is the top of their hash.

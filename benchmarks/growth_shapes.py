@@ -42,6 +42,7 @@ JOBS = {
     "summarize": "summarize {input} --jobs 1",
     "keywords": "keywords {input} --jobs 1",
     "similar": "similar {input} --jobs 1",
+    **{name: f"similar {{input}} --measure {name} --jobs 1" for name in ("jaccard", "bm25", "lsi")},
     "topics": "group {input} --topics 2 --jobs 1",
     "duplicates": "group {input} --duplicates --jobs 1",
     "index": "index library {input} --jobs 1",

@@ -10,11 +10,13 @@ from wenmai.similarity.scores import Blocks, Cells, OnProgress, Scores, batches,
 from wenmai.vectors.counts import TermMatrix
 from wenmai.vectors.neighbours import nearest, product_blocks
 from wenmai.vectors.neighbours.front import products_above
-from wenmai.vectors.repeats import surplus_rows
+from wenmai.vectors.repeats import surplus_rows, surplus_vectors
 from wenmai.vectors.sparse import SparseRows, canonical_rows
 
 # Past this, a dense product holds only rounding error, which would make unrelated documents a pair.
 _DENSE_DECIMALS = 7
+# The dense vectors of copies differ only past this.
+_COPY_DECIMALS = 12
 # Among fewer, screening every pair finds the nearest as quickly as pruning does.
 FEWEST_PRUNED_FOR_NEAREST = 50_000
 
@@ -48,19 +50,18 @@ class InnerProducts(Scores):
         if k is not None:
             if len(targets) < FEWEST_PRUNED_FOR_NEAREST:
                 return None
-            targets = targets[~self._late_copies(targets, k)]
+            targets = targets[~self.late_copies(targets, k)]
         found = products_above(*self._operands(queries, targets), least, jobs, for_nearest=k is not None)
         if found is None:
             return None
         return ((share, Cells(queries[a], targets[b], values)) for share, a, b, values in found)
 
-    def _late_copies(self, targets: Ints, k: int) -> Flags:
-        """Ties go to the earlier target, so these are nobody's neighbours."""
+    def late_copies(self, targets: Ints, k: int) -> Flags:
         return surplus_rows(_chosen(self._targets, targets), k + 1)
 
     def nearest(self, queries: Ints, targets: Ints, k: int, jobs: Jobs, report: OnProgress) -> Cells:
         # Leaving targets out costs the kernel its symmetry, which is worth a factor of two.
-        surplus = self._late_copies(targets, k)
+        surplus = self.late_copies(targets, k)
         if 2 * surplus.sum() > len(targets):
             targets = targets[~surplus]
         left, right = self._operands(queries, targets)
@@ -107,6 +108,9 @@ class Ratios(Scores):
         for first, block in self._products.blocks(queries, targets, jobs):
             yield first, self._ratios(block, queries[first : first + len(block), None], targets)
 
+    def late_copies(self, targets: Ints, k: int) -> Flags:
+        return self._products.late_copies(targets, k)
+
     def _ratios(self, products: Floats, a: Ints, b: Ints) -> Floats:
         return divide(products, self._whole(products, self._sizes[a] + self._sizes[b]))
 
@@ -126,6 +130,9 @@ class Cosines(Scores):
         columns = self._vectors[targets].T
         for first, some in batches(queries, len(targets)):
             yield first, (self._vectors[some] @ columns).round(_DENSE_DECIMALS)
+
+    def late_copies(self, targets: Ints, k: int) -> Flags:
+        return surplus_vectors(self._vectors[targets].round(_COPY_DECIMALS), k + 1)
 
 
 def _chosen(matrix: SparseRows, rows: Ints) -> SparseRows:

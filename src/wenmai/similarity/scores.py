@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from wenmai.arrays import Floats, Ints
+from wenmai.arrays import Flags, Floats, Ints
 from wenmai.errors import UsageError
 from wenmai.parallel import Jobs
 from wenmai.similarity.corpus import Corpus
@@ -54,9 +54,13 @@ class Scores(ABC):
         """
         return None
 
+    def late_copies(self, targets: Ints, k: int) -> Flags:
+        """Targets known to tie with `k + 1` earlier ones, which makes them nobody's neighbours."""
+        return np.zeros(len(targets), np.bool_)
+
     def nearest(self, queries: Ints, targets: Ints, k: int, jobs: Jobs, report: OnProgress) -> Cells:
         """Each query's `k` best targets but itself that score above 0. Ties go to the earlier target."""
-        parts = []
+        parts, targets = [], targets[~self.late_copies(targets, k)]
         for first, block in self.blocks(queries, targets, jobs):
             some = queries[first : first + len(block)]
             block[some[:, None] == targets] = 0

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from wenmai.arrays import Flags
+from wenmai.arrays import Flags, Floats
 from wenmai.vectors.sparse import SparseRows
 
 
@@ -20,6 +20,18 @@ def surplus_rows(matrix: SparseRows, copies: int) -> Flags:
     seen: Counter[tuple[bytes, bytes]] = Counter()
     for row, start, end in zip(*(part[alike].tolist() for part in (filled, starts, ends)), strict=True):
         content = matrix.indices[start:end].tobytes(), matrix.data[start:end].tobytes()
+        surplus[row] = seen[content] >= copies
+        seen[content] += 1
+    return surplus
+
+
+def surplus_vectors(vectors: Floats, copies: int) -> Flags:
+    """As `surplus_rows`, of a dense matrix."""
+    surplus = np.zeros(len(vectors), np.bool_)
+    _, kinds, counts = np.unique(vectors.sum(axis=1), return_inverse=True, return_counts=True)
+    seen: Counter[bytes] = Counter()
+    for row in np.flatnonzero(counts[kinds] > copies).tolist():
+        content = (vectors[row] + 0.0).tobytes()  # -0.0 becomes 0.0
         surplus[row] = seen[content] >= copies
         seen[content] += 1
     return surplus

@@ -16,6 +16,7 @@ SIZES = (20_000, 200_000)
 PASSAGES = 1_000_000
 # A new article draws on this many old ones that lie near each other, and so keeps to a subject.
 SOURCES, NEARBY = 4, 200
+MOST_CONTEXTS = 6
 JOBS = {
     "summarize": "summarize in.jsonl -o out.jsonl",
     "keywords": "keywords in.jsonl -o out.jsonl",
@@ -25,23 +26,34 @@ JOBS = {
     "topics": "group in.jsonl --topics 20 -o out.jsonl",
     "classify": "classify in.jsonl --examples few.jsonl -o out.jsonl",
     "citations": "citations in.jsonl -o out.jsonl",
+    "impact": "impact cited.jsonl -o out.jsonl",
     "check": "check few.jsonl --against in.jsonl --only-against -o out.jsonl",
     "index": "index library in.jsonl",
 }
 
 
 def write_articles(data, count):
-    """Articles recombined from the news's sentences, and a few of the real ones with their classes."""
+    """Articles recombined from the news's sentences, the same with contexts, and a few with their classes."""
     records = load(data / "news/zh.jsonl")
     articles = [re.findall(r"[^。！？]+[。！？]?", record["text"]) for record in records]
-    chance = random.Random(0)
-    with Path("in.jsonl").open("w", encoding="utf-8") as file:
+    chance, citing = random.Random(0), random.Random(1)
+    with (
+        Path("in.jsonl").open("w", encoding="utf-8") as file,
+        Path("cited.jsonl").open("w", encoding="utf-8") as cited,
+    ):
         for number in range(count):
             own = number % len(articles)
             sources = [own, *((own + chance.randint(1, NEARBY)) % len(articles) for _ in range(SOURCES - 1))]
             sentences = [sentence for source in sources for sentence in articles[source]]
             text = "".join(chance.sample(sentences, len(articles[own])))
             print(json.dumps({"id": number, "text": text}, ensure_ascii=False), file=file)
+            contexts = [
+                {"citing": citing.randrange(count), "text": sentence}
+                for sentence in citing.choices(sentences, k=citing.randint(0, MOST_CONTEXTS))
+            ]
+            print(
+                json.dumps({"id": number, "text": text, "contexts": contexts}, ensure_ascii=False), file=cited
+            )
     few = [{"text": record["text"], "label": record["id"].split("-")[1]} for record in records[::400]]
     Path("few.jsonl").write_text("\n".join(map(json.dumps, few)), encoding="utf-8")
 

@@ -1,6 +1,9 @@
+import random
+
 import pytest
 
 import wenmai
+from wenmai.similarity.classes.counting import counted, counted_together
 
 EXAMPLES = {"sport": ["the team won the match"], "food": ["米饭很好吃"], "money": ["bank loans and rates"]}
 
@@ -15,6 +18,24 @@ def test_one_example_a_class(method, classes):
     examples = dict(list(EXAMPLES.items())[:classes])
     texts = ["teams", "米饭", "the zebra", ""]
     assert labels(texts, examples, method=method) == ["sport", "food", None, None]
+
+
+@pytest.mark.parametrize("options", [{}, {"stopwords": ["the", "米饭"]}, {"segmented": True}])
+@pytest.mark.parametrize("seed", range(4))
+def test_documents_counted_together_are_counted_as_alone(seed, options):
+    rng, analyzer = random.Random(seed), wenmai.Analyzer(**options)
+    pieces = ["the", "not", "Teams", "team", "does", "doe", "米饭", "的", "很好吃", "7", "。", "\n\n"]
+
+    def text(most):
+        return " ".join(rng.choices(pieces, k=rng.randrange(most)))
+
+    documents = [wenmai.Document(text(12), title=text(4)) for _ in range(30)]
+    for batch in (documents, documents[:1], [wenmai.Document("")]):
+        alone = [counted(analyzer, document) for document in batch]
+        together = counted_together(analyzer, batch)
+        assert [(b.terms, b.counts.tolist()) for b in together] == [
+            (b.terms, b.counts.tolist()) for b in alone
+        ]
 
 
 def test_a_small_class_is_not_drowned():

@@ -1,17 +1,19 @@
 """`wenmai classify`"""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import click
 
+from wenmai.batching import Batched
+from wenmai.cli.labels import labeller
 from wenmai.cli.options import job
 from wenmai.cli.run import Run
 from wenmai.document import Document
 from wenmai.errors import UsageError, WenmaiError
 from wenmai.output.groups import classes_view
-from wenmai.output.pairs import label
-from wenmai.similarity.classes.classifier import Classification, Classifier, as_example, counted, listed
+from wenmai.similarity.classes.classifier import Classification, Classifier, as_example, listed
+from wenmai.similarity.classes.counting import counted_together
 from wenmai.similarity.classes.model import METHODS
 from wenmai.text.analyzer import Analyzer
 from wenmai.vectors.counts import Bag
@@ -47,7 +49,8 @@ def classify(
     labels: dict[str, str] = {}
 
     def documents() -> Iterator[tuple[str, Bag]]:
-        for name, labels[name], bag in run.each(partial(_read, analyzer), "Classifying"):
+        read = Batched(partial(_read, analyzer, labeller(run)))
+        for name, labels[name], bag in run.each(read, "Classifying"):
             yield name, bag
 
     def results() -> Iterator[Classification]:
@@ -65,6 +68,8 @@ def classify(
     run.emit(results, classes_view(labels))
 
 
-def _read(analyzer: Analyzer, document: Document) -> tuple[str, str, Bag]:
-    name, bag = counted(analyzer, document)
-    return name, label(document), bag
+def _read(
+    analyzer: Analyzer, label: Callable[[Document], str], documents: Sequence[Document]
+) -> list[tuple[str, str, Bag]]:
+    bags = counted_together(analyzer, documents)
+    return [(document.id, label(document), bag) for document, bag in zip(documents, bags, strict=True)]

@@ -1,8 +1,7 @@
 """`classify`: from examples and documents to labels."""
 
 import warnings
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -10,13 +9,15 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from wenmai.batching import Batched
 from wenmai.document import Document
 from wenmai.errors import UsageError, check_choice
 from wenmai.parallel import Jobs
+from wenmai.similarity.classes.counting import counted, counted_together
 from wenmai.similarity.classes.labels import field_label, folder_labels, path_of
-from wenmai.similarity.classes.model import METHODS, STOP_MARK, Model
+from wenmai.similarity.classes.model import METHODS, Model
 from wenmai.structure.documents import as_document, map_documents
-from wenmai.text.analyzer import STOP, Analyzer, default_analyzer
+from wenmai.text.analyzer import Analyzer, default_analyzer
 from wenmai.vectors.counts import Bag
 
 Source: TypeAlias = str | Document
@@ -45,23 +46,13 @@ class Example(NamedTuple):
     path: str | None
 
 
-def counted(analyzer: Analyzer, source: Document) -> tuple[str, Bag]:
-    """A document's id and words, with its title's and, unless the user gave the list, its stop words."""
-    document = as_document(source)
-    terms: list[str] = []
-    titled = document.title and document.title not in document.text
-    for part in [document, Document(document.title)] if titled else [document]:
-        words = analyzer.words(part)
-        terms += words.term_list()
-        if analyzer.stopwords is None:
-            terms += (STOP_MARK + words.forms[form] for form in words.form_ids[words.term_ids == STOP])
-    counts = Counter(terms)
-    return document.id, Bag("\n".join(counts), np.fromiter(counts.values(), np.int32, len(counts)))
+def named_bags(analyzer: Analyzer, documents: Sequence[Document]) -> list[tuple[str, Bag]]:
+    return [(d.id, bag) for d, bag in zip(documents, counted_together(analyzer, documents), strict=True)]
 
 
 def as_example(analyzer: Analyzer, label_field: str | None, document: Document) -> Example:
     path = None if label_field else path_of(document)
-    return Example(*counted(analyzer, document), field_label(document, label_field), path)
+    return Example(document.id, counted(analyzer, document), field_label(document, label_field), path)
 
 
 class Classifier:
@@ -125,7 +116,7 @@ def classify(
     analyzer = analyzer or default_analyzer()
     described = map_documents(partial(as_example, analyzer, label_field), _given(examples, label_field), jobs)
     classifier = Classifier(described, method, partial(warnings.warn, stacklevel=3))
-    return list(classifier.label(map_documents(partial(counted, analyzer), sources, jobs)))
+    return list(classifier.label(map_documents(Batched(partial(named_bags, analyzer)), sources, jobs)))
 
 
 def _given(examples: Examples, field: str | None) -> Iterator[Document]:

@@ -71,7 +71,7 @@ class Grouper:
     def groups(self, documents: Iterable[Described], jobs: Jobs) -> list[Group]:
         if self.topics is None:
             return list(self._duplicates([d for d in documents if d.opening.text.strip()], jobs))
-        return list(self._topics(list(documents), self.topics, jobs))
+        return list(self._topics(documents, self.topics, jobs))
 
     def _duplicates(self, documents: list[Described], jobs: Jobs) -> Iterator[Group]:
         prints = [d.content for d in documents if isinstance(d.content, Fingerprint)]
@@ -91,16 +91,27 @@ class Grouper:
                 tuple(round(originals[place].overlap, 6) for place in places),
             )
 
-    def _topics(self, documents: list[Described], count: int, jobs: Jobs) -> Iterator[Group]:
-        bags = [d.content for d in documents if isinstance(d.content, Bag)]
-        topics = find_topics(bags, count, jobs=jobs)
-        names = name_topics([d.opening for d in documents], topics, self.keywords, self.analyzer)
+    def _topics(self, documents: Iterable[Described], count: int, jobs: Jobs) -> Iterator[Group]:
+        ids, openings, wordless = list[str](), list[Document](), set[int]()
+
+        def bags() -> Iterator[Bag]:
+            """They are let go as they are counted."""
+            for place, document in enumerate(documents):
+                ids.append(document.id)
+                openings.append(document.opening)
+                if isinstance(document.content, Bag):
+                    if not len(document.content.counts):
+                        wordless.add(place)
+                    yield document.content
+
+        topics = find_topics(bags(), count, jobs=jobs)
+        names = name_topics(openings, topics, self.keywords, self.analyzer)
         for number, (places, keywords) in enumerate(zip(topics, names, strict=True), 1):
-            yield Group(number, tuple(documents[place].id for place in places), keywords)
-        left = sorted(set(range(len(bags))).difference(*topics))
-        for has_words, reason in ((True, "no word in common with another document"), (False, "no words")):
-            if ids := tuple(documents[p].id for p in left if bool(len(bags[p].counts)) == has_words):
-                yield Group(0, ids, (), reason=reason)
+            yield Group(number, tuple(ids[place] for place in places), keywords)
+        unrelated = set(range(len(ids))).difference(wordless, *topics)
+        for left, reason in ((unrelated, "no word in common with another document"), (wordless, "no words")):
+            if left:
+                yield Group(0, tuple(ids[place] for place in sorted(left)), (), reason=reason)
 
 
 def group(

@@ -71,8 +71,9 @@ def name_topics(
     for topic in topics:
         sample, members = _spread(openings, topic, _SAMPLE_CHARACTERS), set(topic)
         candidates: defaultdict[str, _Candidate] = defaultdict(_Candidate)
-        for place in sample:
-            for rank, keyword in enumerate(extractor.extract(openings[place]).keywords):
+        nominated = extractor.extract_each((openings[place] for place in sample), 1)
+        for place, own in zip(sample, nominated, strict=True):
+            for rank, keyword in enumerate(own.keywords):
                 written = unwrap(keyword.text)
                 if not _ends_a_date(openings[place].text, keyword) and (key := key_of(written)):
                     candidates[key].votes += 1 / sqrt(1 + rank)

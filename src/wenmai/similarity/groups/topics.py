@@ -9,20 +9,14 @@ from wenmai import limits
 from wenmai.arrays import Floats, Ints, best_first, divide, sums_by
 from wenmai.errors import UsageError, check_count
 from wenmai.parallel import Jobs
-from wenmai.similarity.features import character_counts
 from wenmai.similarity.groups.kmeans import spherical_kmeans, unit
+from wenmai.similarity.groups.topic_vectors import TopicVectors
 from wenmai.similarity.latent import latent_vectors
 from wenmai.vectors.counts import Bag, TermMatrix
 from wenmai.vectors.neighbours import nearest, product_blocks
-from wenmai.vectors.weights import tfidf
 
 # Topics are found in a sample of this many, and the rest join the nearest, so that time stays linear.
 MOST_CLUSTERED = 25_000
-_SHORT_TERMS = 30
-_CHARACTER_WEIGHT = 0.8
-_WEAK_TERM_WEIGHT = 0.3
-# With fewer documents than this to a topic, one that is like no other may be a topic itself.
-_FEW_TO_A_TOPIC = 5
 _SPARE_DIMENSIONS = 10
 _MOST_DIMENSIONS = 150
 _NEIGHBOURS = 20
@@ -42,41 +36,24 @@ def find_topics(bags: Iterable[Bag], count: int, *, jobs: Jobs = 1) -> list[list
     A document is in none if it has no words or, among many, shares none with another.
     """
     check_topics(count)
-    vectors = _vectors(TermMatrix.of_bags(bags), count)
-    placed = vectors.row_sums() > 0
-    if not placed.any():
+    vectors = TopicVectors(TermMatrix.of_bags(bags), count)
+    if not len(places := vectors.places()):
         return []
-    vectors = vectors.only_rows(placed)
-    sampled = np.random.default_rng(0).permutation(vectors.size) < MOST_CLUSTERED
-    sample = vectors if sampled.all() else vectors.only_rows(sampled)
-    labels = np.zeros(vectors.size, np.intp)
+    sampled = np.random.default_rng(0).permutation(len(places)) < MOST_CLUSTERED
+    sample = vectors.of(places[sampled])
+    labels, typical = np.zeros(len(places), np.intp), np.zeros(len(places))
     labels[sampled] = _cluster(sample, min(count, sample.size), jobs)
     centres = sample.centroids(labels[sampled]).to_sparse()
-    typical = np.zeros(vectors.size)
-    for first, block in product_blocks(vectors.to_sparse(), centres, jobs=jobs):
-        rows = slice(first, first + len(block))
-        labels[rows] = np.where(sampled[rows], labels[rows], block.argmax(axis=1))
-        typical[rows] = block[np.arange(len(block)), labels[rows]]
-    order, places = best_first(typical), np.flatnonzero(placed)
+    del sample
+    for start in range(0, len(places), MOST_CLUSTERED):
+        some = vectors.of(places[start : start + MOST_CLUSTERED]).to_sparse()
+        for first, block in product_blocks(some, centres, jobs=jobs):
+            rows = slice(start + first, start + first + len(block))
+            labels[rows] = np.where(sampled[rows], labels[rows], block.argmax(axis=1))
+            typical[rows] = block[np.arange(len(block)), labels[rows]]
+    order = best_first(typical)
     topics = [places[order[labels[order] == label]].tolist() for label in np.unique(labels)]
     return sorted(topics, key=lambda members: (-len(members), min(members)))
-
-
-def _vectors(counts: TermMatrix, topics: int) -> TermMatrix:
-    sizes = np.diff(counts.row_starts())
-    sizes = sizes[sizes > 0]
-    fewest = 1 if len(sizes) < _FEW_TO_A_TOPIC * topics else 2
-
-    def weighed(matrix: TermMatrix, weights: Floats | float) -> TermMatrix:
-        frequencies = matrix.document_frequencies()
-        idf = np.log((len(sizes) + 1) / np.maximum(frequencies, 1))
-        return tfidf(matrix.only_entries(frequencies[matrix.columns] >= fewest), idf * weights)
-
-    weak = np.array([len(term) < 2 or term[0].isdigit() for term in counts.terms], np.bool_)
-    words = weighed(counts, np.where(weak, _WEAK_TERM_WEIGHT, 1))
-    if not len(sizes) or np.median(sizes) > _SHORT_TERMS:
-        return words
-    return words.beside(weighed(character_counts(counts), 1), _CHARACTER_WEIGHT).unit_rows()
 
 
 def _cluster(vectors: TermMatrix, count: int, jobs: Jobs) -> Ints:

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 import wenmai
-from wenmai.similarity.groups import duplicates, hashes, sketches
+from wenmai.similarity.groups import duplicates, hashes, prefixes, sketches
 from wenmai.similarity.groups.fingerprints import fingerprint
 from wenmai.similarity.groups.resemblance import Sets, facts_agree, overlap
 from wenmai.text.scripts import HAN
@@ -65,6 +65,7 @@ def check_against_all_pairs(prints):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_index_finds_what_all_pairs_would(seed, monkeypatch):
     monkeypatch.setattr(duplicates, "MOST_COMPARED", seed % 3)
+    monkeypatch.setattr(prefixes, "FEWEST_MERGED", 2 + seed)
     monkeypatch.setattr(hashes, "_BATCH_CHARACTERS", 2000)
     rng = random.Random(seed)
     units = [*WORDS[: rng.choice([5, 300])], *"水火山不", "7", "12", "3.5"]

@@ -23,6 +23,8 @@ _CHARACTERS_TO_A_COUNTER = 8
 _FEWEST_COUNTER_BITS = 16
 # Lists are made a part of the keys at a time, so that little is held beside them.
 _PART_BITS = 5
+# From this many holders, keys that have nearly the same ones share a list.
+FEWEST_MERGED = 32
 
 
 class Prefixes:
@@ -69,7 +71,10 @@ class Prefixes:
         bounds = entries.searchsorted(np.arange(self._size + 1, dtype=np.uint64) << 32)
         lists = entries.astype(np.uint32)
         del entries
-        return RunLists(lists, bounds)
+        # A merged list may have a text several times. The first is narrow if any is.
+        is_first = changes(lists >> 1)
+        is_first[bounds[bounds < done]] = True
+        return RunLists(lists[is_first], bounds - np.flatnonzero(~is_first).searchsorted(bounds))
 
 
 def _memberships(entries: Ints, member_bits: int) -> Iterator[Ints]:
@@ -78,7 +83,7 @@ def _memberships(entries: Ints, member_bits: int) -> Iterator[Ints]:
     The runs of one passage mostly have the same holders, and one key does for them all.
     """
     edges = entries.searchsorted(np.arange(1 << _PART_BITS, dtype=np.uint64) << 64 - _PART_BITS).tolist()
-    seen = np.zeros(1, np.uint64)
+    seen, merged = np.zeros(1, np.uint64), dict[int, int]()
     for start, end in pairwise(sorted({*edges, len(entries)})):
         members = entries[start:end] & (1 << member_bits) - 1
         starts = np.flatnonzero(changes(entries[start:end] >> member_bits))
@@ -88,10 +93,21 @@ def _memberships(entries: Ints, member_bits: int) -> Iterator[Ints]:
         places = seen.searchsorted(holders)
         is_new = seen.take(places, mode="clip") != holders
         new = useful[firsts[is_new]]
-        numbers = np.repeat(np.arange(len(new), dtype=np.uint64) + (len(seen) - 1), sizes[new])
-        members = members[spread(starts[new], sizes[new])]
+        numbers = np.arange(len(new), dtype=np.uint64) + (len(seen) - 1)
+        members, sizes = members[spread(starts[new], sizes[new])], sizes[new]
+        long = sizes >= FEWEST_MERGED
+        likenesses = _likenesses(members[np.repeat(long, sizes)] >> 1, sizes[long])
+        numbers[long] = list(map(merged.setdefault, likenesses.tolist(), numbers[long].tolist()))
         seen = np.insert(seen, places[is_new], holders[is_new])
-        yield members >> 1 << 32 | numbers << 1 | members & 1
+        yield members >> 1 << 32 | np.repeat(numbers, sizes) << 1 | members & 1
+
+
+def _likenesses(places: Ints, sizes: Ints) -> Ints:
+    """For each list, a hash that lists of about its size and holders are likely to share: two MinHashes."""
+    hashes, starts = mixed(places + 1), sizes.cumsum() - sizes
+    ends = np.minimum.reduceat(hashes, starts) + np.maximum.reduceat(hashes, starts)
+    likenesses: Ints = ends + np.frexp(sizes)[1].astype(np.uint64)
+    return likenesses
 
 
 class RunLists:

@@ -13,21 +13,22 @@ from wenmai.arrays import Ints, owners_of
 from wenmai.similarity.groups.fingerprints import Fingerprint
 
 _ROUNDING = 1e-6
-_BITS_TO_A_CHARACTER = 2
+# Flips cancel, so a sketch needs many more bits than two duplicates may differ in.
+_BITS_TO_A_DIFFERENCE = 18
 _FEWEST_WORDS, _MOST_WORDS = 4, 1 << 14
 _FIGURE_BYTES = 32
 
 
 class Sketches:
     def __init__(self, prints: Sequence[Fingerprint], threshold: float) -> None:
+        # The share of two texts' runs, counted in each, that may be in one alone.
+        self._slack = (1 - threshold) / (1 + threshold)
         mean = sum(len(text.units) for text in prints) // max(len(prints), 1)
-        words = min(max(_BITS_TO_A_CHARACTER * mean // 64, _FEWEST_WORDS), _MOST_WORDS)
+        words = min(max(int(_BITS_TO_A_DIFFERENCE * self._slack * mean / 64), _FEWEST_WORDS), _MOST_WORDS)
         self._bits, self._sizes = np.zeros((len(prints), words), np.uint64), np.zeros(len(prints))
         self._figures = np.frombuffer(b"".join(map(_figure_bits, prints)), np.uint64).reshape(
             -1, _FIGURE_BYTES // 8
         )
-        # The share of two texts' runs, counted in each, that may be in one alone.
-        self._slack = (1 - threshold) / (1 + threshold)
 
     def add(self, first: int, runs: Ints, bounds: Ints) -> None:
         """Take the `distinct_runs` of the texts from `first` on."""

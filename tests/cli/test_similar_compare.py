@@ -1,4 +1,8 @@
+from dataclasses import replace
+
 import pytest
+
+import wenmai
 
 FRUIT = "苹果/n 香蕉/n\n苹果/n 香蕉/n 葡萄/n\n\n葡萄/n 汽车/n\n汽车/n 火车/n\n"
 CLASSIC = ("--lines", "--segmented", "--classic")
@@ -41,6 +45,23 @@ def test_a_document_in_both_sets_never_meets_itself(shell, measure, wanted):
     assert shell.records("similar", "all", "--against", "all", *options) == shell.records(
         "similar", "all", *options
     )
+
+
+@pytest.mark.parametrize("given", [["a", "b", "c"], ["a", "b", "a"], [None, "1", None], ["a", "a", "a#1"]])
+def test_pairs_bear_the_ids_that_reading_gives(shell, given):
+    table = shell.table("rows.jsonl", [{"id": id, "text": f"owl {n}"} for n, id in enumerate(given)])
+    a, b, c = (record["id"] for record in shell.records("text", table))
+    assert ids(shell.records("similar", table, "--all")) == [(a, b), (a, c), (b, c)]
+    assert f"{c}  owl 2" in shell.run("similar", table).stdout
+
+
+def test_documents_that_a_program_stored_need_no_origin_of_their_own(shell):
+    (whole,) = wenmai.read(shell.file("whole.txt", "owl barn. owl bat."))
+    parts = [replace(whole, id=text, text=text, blocks=()) for text in ("owl barn", "owl bat")]
+    wenmai.Library("library").add([*parts, wenmai.Document("elm", "c"), wenmai.Document("elm tree", "d")])
+    wanted = {frozenset(("owl barn", "owl bat")), frozenset("cd")}
+    assert set(map(frozenset, ids(shell.records("similar", "library")))) == wanted
+    assert [(pair.a, pair.b) for pair in wenmai.similar(parts, against=parts)] == [("owl barn", "owl bat")]
 
 
 def test_no_pair_gets_a_reason(shell):

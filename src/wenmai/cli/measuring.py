@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import click
 
@@ -20,16 +21,15 @@ def read_words(
     analyzer: Analyzer,
     job: Callable[[Document], Result],
     inputs: Sequence[str] = (),
-    *,
-    counted: bool = False,
+    **reading: Any,
 ) -> Iterator[Result]:
-    """`run.each`, saying once if tags are being counted as words. `counted` asks for stored counts."""
+    """`run.each`, saying once if tags are being counted as words."""
     settled = analyzer.segmented
     together = job.together if isinstance(job, Batched) else None
     watched: Callable[[Document], tuple[Result, bool]] = (
         Batched(partial(_all_with_tagged, together)) if together else partial(_with_tagged, job)
     )
-    for result, tagged in run.each(watched, "Reading", inputs, counted_by=analyzer if counted else None):
+    for result, tagged in run.each(watched, "Reading", inputs, **reading):
         if tagged and not settled:
             settled = True
             run.say("the text has tags, as in 苹果/n, which count as words unless you add --segmented")

@@ -15,7 +15,7 @@ import click
 
 from wenmai.cli.progress import ProgressBar
 from wenmai.cli.signals import is_closed_pipe
-from wenmai.document import Document
+from wenmai.document import Document, Origin
 from wenmai.errors import ReadError, UsageError, WenmaiError
 from wenmai.library.inputs import stored_tasks
 from wenmai.output.destination import check_not_an_input, replacing
@@ -57,10 +57,12 @@ class Run:
         inputs: Sequence[str] = (),
         on_error: Callable[[ReadError], None] | None = None,
         counted_by: Analyzer | None = None,
+        renamed: dict[Origin | None, str] | None = None,
     ) -> Iterator[Result]:
         """`job` of each document that can be read. The others are reported, and passed to `on_error`.
 
         A library that was made with the analyzer `counted_by` gives its documents with their counts.
+        `renamed` is as for `read_and_apply`.
         """
 
         def fail(error: ReadError) -> None:
@@ -78,6 +80,7 @@ class Run:
             on_progress=partial(self.progress.show, stage),
             read_library=partial(stored_tasks, counted_by=counted_by),
             list_library=stored_tasks,
+            renamed=renamed,
         )
 
     def sole_library(self) -> "Library | None":
@@ -100,7 +103,7 @@ class Run:
     def emit(self, results: Callable[[], Iterable[Result]], view: View[Result]) -> None:
         """Check where the results are to go, and only then work them out and write them."""
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        format = self._chosen_format()
+        format = self.chosen_format()
         if self.output is None:
             if format == "xlsx" and sys.stdout.isatty():
                 raise UsageError("XLSX cannot be shown on a terminal; add -o FILE.xlsx")
@@ -125,7 +128,7 @@ class Run:
                 self.progress.clear()
             yield result
 
-    def _chosen_format(self) -> str:
+    def chosen_format(self) -> str:
         if self.format or self.output is None:
             return self.format or "text"
         extension = self.output.suffix.lower().lstrip(".") or "txt"

@@ -13,7 +13,7 @@ from wenmai.cli.run import Run
 from wenmai.document import Document, Origin
 from wenmai.errors import UsageError
 from wenmai.output.pairs import opening, pairs_view
-from wenmai.output.writers import EXTENSIONS, FORMATS
+from wenmai.output.writers import FORMATS
 from wenmai.similarity.corpus import Entry, Sides, entries_of
 from wenmai.similarity.measures import Method
 from wenmai.similarity.pairs import PairBlock, Wanted, loading_kernels, pair_blocks, score_entries
@@ -74,17 +74,14 @@ def similar(
     run.other_inputs += [*against, *filter(None, [method.model])]
     if run.output and not run.format:
         run.format = _OWN_EXTENSIONS.get(run.output.suffix.lower())
-    shown_as = run.format or (run.output and EXTENSIONS.get(run.output.suffix.lower().lstrip(".")))
-    described = Batched(partial(_described, analyzer, method, shown_as not in _IDS_ALONE))
-    openings: dict[Origin | None, str] = {}
+    described = Batched(partial(_described, analyzer, method, run.chosen_format() not in _IDS_ALONE))
+    # Between two sets the ids are compared as they come, and so must be right from the start.
+    renamed: dict[Origin | None, str] | None = None if against else {}
     labels: dict[str, str] = {}
     directed = False
 
     def entries(inputs: Sequence[str]) -> Iterator[Entry]:
-        for entry, words in read_words(run, analyzer, described, inputs, counted=True):
-            if entry.bag is not None:
-                openings[entry.origin] = words
-            yield entry
+        return read_words(run, analyzer, described, inputs, counted_by=analyzer, renamed=renamed)
 
     def scored() -> tuple[Scores | None, Sides]:
         if vectors:
@@ -93,9 +90,14 @@ def similar(
             return InnerProducts(matrix) if len(ids) > 1 else None, Sides.within(ids)
         others = entries(against) if against else None
         own = loading_kernels(entries(run.inputs), method, run.jobs)
-        scores, sides = score_entries(own, others, method, analyzer, [*run.inputs, *against])
-        labels.update((name, name + words) for name, words in zip(sides.ids, openings.values(), strict=True))
-        openings.clear()
+        rows: list[tuple[Origin | None, str]] = []
+        paths = [*run.inputs, *against]
+        scores, sides = score_entries(
+            own, others, method, analyzer, paths, lambda entry: rows.append((entry.origin, entry.opening))
+        )
+        if renamed:
+            sides = sides._replace(ids=list(map(renamed.get, (origin for origin, _ in rows), sides.ids)))
+        labels.update((name, name + words) for name, (_, words) in zip(sides.ids, rows, strict=True))
         return scores, sides
 
     def blocks() -> Iterator[PairBlock]:
@@ -118,6 +120,8 @@ def similar(
 
 def _described(
     analyzer: Analyzer, method: Method, labelled: bool, documents: Sequence[Document]
-) -> list[tuple[Entry, str]]:
+) -> list[Entry]:
     entries = entries_of(analyzer, method.classic, method.needs_text, documents)
-    return [(entry, opening(d) if labelled else "") for entry, d in zip(entries, documents, strict=True)]
+    if not labelled:
+        return entries
+    return [entry._replace(opening=opening(d)) for entry, d in zip(entries, documents, strict=True)]

@@ -76,15 +76,24 @@ def read_and_apply(
     on_notice: Callable[[str], None] | None = None,
     read_library: LibraryReader = _refuse_library,
     list_library: LibraryReader | None = None,  # a quicker reader, where only the ids are wanted
+    renamed: dict[Origin | None, str] | None = None,
 ) -> Iterator[Result]:
     """`job` of each document, in order. A document is parsed by the worker that runs its job.
 
     `job` and its result must pickle. `on_progress` receives the share of the input that is done, 0 to 1.
     `on_notice` receives a message for each document that was read only in part, before its result.
+
+    A table is read twice, first for its ids, since both sides of a clash are qualified. A caller that keeps
+    its results can spare one table that by giving `renamed`, which in the end holds the ids that changed.
     """
     with ExitStack() as cleanup:
         sources = without_nested(list_inputs(inputs, options.format, cleanup), on_notice)
-        tasks = _tasks(sources, options, read_library, list_library or read_library)
+        tasks_with = partial(_tasks, sources, options, read_library)
+        learn = partial(learn_ids, sources, options, list_library or read_library)
+        if renamed is not None and len(sources) == 1:
+            tasks = _renaming_afterwards(tasks_with, learn, renamed)
+        else:
+            tasks = tasks_with(learn)
         if is_cluster(jobs):
             tasks = ((portable(task) if isinstance(task, Task) else task, share) for task, share in tasks)
         if isinstance(job, Batched):
@@ -196,9 +205,9 @@ def _tasks(
     sources: list[Source | LibraryFolder | ReadError],
     options: ReadOptions,
     read_library: LibraryReader,
-    list_library: LibraryReader,
+    learn: Callable[[], RowIds],
 ) -> Tasks:
-    ids = learn_ids(sources, options, list_library)
+    ids = learn()
     total = max(1, sum(map(size_of, sources)))
     done = 0
     for source in sources:
@@ -206,6 +215,24 @@ def _tasks(
         for task, share in tasks_of(source, options, ids, read_library):
             yield task, (done + share * size) / total
         done += size
+
+
+def _renaming_afterwards(
+    tasks_with: Callable[[Callable[[], RowIds]], Tasks],
+    learn: Callable[[], RowIds],
+    renamed: dict[Origin | None, str],
+) -> Tasks:
+    """The tasks of one input, as if no ids clashed. If some did, it is read again for the right ones."""
+    given: list[str] = []
+    for task, share in tasks_with(partial(RowIds, (), several_inputs=False)):
+        if isinstance(task, Task):
+            given.append(task.id)
+        yield task, share
+    if len(set(given)) < len(given):
+        right = (task for task, _ in tasks_with(learn) if isinstance(task, Task))
+        renamed.update(
+            (task.origin, task.id) for task, id in zip(right, given, strict=False) if task.id != id
+        )
 
 
 def _row_tasks(source: Source, options: ReadOptions, ids: RowIds) -> Tasks:

@@ -1,7 +1,7 @@
 """Documents gathered for comparison: what a measure sees of them, and which are to meet which."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,6 +33,7 @@ class Entry(NamedTuple):
     origin: Origin | None
     bag: Bag | None  # None for a blank document, which counts in no statistic
     text: str | None
+    opening: str = ""  # what is shown beside its id
 
 
 def entry_of(analyzer: Analyzer, classic: bool, keep_text: bool, document: Document) -> Entry:
@@ -78,11 +79,16 @@ class Sides(NamedTuple):
 
 
 def gather(
-    entries: Iterable[Entry], against: Iterable[Entry] | None, analyzer: Analyzer, paths: Sequence[str] = ()
+    entries: Iterable[Entry],
+    against: Iterable[Entry] | None,
+    analyzer: Analyzer,
+    paths: Sequence[str] = (),
+    on_row: Callable[[Entry], object] = bool,
 ) -> tuple[Corpus, Sides]:
     """One corpus of both sets, in which a document that is in both has one row.
 
     `paths` are the inputs as the user spelt them, for telling apart rows of the two sets that have one id.
+    `on_row` receives each row's entry.
     """
     ids: list[str] = []
     origins: list[Origin | None] = []
@@ -93,6 +99,7 @@ def gather(
     def added(entry: Entry) -> Iterator[Bag]:
         if entry.bag is not None:
             ids.append(entry.id)
+            on_row(entry)
             if against is not None:
                 origins.append(entry.origin)
             if entry.text is not None:
@@ -105,9 +112,11 @@ def gather(
             yield from added(entry)
         query_count = len(ids)
         rows = {origin: row for row, origin in enumerate(origins) if origin}
+        # A program may have cut one file into parts, each with an id of its own.
+        parts = {part: row for row, part in enumerate(zip(origins, ids, strict=False))}
         for entry in against or ():
             if entry.origin in rows:
-                targets.append(rows[entry.origin])
+                targets.append(parts.get((entry.origin, entry.id), rows[entry.origin]))
             elif entry.bag is not None:
                 targets.append(len(ids))
                 yield from added(entry)

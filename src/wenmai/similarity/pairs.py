@@ -1,7 +1,7 @@
 """Similar documents: the union of each document's exact nearest neighbours, or every pair."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, starmap
@@ -117,9 +117,10 @@ def score_entries(
     method: Method,
     analyzer: Analyzer,
     paths: Sequence[str] = (),
+    on_row: Callable[[Entry], object] = bool,
 ) -> tuple[Scores | None, Sides]:
     """The scores are None if there is no pair to score. The counts are let go before the search starts."""
-    corpus, sides = gather(entries, against, analyzer, paths)
+    corpus, sides = gather(entries, against, analyzer, paths, on_row)
     has_pair = len(sides.ids) > 1 and len(sides.queries) and len(sides.targets)
     return method.scores(corpus) if has_pair else None, sides
 

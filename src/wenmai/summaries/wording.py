@@ -8,7 +8,6 @@ import numpy as np
 from wenmai.arrays import Flags
 from wenmai.summaries.lineup import Lineup
 from wenmai.text.cues import Cues
-from wenmai.text.wordbook import PerWord
 
 # Matched against sentences in lower case. Each alternative between " | " is a pattern of `Cues`, and is
 # found the quicker the more plain characters it opens with.
@@ -34,8 +33,7 @@ _ASIDE = (
     r" | organi[sz]ed as follows | rest of th\w+ paper | remainder of th\w+ paper"
     r" | [=∑∏∫∈≤≥≈][^\0]{0,60}[=∑∏∫∈≤≥≈]"
 )
-_PERSONAL = frozenset(["i", "me", "my", "you", "your", "我", "你", "您"])
-_IS_PERSONAL = PerWord(lambda book, forms: [form in _PERSONAL for form in book.spell(forms)], np.bool_)
+_PERSONAL = ("i", "me", "my", "you", "your", "我", "你", "您")
 _ENDS = tuple(".。．!！?？")
 _AFTER_THE_END = "\"'”’」』)）]］[［0123456789,，-–"
 _HAN = re.compile(r"[\u4e00-\u9fff]")
@@ -44,7 +42,7 @@ _USUAL = 0.8
 
 def manner(lineup: Lineup) -> dict[str, Flags]:
     batch, found = lineup.batch, _matches(lineup, _CUES)
-    personal = _IS_PERSONAL.at(batch.book, batch.forms)
+    personal = np.isin(batch.forms, batch.book.ids_of(_PERSONAL), kind="table")
     found["is personal"] = np.bincount(lineup.word_rows[personal] + 1, minlength=len(lineup) + 1)[1:] > 0
     opens_a_block = np.zeros(len(batch.text) + 1, np.bool_)
     shifts = zip(batch.documents, batch.text_bounds.tolist(), strict=False)

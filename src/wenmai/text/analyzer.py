@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from itertools import compress, count
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -105,6 +105,9 @@ class Analyzer:
         phrases = [] if segmented or stopwords is None else list(filter(is_phrase, self._stopped))
         self._stop_phrases = PhraseFinder(phrases) if phrases else None
         self._terms = Remembered(self._find_term)
+        # A Chinese word is its own term, and seeing that is quicker than looking it up among so many.
+        self._wide_words_are_terms = not (segmented or self._entries or self._stop_phrases)
+        self._wide_stops = "\n".join(form for form in sorted(self._stopped) if form >= FIRST_WIDE)
         self._term_ids = PerWord(self._find_terms, np.intp)
 
     @property
@@ -140,7 +143,7 @@ class Analyzer:
     def words(self, source: str | Document) -> Words:
         cut = self.cut_together([_with_blocks(source)])
         forms, form_ids = number(spelt(cut.codes, cut.starts, cut.ends))
-        terms, ids_by_form = number(["", *self.terms_of(forms)])
+        terms, ids_by_form = number(["", *self._terms_of(forms)])
         term_ids = (ids_by_form[1:] - 1)[form_ids]
         return Words(*cut.original_spans(), form_ids, term_ids, forms, terms[1:], cut.folded)
 
@@ -187,13 +190,13 @@ class Analyzer:
         return self._term_ids.at(book, forms)
 
     def _find_terms(self, book: Wordbook, forms: Ints) -> Ints:
-        spellings = book.spell(forms)
-        terms = self.terms_of(spellings)
-        changed = list(compress(count(), map(str.__ne__, terms, spellings)))
-        stems = [place for place in changed if terms[place]]
-        ids = forms.copy()
-        ids[changed] = STOP
-        ids[stems] = book.ids_of([terms[place] for place in stems])
+        ids, doubtful = forms.copy(), np.arange(len(forms))
+        if self._wide_words_are_terms:  # so that they need not be spelt
+            is_stopped = np.isin(forms, book.ids_of_lines(self._wide_stops), kind="table")
+            doubtful = np.flatnonzero((book.initials(forms) < ord(FIRST_WIDE)) | is_stopped)
+        terms = [self._terms[form] for form in book.spell(forms[doubtful])]
+        ids[doubtful] = STOP
+        ids[doubtful[np.array(list(map(bool, terms)), np.bool_)]] = book.ids_of(list(filter(None, terms)))
         return ids
 
     def is_entry(self, form: str) -> bool:
@@ -207,12 +210,11 @@ class Analyzer:
             return BUILT_IN - self._entries.entries if self._entries else BUILT_IN
         return self.stopwords if self.segmented else frozenset(map(fold_text, self.stopwords))
 
-    def terms_of(self, forms: list[str]) -> list[str]:
+    def _terms_of(self, forms: list[str]) -> list[str]:
         """Each form's term, or "" for a stop word."""
         stopped, terms = self._stopped, self._terms
-        if self.segmented or self._entries or self._stop_phrases:
+        if not self._wide_words_are_terms:
             return [terms[form] for form in forms]
-        # A Chinese word is its own term, and seeing that is quicker than looking it up among so many.
         return [form if form >= FIRST_WIDE and form not in stopped else terms[form] for form in forms]
 
     def _find_term(self, form: str) -> str:

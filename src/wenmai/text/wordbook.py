@@ -75,6 +75,9 @@ class Wordbook:
     def spell(self, ids: Ints) -> list[str]:
         return spelt(self._letters, self._bounds.take(ids), self._bounds.take(ids + 1) - 1)
 
+    def initials(self, ids: Ints) -> Ints:
+        return self._letters.take(self._bounds.take(ids))
+
     def lines(self, ids: Ints, bounds: Ints) -> list[str]:
         """The words between each two bounds, joined by line breaks."""
         starts = self._bounds.take(ids)

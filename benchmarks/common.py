@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 SOURCE = Path(__file__).parent.parent / "src" / "wenmai"
 # Sentences or keywords asked for in each set.
@@ -36,14 +37,21 @@ def best_seconds(function, repeats=3, clock=time.process_time):
     return min(times)
 
 
-def command_cost(*args):
-    """CPU seconds and peak MiB of a wenmai command. A child's peak starts from its parent's."""
-    process = subprocess.Popen([sys.executable, "-m", "wenmai", *map(str, args)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"{args[0]} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+class Cost(NamedTuple):
+    elapsed: float
+    cpu: float  # with any workers
+    mebibytes: float  # the peak of the largest process
+
+
+def process_cost(*args, status=0):
+    """Of Python with these arguments, ending with `status`. A child's peak starts from its parent's."""
+    started = time.monotonic()
+    process = subprocess.Popen([sys.executable, *map(str, args)], stdout=subprocess.DEVNULL)
+    _, ended, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(ended)
+    if process.returncode != status:
+        raise SystemExit(f"{' '.join(map(str, args))} ended with status {process.returncode}")
+    return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def write_coefficients(package, description, tables):

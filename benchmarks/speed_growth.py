@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import chdir
 from pathlib import Path
 
-from common import command_cost, load
+from common import load, process_cost
 
 SIZES = (20_000, 200_000)
 PASSAGES = 1_000_000
@@ -69,8 +69,8 @@ def compare_sizes(data, jobs):
             costs = []
             for size in SIZES:
                 with chdir(Path(scratch, str(size))):
-                    costs.append(command_cost(*shlex.split(JOBS[job]), "--jobs", 1))
-            (less, small), (more, large) = costs
+                    costs.append(process_cost("-m", "wenmai", *shlex.split(JOBS[job]), "--jobs", 1))
+            (_, less, small), (_, more, large) = costs
             print(
                 f"{job:10} {less:5.1f} s to {more:5.0f} s ({more / less:4.1f} times), "
                 f"{small:4.0f} MiB to {large:5.0f} MiB ({large / small:.1f} times)",

@@ -3,14 +3,11 @@
 import argparse
 import json
 import random
-import resource
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-from common import load
+from common import load, process_cost
 
 import wenmai
 from wenmai.papers.impact.kl import Smoothing, backgrounds, kl_scores
@@ -32,22 +29,8 @@ def write_papers(data, count, path):
 
 
 def time_command(path):
-    command = [
-        sys.executable,
-        "-m",
-        "wenmai",
-        "impact",
-        path,
-        "--method",
-        "kl",
-        "-j",
-        "1",
-        "--format",
-        "jsonl",
-    ]
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(f"whole command: {used.ru_utime + used.ru_stime:.1f} s, {used.ru_maxrss / 2**20:.2f} GB at most")
+    cost = process_cost("-m", "wenmai", "impact", path, "--method", "kl", "--jobs", 1, "--format", "jsonl")
+    print(f"whole command: {cost.cpu:.1f} s, {cost.mebibytes:.0f} MiB at most")
 
 
 def time_stages(path):

@@ -1,20 +1,16 @@
 """The whole `similar` command against the best script that a user could write, and what pruning saves."""
 
-import os
-import subprocess
-import sys
-import time
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from common import arguments, best_seconds, load
+from common import arguments, best_seconds, load, process_cost
 
 import wenmai
 from wenmai.vectors.neighbours.front import product_blocks, products_above
 
-LEAST_SCORE = 0.8
+LEAST_SCORE, TURNS = 0.8, 5
 PEER = """
 import json, sys, numpy, rjieba
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -27,22 +23,13 @@ open(sys.argv[2], "w").writelines(f"{a}:{b} {s}\\n" for a, b, s in zip(pairs.row
 """
 
 
-def whole_process(*arguments):
-    """Elapsed seconds, CPU seconds with any workers, and the peak MiB of the largest process."""
-    started = time.monotonic()
-    process = subprocess.Popen([sys.executable, *arguments])
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"a timed command ended with status {process.returncode}")
-    return time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
 def compare_commands(news):
     with TemporaryDirectory() as folder:
         output = Path(folder, "pairs.jsonl")
         commands = ("-m", "wenmai", "similar", news, "--jobs", "2", "-o", output), ("-c", PEER, news, output)
-        ours, peer = (min(whole_process(*command) for _ in range(2)) for command in commands)
+        # In turns, so that the two share any noise.
+        turns = [[process_cost(*command) for command in commands] for _ in range(TURNS)]
+    ours, peer = map(min, zip(*turns, strict=True))
     for name, (elapsed, cpu, memory) in (("wenmai similar", ours), ("the script", peer)):
         print(f"{name:15}{elapsed:6.1f} s elapsed {cpu:6.1f} s of CPU {memory:5.0f} MiB")
     print(f"{peer[0] / ours[0]:.2f} times faster, in {ours[2] / peer[2]:.2f} times the memory")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import wenmai
 from wenmai.batching import Batched, map_batches
 from wenmai.errors import LimitError
-from wenmai.keywords.extractor import Extractor
+from wenmai.keywords.extractor import METHODS, Extractor
 from wenmai.keywords.model import chances
 from wenmai.keywords.tokens import describe
 from wenmai.keywords.wellformed import find_terms
@@ -38,10 +38,10 @@ def keyword_scores(analyzer, documents):
     return chances(tokens, find_terms(tokens)).tolist()
 
 
-@settings(max_examples=60)
-@given(DOCUMENTS, ANALYZERS, st.sampled_from([2, None]))
-def test_keywords_are_the_same_in_any_batch(documents, analyzer, n):
-    extractor = Extractor(n, analyzer=analyzer)
+@settings(max_examples=120)
+@given(DOCUMENTS, ANALYZERS, st.sampled_from([2, None]), st.sampled_from(METHODS))
+def test_keywords_are_the_same_in_any_batch(documents, analyzer, n, method):
+    extractor = Extractor(n, analyzer=analyzer, method=method)
     assert extractor.extract_batch(documents) == list(map(extractor.extract, documents))
     found = extractor.extract(documents[0])
     assert repr(pickle.loads(pickle.dumps(found))) == repr(found)

@@ -60,6 +60,15 @@ def test_a_docx_of_too_many_elements(tmp_path, monkeypatch):
         list(wenmai.read(tmp_path / "a.docx"))
 
 
+def test_a_docx_is_refused_before_its_elements_are_parsed(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "DOCX_ELEMENTS", 100)
+    (tmp_path / "many.docx").write_bytes(docx("& not XML" + "<w:p/>" * 100))
+    (tmp_path / "few.docx").write_bytes(docx("<w:p><w:r><w:t>Kept.</w:t></w:r></w:p>" * 32))
+    with pytest.raises(ReadError, match="elements than the limit of 100"):
+        list(wenmai.read(tmp_path / "many.docx"))
+    assert next(wenmai.read(tmp_path / "few.docx")).text.count("Kept.") == 32
+
+
 @pytest.mark.parametrize("measure", ["cosine", "jaccard"])
 def test_neighbours_times_documents(monkeypatch, measure):
     monkeypatch.setattr(limits, "NEAREST_PAIRS", 10)

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from wenmai import arrays
 from wenmai.summaries import wording
 from wenmai.text import cues
 from wenmai.text.cues import Cues
@@ -15,6 +16,7 @@ IN_USE = [one for cue in [*wording._CUES.values(), wording._ASIDE] for one in cu
 @pytest.mark.parametrize("is_sifted", [False, True])
 def test_each_pattern_is_found_wherever_it_matches(monkeypatch, patterns, is_sifted):
     monkeypatch.setattr(cues, "_LONG_TEXT", 0 if is_sifted else 10**9)
+    monkeypatch.setattr(arrays, "_PIECE", 101)
     pieces = [*"abcd ?([19=\0𠀀", *re.findall(r"[a-z]+ ?|[^\x00-\x7f]", " ".join(patterns))]
     text = "".join(random.Random(0).choices(pieces, k=6000))
     wanted = [[found.start() for found in re.finditer(f"(?={pattern})", text)] for pattern in patterns]

@@ -25,7 +25,7 @@ from wenmai.parallel import Jobs
 from wenmai.structure.documents import as_document, map_documents, numbered
 from wenmai.text.analyzer import Analyzer, default_analyzer
 from wenmai.text.batch import Batch
-from wenmai.vectors.counts import count_terms
+from wenmai.vectors.bulk_counts import count_together
 
 METHODS = ("default", "textrank", "tfidf")
 
@@ -67,9 +67,7 @@ class Extractor:
     def extract_batch(
         self, sources: Sequence[str | Document], collection: DocumentFrequencies | None = None
     ) -> list[Keywords]:
-        """`extract` of each. By the default method, short texts go several times quicker together."""
-        if self.method != "default" and len(sources) > 1:
-            return [self.extract(source, collection) for source in sources]
+        """`extract` of each. Short texts go several times quicker together."""
         documents = list(map(as_document, sources))
         tokens = describe(Batch(self.analyzer, documents))
         phrases, scores = self._scored(tokens, collection)
@@ -89,7 +87,7 @@ class Extractor:
         if self.uses_collection:
             sources = list(numbered(sources))
             collection = DocumentFrequencies.of(
-                map_documents(partial(count_terms, self.analyzer), sources, jobs)
+                map_documents(Batched(partial(count_together, self.analyzer)), sources, jobs)
             )
         return map_documents(Batched(partial(self.extract_batch, collection=collection)), sources, jobs)
 

@@ -43,14 +43,15 @@ def tags_named(parts_of_speech: str | Iterable[str]) -> frozenset[Tag]:
 def textrank(
     tokens: Tokens, tags: frozenset[Tag], window: int, keep: float, solver: Solver
 ) -> tuple[Phrases, Floats]:
-    """Rank one document's words, keep the top share, and join neighbours. A phrase scores their sum."""
-    places = np.flatnonzero(tokens.content & tokens.topical & np.isin(tags_in_context(tokens), list(tags)))
-    keys, nodes = np.unique(tokens.keys[places], return_inverse=True)
-    ranks = solver.rank(cooccurrence_graph(tokens, places, nodes, len(keys), window))
-    kept = np.zeros(len(keys), np.bool_)
-    kept[best_first(ranks)[: max(1, round(len(keys) * keep))]] = True
+    """Rank each document's words, keep the top share, and join neighbours. A phrase scores their sum."""
+    ranked = np.flatnonzero(tokens.content & tokens.topical & np.isin(tags_in_context(tokens), list(tags)))
     word_scores = np.zeros(len(tokens.keys))
-    word_scores[places] = (ranks * kept)[nodes]
+    for places in np.split(ranked, ranked.searchsorted(tokens.batch.word_bounds[1:-1])):
+        keys, nodes = np.unique(tokens.keys[places], return_inverse=True)
+        ranks = solver.rank(cooccurrence_graph(tokens, places, nodes, len(keys), window))
+        kept = np.zeros(len(keys), np.bool_)
+        kept[best_first(ranks)[: max(1, round(len(keys) * keep))]] = True
+        word_scores[places] = (ranks * kept)[nodes]
     phrases = _joined(tokens, word_scores > 0)
     return phrases, phrases.total(word_scores)
 

@@ -1,4 +1,4 @@
-"""One document's keywords by TF-IDF: single words, frequent here and rare elsewhere."""
+"""Keywords by TF-IDF: single words, frequent here and rare elsewhere."""
 
 import math
 from collections import Counter
@@ -47,4 +47,5 @@ def tfidf(tokens: Tokens, collection: DocumentFrequencies | None) -> tuple[Phras
         )
     else:
         idf = -np.log(-np.expm1(-_WORDS_A_DOCUMENT * 10 ** -phrases.mean(tokens.rarities[phrases.starts])))
-    return phrases, phrases.counts / max(len(places), 1) * idf
+    lengths = np.diff(places.searchsorted(words.word_bounds))[words.word_documents[phrases.first_words]]
+    return phrases, phrases.counts / lengths * idf

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import Stemmer
 
-from wenmai.arrays import Ints, bounds_of, shifted
+from wenmai.arrays import Ints, bounds_of, shifted, spread
 from wenmai.document import Block, Document
 from wenmai.errors import UsageError
 from wenmai.text.cutting import cut
@@ -158,9 +158,9 @@ class Analyzer:
         folded, edges = self._folded(text, documents, bounds)
         starts, ends = split_at(*cut(folded, self._entries.cut_han if self._entries else None), edges)
         # Markup between blocks, such as a list's numbers, holds no words.
-        stretches = np.diff(starts.searchsorted(edges), prepend=0, append=len(starts))
-        if stretches[::2].any():
-            inside = np.repeat(np.arange(len(stretches)) % 2 == 1, stretches)
+        firsts, lasts = starts.searchsorted(edges).reshape(-1, 2).T
+        if (lasts - firsts).sum() < len(starts):
+            inside = spread(firsts, lasts - firsts)
             starts, ends = starts[inside], ends[inside]
         for listed in (self._entries, self._stop_phrases):
             if listed:

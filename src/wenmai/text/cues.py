@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wenmai.arrays import Ints
+from wenmai.arrays import Ints, pieces
 from wenmai.text.folding import to_codes
 
 # One character or a plain class of them, which no quantifier follows.
@@ -33,20 +33,28 @@ class Cues:
         """For each pattern, the places at which it matches."""
         if len(text) < _LONG_TEXT:
             return [_scan(pattern, text) for pattern in self._patterns]
-        codes = np.minimum(to_codes(text + "\0" * _DEPTH), _CODES - 1, dtype=np.intp)
+        sifted = [self._sifted(text, piece) for piece in pieces(len(text))]
+        places, fitting = map(np.concatenate, zip(*sifted, strict=True))
+        found: list[list[int]] = []
+        for bit, (pattern, (_, is_all)) in enumerate(zip(self._patterns, self._openings, strict=True)):
+            likely = places[fitting & np.uint64(1 << bit) != 0].tolist()
+            found.append(likely if is_all else [place for place in likely if pattern.match(text, place)])
+        return found
+
+    def _sifted(self, text: str, piece: slice) -> tuple[Ints, Ints]:
+        """The places in a piece of the text at which any opening fits, and the bits of those that do."""
+        size = min(piece.stop, len(text)) - piece.start
+        padded = text[piece.start : piece.stop + _DEPTH] + "\0" * _DEPTH
+        codes = np.minimum(to_codes(padded), _CODES - 1, dtype=np.intp)
         first, second, *further = self._sieves
-        fitting = first.take(codes[: len(text)]) & second.take(codes[1 : len(text) + 1])
+        fitting = first.take(codes[:size]) & second.take(codes[1 : size + 1])
         places = np.flatnonzero(fitting != 0)
         fitting = fitting.take(places)
         for step, sieve in enumerate(further, 2):
             fitting &= sieve.take(codes.take(places + step))
             left = np.flatnonzero(fitting != 0)
             places, fitting = places.take(left), fitting.take(left)
-        found: list[list[int]] = []
-        for bit, (pattern, (_, is_all)) in enumerate(zip(self._patterns, self._openings, strict=True)):
-            likely = places[fitting & np.uint64(1 << bit) != 0].tolist()
-            found.append(likely if is_all else [place for place in likely if pattern.match(text, place)])
-        return found
+        return places + piece.start, fitting
 
     @cached_property
     def _sieves(self) -> Ints:

@@ -10,6 +10,7 @@ from wenmai import limits
 from wenmai.errors import LimitError
 from wenmai.reading.failures import nested_too_deep
 
+_CHUNK_BYTES = 2**20
 OFF = ("0", "false", "off")
 
 
@@ -50,7 +51,21 @@ class Package:
         if path not in self._paths:
             return None
         with self._archive.open(path) as file:
+            if self._archive.getinfo(path).file_size > len("<a/>") * limits.DOCX_ELEMENTS:
+                _check_elements(_opening_tags(file))  # parsing up to the limit would take half a minute
+                file.seek(0)
             return _parse(file)
+
+
+def _opening_tags(file: IO[bytes]) -> int:
+    """No more than the number of elements, in a part without comments or character data."""
+    chunks = iter(lambda: file.read(_CHUNK_BYTES), b"")
+    return sum(chunk.count(b"<", 0, -1) - sum(map(chunk.count, (b"</", b"<?", b"<\0"))) for chunk in chunks)
+
+
+def _check_elements(elements: int) -> None:
+    if elements > limits.DOCX_ELEMENTS:
+        raise LimitError(f"it has more XML elements than the limit of {limits.DOCX_ELEMENTS:,}")
 
 
 def _parse(file: IO[bytes]) -> Element:
@@ -62,8 +77,7 @@ def _parse(file: IO[bytes]) -> Element:
             elements += 1
             if depth > limits.ELEMENT_NESTING:
                 raise nested_too_deep()
-            if elements > limits.DOCX_ELEMENTS:
-                raise LimitError(f"it has more XML elements than the limit of {limits.DOCX_ELEMENTS:,}")
+            _check_elements(elements)
             continue
         depth -= 1
         # Transitional and strict files differ only in their namespaces.

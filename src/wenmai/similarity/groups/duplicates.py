@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.arrays import Ints, changes
+from wenmai.arrays import Ints, distinct
 from wenmai.errors import UsageError
 from wenmai.similarity.groups.facts import FactLists
 from wenmai.similarity.groups.fingerprints import Fingerprint
@@ -90,7 +90,7 @@ class _Search:
         """In order, some kept texts, among which are all that this one duplicates."""
         lists = self._runs.searched_by(place)
         if self._ignore_facts:
-            return self._sketches.may_overlap(place, _distinct(self._runs.members(lists)))
+            return self._sketches.may_overlap(place, distinct(self._runs.members(lists)))
         total, unlisted = self._runs.totals(lists)
         if not total:
             return lists[:0]
@@ -99,7 +99,7 @@ class _Search:
             found = self._by_facts(place, self._runs.new_members(lists), total)
             if found is not None:
                 return self._sketches.may_agree(place, self._sketches.may_overlap(place, found))
-        members = _distinct(self._runs.members(lists))
+        members = distinct(self._runs.members(lists))
         alike = self._sketches.may_overlap(place, members)
         if len(alike) > MOST_COMPARED:
             is_template = len(alike) > _TEMPLATE_SHARE * len(members)
@@ -114,10 +114,4 @@ class _Search:
             self._facts.add(other, self._sets(other))
         self._has_facts_listed[needed] = True
         found = self._facts.may_agree(self._sets(place), most)
-        return None if found is None else _distinct(found)
-
-
-def _distinct(places: Ints) -> Ints:
-    """As `np.unique`, but several times quicker on short arrays."""
-    places = np.sort(places)
-    return places[changes(places)]
+        return None if found is None else distinct(found)

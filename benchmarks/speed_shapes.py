@@ -90,10 +90,11 @@ def measure_jobs(shape, size, jobs):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", help="not read, as the input is generated")
     parser.add_argument("--shapes", nargs="+", default=[*TEXTS, IDENTICAL])
     parser.add_argument("--jobs", nargs="+", default=list(JOBS))
-    parser.add_argument("--characters", type=int, default=100_000)
-    parser.add_argument("--documents", type=int, default=10_000)
+    parser.add_argument("--characters", type=int, default=40_000)
+    parser.add_argument("--documents", type=int, default=1_000)
     options = parser.parse_args()
     for command in COMMANDS:
         import_module(f"wenmai.cli.{command}")

@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
+import dask
 import faulty_pdf
 import psutil
 import pytest
@@ -211,6 +212,10 @@ def test_an_unreachable_scheduler(monkeypatch):
         assert (status, message.count("\n")) == (1, 1)
         assert f"no Dask scheduler could be reached at {address}" in message
         assert "needs certificates" in run("summarize", EXAMPLES, "--cluster", f"tls://{address}")[2]
+        with dask.config.set(
+            {f"distributed.comm.tls.{key}": "gone.pem" for key in ("ca-file", "client.cert")}
+        ):
+            assert "gone.pem, which is not" in run("summarize", EXAMPLES, "--cluster", f"tls://{address}")[2]
 
 
 @pytest.mark.parametrize("address", ["", "locale", "127.0.0.1:99999", "http://127.0.0.1:1"])

@@ -81,3 +81,9 @@ def test_jobs_use_the_words_of_a_subclass():
     assert [(pair.a, pair.b) for pair in wenmai.similar(texts, analyzer=Respelling())] == [("1", "2")]
     (keyword,) = wenmai.extract_keywords("runs, fine", method="tfidf", analyzer=Respelling()).keywords
     assert keyword.spans == ((0, 4), (6, 10))
+
+
+def test_words_outside_every_sentence_never_join_another_document():
+    documents = [Document("One pump ."), Document("Two pumps .", sentences=())]
+    with pytest.raises(wenmai.UsageError, match="must have a sentence"):
+        Batch(Analyzer(segmented=True), documents)

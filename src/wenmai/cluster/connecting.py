@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wenmai.cluster import WAIT_SECONDS
@@ -62,6 +63,10 @@ def _connect(stack: ExitStack, address: str) -> "Client":
                 f"{address} needs certificates; name their files in DASK_DISTRIBUTED__COMM__TLS__CA_FILE, "
                 "DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY"
             )
+        named = (files[name] for name in ("ca_file", "cert", "key") if address.startswith("tls:"))
+        # Dask also takes a certificate's own text, which has line breaks.
+        if absent := [name for name in named if name and "\n" not in name and not Path(name).is_file()]:
+            raise ClusterError(f"{address} needs {Path(absent[0]).absolute()}, which is not there")
         asyncio.run(greet(security))
         return start(
             stack, lambda: Client(address, security=security, timeout=WAIT_SECONDS, set_as_default=False)

@@ -35,10 +35,9 @@ def leading_rows(lineup: Lineup, scores: Floats, length: Length) -> Iterator[lis
 
 def _letter_sums(texts: list[str]) -> list[int]:
     """For each text, a number that its case, script and punctuation do not change."""
-    folded = fold(" ".join(texts))
-    codes = folded.codes.astype(np.int64)
+    folded = fold("".join(text + " " for text in texts))
+    codes = folded.codes
     is_plain = ((codes < 0x80) | ((codes >= 0x4E00) & (codes <= 0x9FA5))) & (folded.kinds != OTHER)
-    totals = np.append(0, (codes * codes * is_plain).cumsum())
-    edges = folded.places_of(bounds_of(len(text) + 1 for text in texts))
-    sums: list[int] = np.diff(totals.take(edges, mode="clip")).tolist()
+    starts = folded.places_of(bounds_of(len(text) + 1 for text in texts)[:-1])
+    sums: list[int] = np.add.reduceat(codes * codes * is_plain, starts, dtype=np.uint32).tolist()
     return sums

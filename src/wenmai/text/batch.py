@@ -9,6 +9,7 @@ import numpy as np
 
 from wenmai.arrays import Flags, Ints, bounds_of, count_within, distinct, owners_of, spread
 from wenmai.document import Document, Role
+from wenmai.errors import UsageError
 from wenmai.text.analyzer import STOP, Analysis, Analyzer
 from wenmai.text.joined import JoinedWords
 
@@ -33,6 +34,8 @@ class Batch(JoinedWords):
             super().__init__(analyzer, documents, each=[analysis.words for analysis in analyses])
         self.sentences = list(chain.from_iterable(each))  # with their own document's offsets
         self.sentence_bounds = bounds_of(map(len, each))
+        if ((np.diff(self.sentence_bounds) == 0) & (np.diff(self.word_bounds) > 0)).any():
+            raise UsageError("a document that has words must have a sentence")
         self.sentence_documents = owners_of(self.sentence_bounds)
         self.sentence_starts, self.sentence_ends = (
             np.fromiter(map(itemgetter(side), self.sentences), np.intp, len(self.sentences))

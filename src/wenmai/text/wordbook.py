@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from wenmai.arrays import Flags, Ints, distinct, spread
+from wenmai.arrays import Flags, Ints, distinct, pieces, spread
 from wenmai.text.folding import from_codes, to_codes
 
 Keys: TypeAlias = NDArray[np.uint64]
@@ -172,11 +172,15 @@ def shared_book() -> Wordbook:
 
 def spelt(codes: Ints, starts: Ints, ends: Ints) -> list[str]:
     """The text of each span. One split is quicker than a slice for each, unless a span holds a line break."""
-    lines, line_ends = _as_lines(codes, starts, ends)
-    text = from_codes(lines)
-    if len(words := text.split("\n")[:-1]) == len(starts):
-        return words
-    return [text[start : end - 1] for start, end in pairwise([0, *line_ends.tolist()])]
+    words: list[str] = []
+    for piece in pieces(len(starts)):
+        lines, line_ends = _as_lines(codes, starts[piece], ends[piece])
+        text = from_codes(lines)
+        if len(split := text.split("\n")[:-1]) == len(line_ends):
+            words += split
+        else:
+            words += [text[start : end - 1] for start, end in pairwise([0, *line_ends.tolist()])]
+    return words
 
 
 def _packed(codes: Ints, starts: Ints, lengths: Ints, unit: np.dtype[Any]) -> Keys:

@@ -58,9 +58,12 @@ class Package:
 
 
 def _opening_tags(file: IO[bytes]) -> int:
-    """No more than the number of elements, in a part without comments or character data."""
-    chunks = iter(lambda: file.read(_CHUNK_BYTES), b"")
-    return sum(chunk.count(b"<", 0, -1) - sum(map(chunk.count, (b"</", b"<?", b"<\0"))) for chunk in chunks)
+    """The number of elements in UTF-8 without comments or character data. UTF-16 is left to the parser."""
+    tags, last = 0, b""
+    while chunk := file.read(_CHUNK_BYTES):
+        data, last = last + chunk, chunk[-1:]
+        tags += data.count(b"<", 0, -1) - sum(map(data.count, (b"</", b"<?", b"<\0")))
+    return tags
 
 
 def _check_elements(elements: int) -> None:

@@ -71,6 +71,13 @@ def test_batches_are_bounded_and_a_failing_input_spares_those_before_it():
         next(results)
 
 
+def test_batches_after_the_first_may_be_heavier():
+    results = map_batches(
+        lambda batch: [len(batch)], range(8), jobs=1, weight=lambda _: BATCH_WEIGHT, scale=3
+    )
+    assert list(results) == [1, 3, 3, 1]
+
+
 def texts_within(limit, documents):
     if any(len(document.text) > limit for document in documents):
         raise LimitError("too long")

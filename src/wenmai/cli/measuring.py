@@ -25,9 +25,10 @@ def read_words(
 ) -> Iterator[Result]:
     """`run.each`, saying once if tags are being counted as words."""
     settled = analyzer.segmented
-    together = job.together if isinstance(job, Batched) else None
     watched: Callable[[Document], tuple[Result, bool]] = (
-        Batched(partial(_all_with_tagged, together)) if together else partial(_with_tagged, job)
+        Batched(partial(_all_with_tagged, job.together), job.scale)
+        if isinstance(job, Batched)
+        else partial(_with_tagged, job)
     )
     for result, tagged in run.each(watched, "Reading", inputs, **reading):
         if tagged and not settled:

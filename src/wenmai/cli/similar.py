@@ -14,7 +14,7 @@ from wenmai.document import Document, Origin
 from wenmai.errors import UsageError
 from wenmai.output.pairs import opening, pairs_view
 from wenmai.output.writers import FORMATS
-from wenmai.similarity.corpus import Entry, Sides, entries_of
+from wenmai.similarity.corpus import ENTRIES_SCALE, Entry, Sides, entries_of
 from wenmai.similarity.measures import Method
 from wenmai.similarity.pairs import PairBlock, Wanted, loading_kernels, pair_blocks, score_entries
 from wenmai.similarity.products import InnerProducts
@@ -74,7 +74,9 @@ def similar(
     run.other_inputs += [*against, *filter(None, [method.model])]
     if run.output and not run.format:
         run.format = _OWN_EXTENSIONS.get(run.output.suffix.lower())
-    described = Batched(partial(_described, analyzer, method, run.chosen_format() not in _IDS_ALONE))
+    described = Batched(
+        partial(_described, analyzer, method, run.chosen_format() not in _IDS_ALONE), ENTRIES_SCALE
+    )
     # Between two sets the ids are compared as they come, and so must be right from the start.
     renamed: dict[Origin | None, str] | None = None if against else {}
     labels: dict[str, str] = {}

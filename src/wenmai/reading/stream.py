@@ -97,7 +97,9 @@ def read_and_apply(
         if is_cluster(jobs):
             tasks = ((portable(task) if isinstance(task, Task) else task, share) for task, share in tasks)
         if isinstance(job, Batched):
-            outcomes = map_batches(partial(_run_together, job), tasks, jobs=jobs, weight=_weight)
+            outcomes = map_batches(
+                partial(_run_together, job), tasks, jobs=jobs, weight=_weight, scale=job.scale
+            )
         else:
             outcomes = map_in_order(partial(_run, job), tasks, jobs=jobs, weight=_weight)
         for outcome, notice, share in outcomes:

@@ -14,6 +14,7 @@ from wenmai.text.segmented import find_tag_side
 from wenmai.vectors.counted import bags_of
 from wenmai.vectors.counts import Bag, TermMatrix, count_every_text, count_terms
 
+ENTRIES_SCALE = 2  # as a `Batched` job
 _SAMPLE_CHARACTERS, _FEWEST_TAGS = 200, 4
 
 

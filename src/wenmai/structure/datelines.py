@@ -5,7 +5,7 @@ from wenmai.structure.wording import plain
 from wenmai.text.patterns import LazyPattern
 
 _OPENING_BLOCKS = 4
-_REACH = 110
+_REACH, _CUE_REACH = 110, 48
 _LONGEST_HEADLINE = 60
 _MAY_OPEN = frozenset([Role.PROSE, Role.TITLE, Role.HEADING])
 # Every dateline holds one of these, so most blocks need no closer look.
@@ -51,6 +51,9 @@ _ENGLISH = LazyPattern(
 
 def split_datelines(text: str, blocks: tuple[Block, ...]) -> tuple[Block, ...]:
     """The blocks, with a dateline or label that starts one of the first as a block of its own."""
+    has_cue = _CUE.compiled.search
+    if not any(has_cue(text, start, start + _CUE_REACH) for start, _, _ in blocks[:_OPENING_BLOCKS]):
+        return blocks
     opening: list[Block] = []
     for start, end, role in blocks[:_OPENING_BLOCKS]:
         while role in _MAY_OPEN and (lead := _lead(text[start : min(end, start + _REACH)])):
@@ -70,7 +73,7 @@ def _is_headline(rest: str) -> bool:
 
 
 def _lead(head: str) -> tuple[int, Role] | None:
-    if not _CUE.search(head[:48]):
+    if not _CUE.search(head[:_CUE_REACH]):
         return None
     if head[:12].isascii() and (found := _ENGLISH.match(head)):
         return len(found[0].rstrip()), Role.FRONT_MATTER

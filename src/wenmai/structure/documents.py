@@ -38,7 +38,7 @@ def map_documents(
     job: Callable[[Document], Result], sources: Iterable[str | Document], jobs: Jobs
 ) -> Iterator[Result]:
     if isinstance(job, Batched):
-        return map_batches(job.together, numbered(sources), jobs=jobs, weight=_weight)
+        return map_batches(job.together, numbered(sources), jobs=jobs, weight=_weight, scale=job.scale)
     return map_in_order(job, numbered(sources), jobs=jobs, weight=_weight)
 
 

@@ -60,6 +60,29 @@ def stable_order(keys: Ints) -> Ints:
     return order
 
 
+def runs_of(labels: Ints, owners: Ints) -> tuple[Ints, Ints]:
+    """An order in which an owner's items with one label stand together, and where such runs start.
+
+    Labels are 64-bit and from 0 to 2**31, and owners never fall.
+    """
+    keys = labels << 32
+    keys |= np.arange(len(keys))
+    keys.sort()
+    order = keys & 0xFFFFFFFF
+    keys -= order
+    keys |= owners.take(order)
+    return order, np.flatnonzero(changes(keys))
+
+
+def tallied(labels: Ints, owners: Ints) -> tuple[Ints, Ints]:
+    """In order, the places at which an owner first has a label, and how often it has that label."""
+    order, runs = runs_of(labels, owners)
+    tally = np.zeros(len(order), np.int32)
+    tally[order.take(runs)] = np.diff(runs, append=len(order))
+    firsts = np.flatnonzero(tally)
+    return firsts, tally.take(firsts)
+
+
 def divide(numerators: Floats | Ints | float, denominators: Floats | Ints) -> Floats:
     """The quotients, with 0 wherever the denominator is 0."""
     zeros = np.zeros(np.broadcast(numerators, denominators).shape)

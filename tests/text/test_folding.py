@@ -46,7 +46,7 @@ def test_fold_is_fold_character_of_each_character(text, drop, blank):
 def test_a_character_takes_in_the_accents_after_it(text):
     folded = fold(text)
     for place in range(len(folded.text)):
-        start, end = folded.original_span(place, place + 1)
+        start, end = folded.original_spans(place, place + 1)
         assert text[end:] == text[start + 1 :].lstrip("\u0301\ufe00")
 
 

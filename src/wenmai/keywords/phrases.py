@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from wenmai.arrays import Flags, Floats, Ints, changes, spread, stable_order, sums_by
-from wenmai.keywords.tokens import Tokens, first_alike
+from wenmai.keywords.tokens import Tokens
 from wenmai.text.tags import Tag
 
 LONGEST_PHRASE = 5
@@ -34,7 +34,7 @@ class Phrases:
         """From occurrences in reading order within each label. Equal labels mean one phrase."""
         lengths = ends - starts
         longest = lengths.max(initial=0)
-        ranks = (first_alike(labels, starts) + 1) * longest - lengths
+        ranks = (_first_alike(labels, starts) + 1) * longest - lengths
         order = stable_order(ranks) if ranks.max(initial=0) < 2**31 else np.argsort(ranks, kind="stable")
         return cls._of_sorted(changes(ranks[order]), starts[order], ends[order])
 
@@ -94,7 +94,14 @@ class Phrases:
         return np.repeat(longer, sizes), spread(self.first_words[longer] + 1, sizes)
 
 
-def lengthened(tokens: Tokens, labels: Ints, next_words: Ints) -> Ints:
+def _first_alike(labels: Ints, places: Ints) -> Ints:
+    """For each item, the first place that has its label."""
+    firsts = np.full(labels.max(initial=0) + 1, np.iinfo(np.intp).max)
+    np.minimum.at(firsts, labels, places)
+    return firsts[labels]
+
+
+def _lengthened(tokens: Tokens, labels: Ints, next_words: Ints) -> Ints:
     """Labels from 0 for runs of words that each take in one more."""
     return np.unique(labels * len(tokens.keys) + tokens.keys[next_words], return_inverse=True)[1]
 
@@ -114,5 +121,5 @@ def find_phrases(tokens: Tokens) -> Phrases:
         found.append((used + labels[whole], starts[whole], ends[whole]))
         used += labels.max(initial=0) + 1
         longer = np.flatnonzero(extends[ends])
-        starts, labels = starts[longer], lengthened(tokens, labels[longer], ends[longer])
+        starts, labels = starts[longer], _lengthened(tokens, labels[longer], ends[longer])
     return Phrases.of(*map(np.concatenate, zip(*found, strict=True)))

@@ -110,13 +110,6 @@ def _singular_forms(batch: Batch, may_be_plural: Flags) -> Ints:
     return forms
 
 
-def first_alike(labels: Ints, places: Ints) -> Ints:
-    """For each item, the first place that has its label."""
-    firsts = np.full(labels.max(initial=0) + 1, np.iinfo(np.intp).max)
-    np.minimum.at(firsts, labels, places)
-    return firsts[labels]
-
-
 def _gaps(batch: Batch, codes: Ints, han: Flags, continues: Flags) -> tuple[Flags, Flags]:
     after_last = np.roll(batch.ends, 1)
     if batch.folded is None:

@@ -109,9 +109,7 @@ def _dot(corpus: Corpus, method: Method) -> Scores:
 
 
 def _cosine(corpus: Corpus, method: Method) -> Scores:
-    # Weightings may hand back the counts themselves, but the default weights are new.
-    scaled = TermMatrix.unit_rows if method.weighting or method.classic else TermMatrix.make_unit_rows
-    return InnerProducts(*list(map(scaled, _vectors(corpus, method))))
+    return InnerProducts(*list(map(TermMatrix.unit_rows, _vectors(corpus, method))))
 
 
 def _bm25(corpus: Corpus, method: Method) -> Scores:

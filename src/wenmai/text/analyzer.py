@@ -141,11 +141,11 @@ class Analyzer:
         return cover_tokens(document.text, found) if self.segmented else found
 
     def words(self, source: str | Document) -> Words:
-        cut = self.cut_together([_with_blocks(source)])
-        forms, form_ids = number(spelt(cut.codes, cut.starts, cut.ends))
+        found = self.cut_together([Document(source) if isinstance(source, str) else source])
+        forms, form_ids = number(spelt(found.codes, found.starts, found.ends))
         terms, ids_by_form = number(["", *self._terms_of(forms)])
         term_ids = (ids_by_form[1:] - 1)[form_ids]
-        return Words(*cut.original_spans(), form_ids, term_ids, forms, terms[1:], cut.folded)
+        return Words(*found.original_spans(), form_ids, term_ids, forms, terms[1:], found.folded)
 
     def cut_together(self, documents: Sequence[Document]) -> Cut:
         """Where the words are in the `joined_text` of documents. None runs from one block into the next."""

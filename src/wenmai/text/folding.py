@@ -99,11 +99,6 @@ class Folded:
             return starts, ends
         return self.sources[0][starts], self.sources[1][ends - 1]
 
-    def original_span(self, start: int, end: int) -> tuple[int, int]:
-        if self.sources is None:
-            return start, end
-        return self.sources[0].item(start), self.sources[1].item(end - 1)
-
     def places_of(self, offsets: Ints) -> Ints:
         """Where offsets of the original fall in the folded text."""
         return offsets if self.sources is None else self.sources[0].searchsorted(offsets)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wenmai.arrays import Ints, bounds_of, changes, owners_of, shifted
+from wenmai.arrays import Ints, bounds_of, owners_of, runs_of, shifted
 from wenmai.document import Document
 from wenmai.text.analyzer import BETWEEN_TEXTS, STOP, Analyzer, Words, joined_text
 from wenmai.text.folding import Folded, fold
@@ -58,21 +58,11 @@ class JoinedWords:
 
         With `words`, the labels are of those alone, and the result holds places among them.
         """
-        order, runs = self.runs(labels, words)
+        documents = self.word_documents if words is None else self.word_documents.take(words)
+        order, runs = runs_of(labels, documents)
         firsts = np.empty(len(order), np.intp)
         firsts[order] = np.repeat(order.take(runs), np.diff(runs, append=len(order)))
         return firsts
-
-    def runs(self, labels: Ints, words: Ints | None = None) -> tuple[Ints, Ints]:
-        """An order in which a document's words with one label stand together, and where such runs start."""
-        keys = labels << 32
-        keys |= np.arange(len(keys))
-        keys.sort()
-        order = keys & 0xFFFFFFFF
-        documents = self.word_documents if words is None else self.word_documents.take(words)
-        keys -= order
-        keys |= documents.take(order)
-        return order, np.flatnonzero(changes(keys))
 
 
 def _joined_folds(each: Sequence[Folded | None], bounds: Ints) -> Folded | None:

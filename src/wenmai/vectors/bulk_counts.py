@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from wenmai.arrays import tallied
 from wenmai.document import Document
 from wenmai.structure.documents import as_document
 from wenmai.text.analyzer import STOP, Analyzer
@@ -18,12 +19,8 @@ def count_together(analyzer: Analyzer, sources: Sequence[Document]) -> list[Bag]
     words = JoinedWords(analyzer, list(map(as_document, sources)))
     kept = np.flatnonzero(words.terms != STOP)
     terms = words.terms.take(kept)
-    order, runs = words.runs(terms, kept)
-    # A term's count in a document stands at its first occurrence there.
-    tally = np.zeros(len(order), np.int32)
-    tally[order.take(runs)] = np.diff(runs, append=len(order))
-    firsts = np.flatnonzero(tally)
-    counts, bounds = tally.take(firsts), firsts.searchsorted(kept.searchsorted(words.word_bounds))
+    firsts, counts = tallied(terms, words.word_documents.take(kept))
+    bounds = firsts.searchsorted(kept.searchsorted(words.word_bounds))
     joined = words.book.lines(terms.take(firsts), bounds)
     return [
         Bag(own, counts[start:end])

@@ -170,17 +170,11 @@ class TermMatrix:
         return self.row_sums(self.values * vector[self.columns])
 
     def unit_rows(self) -> "TermMatrix":
-        return self.with_values(self.values.astype(np.float64)).make_unit_rows()
-
-    def make_unit_rows(self) -> "TermMatrix":
-        """As `unit_rows`, but in place, for a caller whose values they are."""
-        squares = np.zeros(self.size)
-        for piece in pieces(len(self.values)):
-            np.add.at(squares, self.rows[piece], self.values[piece] ** 2)
-        scales = divide(1.0, np.sqrt(squares))
-        for piece in pieces(len(self.values)):
-            self.values[piece] *= scales.take(self.rows[piece])
-        return self
+        values = self.values**2
+        scales = divide(1.0, np.sqrt(self.row_sums(values)))
+        for piece in pieces(len(values)):
+            np.multiply(scales.take(self.rows[piece]), self.values[piece], out=values[piece])
+        return self.with_values(values)
 
     def row_starts(self) -> Ints:
         return self.rows.searchsorted(np.arange(self.size + 1, dtype=self.rows.dtype))

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from wenmai.arrays import bounds_of, changes, owners_of, stable_order
+from wenmai.arrays import bounds_of, owners_of, stable_order, tallied
 from wenmai.document import Document
 from wenmai.similarity.classes.model import STOP_MARK
 from wenmai.structure.documents import as_document
@@ -40,16 +40,11 @@ def counted_together(analyzer: Analyzer, sources: Sequence[Document]) -> list[Ba
         np.where(is_stop, 2 * words.forms + 1, 2 * words.terms)[order], return_inverse=True
     )
     owners = owners_of(bounds_of(map(len, parts)))[words.word_documents[order]]
-    alike = stable_order(labels)
-    runs = np.flatnonzero(changes(labels[alike]) | changes(owners[alike]))
-    # A word's count in a document stands at its first occurrence there.
-    tally = np.zeros(len(labels), np.int32)
-    tally[alike[runs]] = np.diff(runs, append=len(labels))
-    firsts = np.flatnonzero(tally)
+    firsts, counts = tallied(labels, owners)
     spellings = np.array(words.book.spell(kinds >> 1), object)
     marked = kinds & 1 == 1
     spellings[marked] = [STOP_MARK + form for form in spellings[marked]]
-    terms, counts = spellings[labels[firsts]].tolist(), tally[firsts]
+    terms = spellings[labels[firsts]].tolist()
     bounds = owners[firsts].searchsorted(np.arange(len(sources) + 1)).tolist()
     return [Bag("\n".join(terms[start:end]), counts[start:end]) for start, end in pairwise(bounds)]
 

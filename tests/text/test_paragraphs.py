@@ -119,3 +119,15 @@ def test_the_short_cut_for_plain_wraps_agrees_with_the_rule(number):
         starts = [start for start, _ in join_wrapped(text, lines)]
     breaks = [b[0] for a, b in pairwise(lines) if not _is_wrap(text, a, b, 40, True)]
     assert starts == [0, *breaks]
+
+
+@pytest.mark.parametrize("number", range(20))
+def test_an_indent_after_a_stop_is_judged_as_any_other_break(number, monkeypatch):
+    chance = random.Random(number)
+    openings = ["The pump", "a) The pump", "1. The pump", "[2] Olm", "一、Olm", "a pump", "A"]
+    rows = [chance.choice(openings) + " ran dry" * 4 + chance.choice(["", ".", " Mr."]) for _ in range(60)]
+    text = "".join(row + chance.choice(["\n", "\n  ", "\n \n"]) for row in rows)
+    lines = [line.span() for line in _LINE.finditer(text)]
+    monkeypatch.setattr("wenmai.text.paragraphs._margin", lambda *_: 40)
+    breaks = [b[0] for a, b in pairwise(lines) if not _is_wrap(text, a, b, 40, True)]
+    assert [start for start, _ in join_wrapped(text, lines)] == [0, *breaks]

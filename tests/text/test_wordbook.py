@@ -1,5 +1,6 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
+from string import ascii_lowercase
 
 import numpy as np
 import pytest
@@ -23,6 +24,28 @@ def test_words_are_numbered_as_a_dict_would(seed):
         assert ids.tolist() == [numbers.setdefault(word, len(numbers)) for word in words]
         assert book.spell(ids) == words
     assert book.spell(np.arange(book.size)) == list(numbers)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_words_of_small_letters_that_differ_in_one_place_are_told_apart(seed):
+    chance, numbers = random.Random(seed), {}
+    stems = ["".join(chance.choices("abpqz", k=size)) for size in range(6, 16)]
+    words = [
+        stem[:place] + other + stem[place + 1 :]
+        for stem in stems
+        for place in range(len(stem) + 1)
+        for other in [*ascii_lowercase, *"_`{A1\0š", ""]
+    ]
+    chance.shuffle(words)
+    book = Wordbook()
+    assert book.ids_of(words).tolist() == [numbers.setdefault(word, len(numbers)) for word in words]
+    assert [book.ids_of([word])[0] for word in words[:50]] == [numbers[word] for word in words[:50]]
+
+
+def test_four_wide_characters_do_not_pass_for_small_letters():
+    key = sum(1 << 5 * place for place in range(12)) | 0xE << 60
+    alike = "".join(chr((key >> 16 * place & 0xFFFF) - 1) for place in range(4))
+    assert Wordbook().ids_of(["a" * 12, alike]).tolist() == [0, 1]
 
 
 def test_words_whose_bytes_agree_are_told_apart():

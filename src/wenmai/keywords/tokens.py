@@ -4,7 +4,7 @@ What depends on a word's form alone is worked out once for each form, and kept i
 """
 
 import re
-import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,6 +64,8 @@ _ENDINGS = [
         (r"(g)eese", "oose"),
     )
 ]
+# Every such plural ends in one of these, which spares most words the patterns.
+_LAST_LETTERS = ("us", "ses", "men", "ices", "ves", "ren", "a", "i", "ae", "mice", "eeth", "eese")
 _ANY_PLURAL = re.compile("|".join(plural.pattern for plural, _ in _ENDINGS))
 REGULAR_GUESSES = 3
 MOST_GUESSES = REGULAR_GUESSES + 3  # no form has more than three of the endings
@@ -73,7 +75,7 @@ NO_GUESS = -1
 def singulars(form: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Regular and irregular guesses at a form's singular. One is used only if the text holds it too."""
     regular = (form[:-1], form[:-2], form[:-3] + "y") if form[-1] == "s" else ()
-    if not _ANY_PLURAL.fullmatch(form):
+    if not (form.endswith(_LAST_LETTERS) and _ANY_PLURAL.fullmatch(form)):
         return regular, ()
     return regular, tuple(found[1] + end for plural, end in _ENDINGS if (found := plural.fullmatch(form)))
 
@@ -124,7 +126,7 @@ _LONGEST_WORD = 80
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = frozenset(name[:size] for name in _MONTH_NAMES.split() for size in (3, None))
 
-# In the order of `_traits`. Each is a bit of a record's `flags`.
+# Each is a bit of a record's `flags`.
 FLAGS = (
     "han",
     "generic",
@@ -141,32 +143,55 @@ FLAGS = (
     "magnitude",
     "month",
 )
+_BIT = {trait: 1 << place for place, trait in enumerate(FLAGS)}
 _RECORD = np.dtype([("rarity", "d"), ("size", "i"), ("tag", "h"), ("flags", "H")])
-_JUDGED = np.dtype([*_RECORD.descr[:-1], ("flags", "?", len(FLAGS))])
-_pack = struct.Struct(f"=dih{len(FLAGS)}?").pack
 
 
-def _traits(form: str) -> bytes:
-    folded = form.lower()  # segmented text comes as it was written
-    return _pack(
-        rarity(folded),
-        len(form),
-        tag_of(folded),
-        is_han(form[0]),
-        folded in GENERIC,
-        form.isalpha() or _is_wordlike(folded),
-        form == "of",
-        form.isascii() and any(singulars(form)),
-        folded in _CLAUSE_WORDS,
-        folded in BUILT_IN and folded != "of",
-        folded == "of" or _COUNTED.fullmatch(folded),
-        _BAD_START.fullmatch(folded),
-        folded[0].isdigit() and not folded[-1].isalpha(),
-        folded in PREFIXES,
-        "." in folded and folded[-2:].isalpha(),
-        folded[0] in "万亿千百多余个",
-        folded in _MONTHS,
-    )
+def _bits_by_word(lists: dict[str, Iterable[str]]) -> dict[str, int]:
+    bits: dict[str, int] = {}
+    for trait, words in lists.items():
+        for word in words:
+            bits[word] = bits.get(word, 0) | _BIT[trait]
+    return bits
+
+
+# One look-up serves all the lists.
+_LISTED = _bits_by_word(
+    {
+        "generic": GENERIC,
+        "clause word": _CLAUSE_WORDS,
+        "function word": BUILT_IN - {"of"},
+        "bad edge": ["of"],
+        "prefix": PREFIXES,
+        "month": _MONTHS,
+    }
+)
+
+
+def _flags(form: str, folded: str) -> int:
+    flags = _LISTED.get(folded, 0)
+    if not form.isascii():
+        if is_han(form[0]):
+            flags |= _BIT["han"]
+        if form[0] in "万亿千百多余个":
+            flags |= _BIT["magnitude"]
+    elif form == "of":
+        flags |= _BIT["of"]
+    elif form[-1] == "s" or any(singulars(form)):
+        flags |= _BIT["may be plural"]
+    if _COUNTED.fullmatch(folded):
+        flags |= _BIT["bad edge"]
+    if _BAD_START.fullmatch(folded):
+        flags |= _BIT["bad start"]
+    if form.isalpha():
+        return flags | _BIT["wordlike"]
+    if _is_wordlike(folded):
+        flags |= _BIT["wordlike"]
+    if folded[0].isdigit() and not folded[-1].isalpha():
+        flags |= _BIT["figure"]
+    if "." in folded and folded[-2:].isalpha():
+        flags |= _BIT["dotted"]
+    return flags
 
 
 def _is_wordlike(form: str) -> bool:
@@ -176,11 +201,17 @@ def _is_wordlike(form: str) -> bool:
 
 
 def _records(book: Wordbook, forms: Ints) -> NDArray[Any]:
-    judged = np.frombuffer(b"".join(map(_traits, book.spell(forms))), _JUDGED)
+    written = book.spell(forms)
+    folded = list(map(str.lower, written))  # segmented text comes as it was written
     records = np.empty(len(forms), _RECORD)
-    for name in ("rarity", "size", "tag"):
-        records[name] = judged[name]
-    records["flags"] = judged["flags"] @ (1 << np.arange(len(FLAGS)))
+    # A table at a time, so that each stays in the processor's cache.
+    for name, values in (
+        ("rarity", map(rarity, folded)),
+        ("size", map(len, written)),
+        ("tag", map(tag_of, folded)),
+        ("flags", map(_flags, written, folded)),
+    ):
+        records[name] = np.fromiter(values, _RECORD[name], len(forms))
     return records
 
 
@@ -291,7 +322,7 @@ def _in_addresses(batch: Batch, codes: Ints, flags: Ints) -> Flags:
 
 
 def _have(flags: Ints, trait: str) -> Flags:
-    found: Flags = flags & (1 << FLAGS.index(trait)) != 0
+    found: Flags = flags & _BIT[trait] != 0
     return found
 
 

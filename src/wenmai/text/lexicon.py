@@ -6,6 +6,7 @@ usual tag, whatever its context, so jobs weigh tags rather than trust them. Freq
 
 import gzip
 import re
+from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
 
@@ -85,6 +86,7 @@ _CORRECTED = _by_name(
         "weeks day days",
     }
 )
+_TERM, _OTHER = Tag.TERM, Tag.OTHER  # looking up a member is slow in a loop
 _ALL_HAN = LazyPattern(f"[{HAN}]*")
 _BY_ENDING = (
     (re.compile(r"[\W_]+$"), Tag.OTHER),  # punctuation is a word in segmented text
@@ -103,15 +105,24 @@ def tag_of(form: str) -> Tag:
     if form in _CORRECTED:
         return _CORRECTED[form]
     if not form.isascii() and _ALL_HAN.compiled.fullmatch(form):
-        import rjieba
-
-        pieces = rjieba.tag(form, False)
-        return _JIEBA.get(pieces[0][1], Tag.OTHER) if len(pieces) == 1 else Tag.TERM
+        pieces = _tagger()(form, False)
+        return _JIEBA.get(pieces[0][1], _OTHER) if len(pieces) == 1 else _TERM
     if form.isascii() and form.isalpha():
         lexicon = _lexicon()
         if listed := lexicon.get(form) or lexicon.get(form.title()):
-            return _PENN.get(listed.partition("|")[0], Tag.OTHER)
-    return next((tag for pattern, tag in _BY_ENDING if pattern.match(form)), Tag.TERM)
+            return _PENN.get(listed.partition("|")[0], _OTHER)
+    for pattern, tag in _BY_ENDING:
+        if pattern.match(form):
+            return tag
+    return _TERM
+
+
+@cache
+def _tagger() -> Callable[[str, bool], list[tuple[str, str]]]:
+    import rjieba
+
+    tag: Callable[[str, bool], list[tuple[str, str]]] = rjieba.tag
+    return tag
 
 
 @cache

@@ -4,12 +4,15 @@ A line is *open* if it ends without a stop, and *full* if it reaches the margin 
 """
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import pairwise
+from math import ceil
 
 from wenmai.core.document import Span
 from wenmai.text.lazy import LazyPattern
 from wenmai.text.markup import PADDING, PARAGRAPH_BREAK, blank_markup
-from wenmai.text.scripts import FIRST_WIDE, columns
+from wenmai.text.scripts import FIRST_WIDE, columns, has_wide
 from wenmai.text.wordlists import DANGLING_WORDS, LEADING_ABBREVIATIONS, SENTENCE_OPENERS
 
 _LINE = re.compile(r"\S(?:.*\S)?")
@@ -93,6 +96,7 @@ def _ends_paragraph(text: str, start: int, end: int, gap: re.Match[str]) -> bool
 
 STOPS = frozenset(".!?。！？．｡…")
 CLOSERS = "\"'”’」』)）】"
+_LAST_IF_CLOSED = STOPS | frozenset(CLOSERS)
 _RUNS_ON = frozenset(",，、-‐\u00ad(（“《")
 _NEVER_FIRST = frozenset(",，、。；）)”》")
 _ABBREVIATED = frozenset([".g.", ".e.", ".S.", ".K.", "al.", "cf.", "vs.", "Mr.", "Dr."])
@@ -119,29 +123,38 @@ _LABEL = LazyPattern(
 
 def is_closed(line: str) -> bool:
     """Whether a line ends in a stop, perhaps inside a quotation or bracket."""
-    return line.rstrip(CLOSERS)[-1:] in STOPS
+    last = line[-1:]
+    return last in STOPS or (last in CLOSERS and line.rstrip(CLOSERS)[-1:] in STOPS)
+
+
+def _closed_lines(text: str, lines: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    return ((a, b) for a, b in lines if text[b - 1] in _LAST_IF_CLOSED and is_closed(text[a:b]))
 
 
 def join_wrapped(text: str, lines: list[tuple[int, int]]) -> list[tuple[int, int]]:
     """Join each run of trimmed, non-blank lines that is one wrapped block."""
     doubtful = [
         index
-        for index, (_, end) in enumerate(lines[:-1])
+        for index, ((_, end), (start, _)) in enumerate(pairwise(lines))
         if (text[end - 1] not in STOPS or text[end - 3 : end] in _ABBREVIATED)
-        and "\u3000" not in (gap := text[end : lines[index + 1][0]])
-        and gap.count("\n") == 1
+        and ((gap := text[end:start]) == "\n" or ("\u3000" not in gap and gap.count("\n") == 1))
     ]
     if not doubtful:
         return lines
     margin = _margin(text, lines, doubtful)
-    punctuated = len(doubtful) < 0.9 * len(lines) and any(is_closed(text[a:b]) for a, b in lines)
+    punctuated = len(doubtful) < 0.9 * len(lines) and any(_closed_lines(text, lines))
     blocks: list[tuple[int, int]] = []
     done = 0
     for index in range(len(lines) - 1) if margin else doubtful:
         upper, lower = lines[index], lines[index + 1]
-        # Most wraps fall between two letters in lower case, and need no closer look.
         end, start = upper[1], lower[0]
+        # Most wraps fall between two letters in lower case, and most paragraphs are indented after a stop.
+        # Neither needs a closer look.
         is_plain = margin and start == end + 1 and text[start].islower() and text[end - 1].islower()
+        if not is_plain and text[end - 1 : end + 2] == ".\n " and text[start].isupper():
+            opening = text[upper[0] : upper[0] + 2]
+            if opening.isascii() and opening.isalpha():
+                continue
         if (is_plain and text[start + 1 : start + 2] != ")") or _is_wrap(
             text, upper, lower, margin, punctuated
         ):
@@ -156,12 +169,13 @@ def is_double_spaced(text: str, lines: list[tuple[int, int]]) -> bool:
     """Whether a text is wrapped with a blank line after every line, which then marks no paragraph."""
     if len(lines) < 3 or text.count("\n", lines[0][1], lines[1][0]) < 2:
         return False
-    if any(text.count("\n", upper[1], lower[0]) < 2 for upper, lower in pairwise(lines)):
-        return False
+    for upper, lower in pairwise(lines):
+        if text.count("\n", upper[1], lower[0]) < 2:
+            return False
     pairs = list(pairwise(lines[:_MARGIN_SAMPLE]))
     margin = sorted(columns(text[slice(*upper)]) for upper, _ in pairs)[len(pairs) * 9 // 10]
     broken = sum(_breaks_off(text[slice(*upper)], text[slice(*lower)], margin) for upper, lower in pairs)
-    stopped = any(is_closed(text[start:end]) for start, end in lines)
+    stopped = any(_closed_lines(text, lines))
     return _NARROWEST <= margin <= _WIDEST and stopped and broken >= max(2, 0.4 * len(pairs))
 
 
@@ -179,19 +193,24 @@ def _margin(text: str, lines: list[tuple[int, int]], doubtful: list[int]) -> int
     if len(doubtful) < 0.15 * len(lines):
         return 0
     step = 1 + len(lines) // _MARGIN_SAMPLE
-    sample = [text[start:end] for start, end in lines[::step]]
-    widths = list(map(len if text.isascii() else columns, sample))
-    margin = sorted(widths)[len(sample) * 9 // 10]
+    sample = lines[::step]
+    if text.isascii():
+        widths = [end - start for start, end in sample]
+    else:
+        widths = [columns(text[start:end]) for start, end in sample]
+    ordered = sorted(widths)
+    margin = ordered[len(sample) * 9 // 10]
     if not _NARROWEST <= margin <= _WIDEST:
         return 0
-    full = [line for line, width in zip(sample, widths, strict=True) if width >= 0.8 * margin]
-    full_and_open = len(full) - sum(map(is_closed, full))
+    if len(sample) - bisect_right(ordered, 1.3 * margin) > 0.04 * len(sample):
+        return 0
+    shortest = ceil(0.8 * margin)
+    full = [line for line, width in zip(sample, widths, strict=True) if width >= shortest]
+    full_and_open = len(full) - len(list(_closed_lines(text, full)))
     if full_and_open < 0.3 * len(full) or full_and_open < 0.2 * len(sample):
         return 0
-    if len([width for width in widths if width > 1.3 * margin]) > 0.04 * len(sample):
-        return 0
     # Lines of like length with no stop anywhere are a list.
-    return margin if any(stop in text for stop in STOPS) else 0
+    return margin if "." in text or any(stop in text for stop in STOPS) else 0
 
 
 def _is_wrap(
@@ -220,7 +239,7 @@ def _is_wrap(
     first_word = following[:30].split(None, 1)[0] if first < FIRST_WIDE else "  "
     full = margin > 0 and columns(line) + len(first_word) + 2 >= 0.85 * margin
     # Chinese is also wrapped by its count of characters, which leaves lines with figures narrower.
-    full = full or (margin > 0 and len(line) >= margin / 2 and max(line) >= FIRST_WIDE)
+    full = full or (margin > 0 and len(line) >= margin / 2 and has_wide(line))
     numbered = _ITEM.match(line) is not None
     if indent and not (numbered and (full or first.islower())):
         same_indent = text.endswith("\n" + indent, 0, upper[0]) or text[: min(upper[0], 80)] == indent

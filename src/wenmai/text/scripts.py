@@ -5,13 +5,23 @@ import re
 # The inside of a regular expression's square brackets.
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 FIRST_WIDE = "\u2e80"  # Han, kana and their punctuation all come from here on
-_HAN_RANGES = [(ord(low), ord(high or low)) for low, high in re.findall("(.)(?:-(.))?", HAN)]
+_HAN_RANGES = [(low, high or low) for low, high in re.findall("(.)(?:-(.))?", HAN)]
 
 
 def is_han(character: str) -> bool:
-    code = ord(character)
-    # Nearly all are in the first range, and trying that alone is several times quicker.
-    return 0x4E00 <= code <= 0x9FFF or (code >= 0x3007 and any(a <= code <= b for a, b in _HAN_RANGES))
+    if character < "\u3007":
+        return False
+    # Nearly all are in one range, and trying that alone is several times quicker.
+    return "\u4e00" <= character <= "\u9fff" or _is_rare_han(character)
+
+
+def _is_rare_han(character: str) -> bool:
+    return any(low <= character <= high for low, high in _HAN_RANGES)
+
+
+def has_wide(text: str) -> bool:
+    """Whether any character is FIRST_WIDE or later."""
+    return not text.isascii() and (text[0] >= FIRST_WIDE or max(text) >= FIRST_WIDE)
 
 
 def columns(line: str) -> int:

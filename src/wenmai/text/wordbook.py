@@ -20,11 +20,15 @@ from wenmai.text.folding import from_codes, to_codes
 Keys: TypeAlias = NDArray[np.uint64]
 
 # A short word is its own 64-bit hash key: up to four characters of 16 bits, or up to seven ASCII ones under
-# a marker byte, each plus 1 so that 0 means "no character". A longer word gets the next unused key whose
-# lowest 16 bits are 0, which no short word has.
+# a marker byte, each plus 1 so that 0 means "no character", or up to twelve small letters of 5 bits under a
+# marker of 4. A longer word gets the next unused key whose lowest 16 bits are 0, which no short word has.
 _SHORT, _TOO_WIDE = 4, 0xFFFF
 _SHORT_IN_ASCII, _NOT_ASCII, _HIGH_BITS = 7, 0x7F, np.uint64(0x8080808080808080)
 _ASCII_MARK, _MARK_SHIFT = np.uint64(0xD9), np.uint64(56)  # no valid fourth character starts so
+_SHORT_IN_LETTERS, _LETTERS_MARK, _LETTERS_SHIFT = 12, np.uint64(0xE), np.uint64(60)  # private use, so rare
+# For each packed byte: 0 for none, a small letter's number from 1, or a high bit for any other character.
+_LETTER_NUMBERS = np.full(256, 0x80, np.uint8)
+_LETTER_NUMBERS[[0, *range(ord("a") + 1, ord("z") + 2)]] = range(27)
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _ABSENT, _NO_KEY = -1, 1 << 63
 _FIRST_SLOTS, _SLOTS_A_WORD = 1 << 12, 3
@@ -92,15 +96,21 @@ class Wordbook:
 
     def _keys_of(self, codes: Ints, starts: Ints, ends: Ints) -> Keys:
         lengths = ends - starts
-        keys = _packed(codes, starts, lengths, np.dtype("<u2"))
-        is_long = (lengths > _SHORT) | (keys >> _MARK_SHIFT == _ASCII_MARK)
+        keys: Keys = _eights(codes, np.dtype("<u2"))[starts] & _MASKS[::2].take(lengths, mode="clip")
+        looks_marked = (keys >> _MARK_SHIFT == _ASCII_MARK) | (keys >> _LETTERS_SHIFT == _LETTERS_MARK)
+        is_long = (lengths > _SHORT) | looks_marked
         if codes.max(initial=0) >= _TOO_WIDE:
             wide = np.flatnonzero(codes >= _TOO_WIDE)
             is_long |= wide.searchsorted(starts) < wide.searchsorted(ends)
         long = np.flatnonzero(is_long)
-        in_bytes = _packed(np.minimum(codes, _NOT_ASCII), starts[long], lengths[long], np.dtype("u1"))
+        if not len(long):
+            return keys
+        eights = _eights(np.minimum(codes, _NOT_ASCII), np.dtype("u1"))
+        in_bytes = eights[starts[long]] & _MASKS.take(lengths[long], mode="clip")
         keys[long] = in_bytes | _ASCII_MARK << _MARK_SHIFT
         long = long[(lengths[long] > _SHORT_IN_ASCII) | (in_bytes & _HIGH_BITS != 0)]
+        keys[long], fits = _letter_keys(eights, starts[long], lengths[long])
+        long = long[~fits]
         words = spelt(codes, starts[long], ends[long])
         keys[long] = np.fromiter(map(self._long_keys.__getitem__, words), np.uint64, len(words))
         return keys
@@ -188,13 +198,25 @@ def spelt(codes: Ints, starts: Ints, ends: Ints) -> list[str]:
     return words
 
 
-def _packed(codes: Ints, starts: Ints, lengths: Ints, unit: np.dtype[Any]) -> Keys:
-    """As much of each span as eight bytes hold, in units of this size."""
-    units = np.zeros(len(codes) + 8, unit)
+def _eights(codes: Ints, unit: np.dtype[Any]) -> Keys:
+    """The eight bytes from each place on, where a character takes a unit of this size."""
+    units = np.zeros(len(codes) + 16, unit)
     np.add(codes, 1, out=units[: len(codes)], casting="unsafe")
-    from_each_place = np.ndarray(len(codes) + 1, "<u8", units.data, strides=units.strides)
-    keys: Keys = from_each_place[starts] & _MASKS[:: unit.itemsize].take(lengths, mode="clip")
-    return keys
+    return np.ndarray(len(codes) + 9, "<u8", units.data, strides=units.strides)
+
+
+def _letter_keys(eights: Keys, starts: Ints, lengths: Ints) -> tuple[Keys, Flags]:
+    """Each span's key as small letters, and whether it is that and no longer than a key holds."""
+    halves = np.stack(
+        [eights[starts + skip] & _MASKS.take(lengths - skip, mode="clip") for skip in (0, 8)], dtype="<u8"
+    )
+    numbers = _LETTER_NUMBERS.take(halves.view(np.uint8)).view("<u8")
+    fits = ((numbers[0] | numbers[1]) & _HIGH_BITS == 0) & (lengths <= _SHORT_IN_LETTERS)
+    # Close up the three spare bits of each byte: in pairs, in fours, and then in all eight.
+    for lower, gap in ((0x00FF00FF00FF00FF, 3), (0x0000FFFF0000FFFF, 6), (0x00000000FFFFFFFF, 12)):
+        kept = numbers & np.uint64(lower)
+        numbers = kept | (numbers ^ kept) >> np.uint64(gap)
+    return numbers[0] | numbers[1] << np.uint64(8 * 5) | _LETTERS_MARK << _LETTERS_SHIFT, fits
 
 
 def _as_lines(codes: Ints, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:

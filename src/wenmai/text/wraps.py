@@ -8,8 +8,10 @@ from wenmai.text.scripts import is_han
 
 _HYPHENS = "-‐\u00ad"
 # A break before a letter, with the indent between them, and the blank line if the text is double-spaced.
-_BREAK = re.compile(r"\n(?:[ \t\r]*\n)?[ \t]*(?=\w)")
+# Most follow an ASCII letter or a stop, and so are passed over at once.
+_BREAK = re.compile(r"\n(?<![.-~]\n)(?<!。\n)(?:[ \t\r]*\n)?[ \t]*(?=\w)")
 _BREAK_OR_PAGE = re.compile(rf"{_BREAK.pattern}|\f[^\S\f]*+(?=\w)")
+_HYPHEN_AT_A_BREAK = re.compile(r"-[ \t\r]*[\n\f]")
 _ODD_SPACE = re.compile(r"\s(?:\s+|(?<! ))")  # any but one plain space
 _LONGEST_PART = 30
 _LAST_PART = re.compile(r"[^\W\d_]+$")
@@ -27,6 +29,8 @@ def breaks_inside_words(
 
     A hyphen stays between parts that the text hyphenates elsewhere, or that are `known` to have one.
     """
+    if text.isascii() and not _HYPHEN_AT_A_BREAK.search(text):
+        return []
     spans = []
     compounds: set[tuple[str, str]] | None = None
     for match in (_BREAK_OR_PAGE if "\f" in text else _BREAK).finditer(text):
@@ -61,11 +65,15 @@ def hyphenated_pairs(text: str) -> set[tuple[str, str]]:
 def unwrap(text: str) -> str:
     """A sentence or phrase on one line, as a reader would copy it out."""
     text = blank_markup(unescape(text))
-    pieces, done = [], 0
-    for start, end in breaks_inside_words(text):
-        pieces.append(text[done:start])
-        done = end
-    return _ODD_SPACE.sub(_one_space, "".join([*pieces, text[done:]]).strip())
+    if "\n" in text or "\f" in text:
+        pieces, done = [], 0
+        for start, end in breaks_inside_words(text):
+            pieces.append(text[done:start])
+            done = end
+        text = "".join([*pieces, text[done:]])
+        if not text.isascii():
+            return _ODD_SPACE.sub(_one_space, text.strip())
+    return " ".join(text.split())
 
 
 def _one_space(gap: re.Match[str]) -> str:

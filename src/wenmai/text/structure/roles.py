@@ -95,18 +95,17 @@ def _refine(given: list[Draft]) -> tuple[Block, ...]:
     has_sections = False
     for draft in without_masthead(given):
         block = draft.text
-        if block[0] in _NUMBER_INITIALS:
+        first, opening, last = block[0], block[:2], block[-1]
+        if first in _NUMBER_INITIALS:
             numbered.append(len(drafts))
-        if (
-            block[-1] in _FULL_STOPS
-            and block[0] not in _TELLING_INITIALS
-            and block[:2] not in _TELLING_OPENINGS
-        ):
-            if (block[:2] in ROSTER_OPENINGS and (":" in block or "：" in block)) or "://" in block:
+        if last in _FULL_STOPS and first not in _TELLING_INITIALS and opening not in _TELLING_OPENINGS:
+            if (opening in ROSTER_OPENINGS and (":" in block or "：" in block)) or (
+                "/" in block and "://" in block  # one character is found many times quicker than three
+            ):
                 listing.append(len(drafts))
             drafts.append(draft)
             continue
-        if block[-1] == "】" and block.endswith(_RUN_ON_HEADING) and len(block) > len(_RUN_ON_HEADING):
+        if last == "】" and block.endswith(_RUN_ON_HEADING) and len(block) > len(_RUN_ON_HEADING):
             drafts += _split_run_on_heading(draft)
             has_sections = True
             continue

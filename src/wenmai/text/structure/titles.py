@@ -5,7 +5,7 @@ from dataclasses import replace
 from wenmai.core.document import Document, Role
 from wenmai.text.lazy import LazyPattern
 from wenmai.text.paragraphs import is_closed
-from wenmai.text.scripts import FIRST_WIDE, columns
+from wenmai.text.scripts import columns, has_wide
 from wenmai.text.structure.labels import read_label
 from wenmai.text.structure.wording import Draft, is_numbered, plain, reads_as_prose
 from wenmai.text.wraps import unwrap
@@ -58,7 +58,7 @@ def names_a_kind(line: str) -> bool:
 def _squeezed(line: str) -> str:
     """Chinese display lines are often letter-spaced."""
     line = plain(line)
-    return line if line.isascii() or max(line) < FIRST_WIDE else line.replace(" ", "")
+    return line.replace(" ", "") if has_wide(line) else line
 
 
 def _is_a_line(draft: Draft) -> bool:

@@ -61,8 +61,16 @@ def changes(values: Ints) -> Flags:
 
 def stable_order(keys: Ints) -> Ints:
     """A stable `argsort` of keys from 0 to 2**31, several times quicker: each is sorted with its place."""
-    order: Ints = np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))) & 0xFFFFFFFF
+    order = _sorted_with_places(keys)
+    order &= 0xFFFFFFFF
     return order
+
+
+def _sorted_with_places(keys: Ints) -> Ints:
+    packed: Ints = np.left_shift(keys, 32, dtype=np.int64)
+    packed |= np.arange(len(keys))
+    packed.sort()
+    return packed
 
 
 def runs_of(labels: Ints, owners: Ints) -> tuple[Ints, Ints]:
@@ -70,9 +78,7 @@ def runs_of(labels: Ints, owners: Ints) -> tuple[Ints, Ints]:
 
     Labels are 64-bit and from 0 to 2**31, and owners never fall.
     """
-    keys = labels << 32
-    keys |= np.arange(len(keys))
-    keys.sort()
+    keys = _sorted_with_places(labels)
     order = keys & 0xFFFFFFFF
     keys -= order
     keys |= owners.take(order)

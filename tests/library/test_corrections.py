@@ -43,6 +43,23 @@ def test_a_correction_relinks_and_can_be_undone(held):
     assert (ash(held), found(held, "zebra")) == (before, ["birch.txt"])
 
 
+def test_a_corrected_title_shows_wherever_the_paper_is_named(held):
+    def titles():
+        listed = {entry.id: entry.title for entry in held.listing().documents}
+        (hit,) = held.search("three years")
+        (exported,) = held.export("ash.txt")
+        return {listed["ash.txt"], hit.title, exported.title, held.get("ash.txt").title}
+
+    before = titles()
+    held.correct("ash.txt", title=TITLE)
+    assert titles() == {TITLE}
+    assert next(iter(wenmai.read("held"))).title == TITLE
+    assert held.ids("breached sea") == ["ash.txt"]
+    assert not held.verify().problems
+    held.correct("ash.txt", undo=True)
+    assert (titles(), held.ids("breached sea")) == (before, [])
+
+
 def test_a_correction_outlasts_every_way_of_indexing(held):
     held.correct("ash.txt", title=TITLE, authors=["Alex Ash"], year=2019)
     wanted = ash(held)

@@ -292,9 +292,10 @@ class Library:
         with self._reading() as catalog:
             named = numbers_named(catalog, ids, origins, on_error, prefer) if ids or origins else None
             numbers = catalog.in_reading_order() if named is None else named
+            titles = corrections.corrected_titles(catalog)
             for number in islice(numbers, offset, None if limit is None else offset + limit):
                 try:
-                    yield catalog.document(number)
+                    yield corrections.retitled(catalog.document(number), titles.get(number))
                 except DamagedDocumentError as error:
                     if on_error is None:
                         raise
@@ -345,7 +346,7 @@ class Library:
         """The document with exactly this id."""
         with self._reading() as catalog:
             number = catalog.number_of(id)
-            return None if number is None else catalog.document(number)
+            return None if number is None else corrections.as_shown(catalog, number)
 
     def __iter__(self) -> Iterator[Document]:
         return self.documents()

@@ -4,14 +4,17 @@ A correction lies beside the paper's record and never in it, so reading the pape
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from wenmai.core.document import Document
 from wenmai.core.errors import UsageError
 from wenmai.library.catalog import Catalog
 from wenmai.library.packing import decode, encode
 from wenmai.library.schema import CORRECTIONS_SINCE
+from wenmai.reading.stream import Task
 
 if TYPE_CHECKING:
     from wenmai.papers.paper import Paper
@@ -54,11 +57,38 @@ def stored_correction(catalog: Catalog, number: int) -> dict[str, Any] | None:
         return None
 
 
-def damaged_corrections(catalog: Catalog) -> list[int]:
+def _all_corrections(catalog: Catalog) -> dict[int, dict[str, Any] | None]:
     if catalog.format() < CORRECTIONS_SINCE:
-        return []
+        return {}
     numbers = catalog.column("SELECT number FROM corrections JOIN documents USING (number)")
-    return [number for number in numbers if stored_correction(catalog, number) is None]
+    return {number: stored_correction(catalog, number) for number in numbers}
+
+
+def damaged_corrections(catalog: Catalog) -> list[int]:
+    return [number for number, fields in _all_corrections(catalog).items() if fields is None]
+
+
+def corrected_titles(catalog: Catalog) -> dict[int, str]:
+    """By number."""
+    every = _all_corrections(catalog)
+    return {number: fields["title"] for number, fields in every.items() if fields and "title" in fields}
+
+
+def retitled(document: Document, title: str | None) -> Document:
+    return replace(document, title=title) if title else document
+
+
+def retitled_task(task: Task, title: str | None) -> Task:
+    return task._replace(load=partial(_load_retitled, task.load, title)) if title else task
+
+
+def _load_retitled(load: Callable[[], Document], title: str) -> Document:
+    return retitled(load(), title)
+
+
+def as_shown(catalog: Catalog, number: int) -> Document:
+    """A document under the title that the user gave it. Indexing always takes it as it was read."""
+    return retitled(catalog.document(number), (stored_correction(catalog, number) or {}).get("title"))
 
 
 def corrected(paper: "Paper", fields: dict[str, Any] | None) -> "Paper":

@@ -90,6 +90,7 @@ def tasks_renamed_afterwards(
 def stored_tasks(folder: LibraryFolder, counted_by: Analyzer | None = None) -> Tasks:
     """The documents of one commit. Given the library's own analyzer, they bring their counts."""
     from wenmai.library.catalog import open_catalog
+    from wenmai.library.corrections import corrected_titles, retitled_task
     from wenmai.library.errors import LibraryFolderError
 
     try:
@@ -101,8 +102,9 @@ def stored_tasks(folder: LibraryFolder, counted_by: Analyzer | None = None) -> T
                 from wenmai.library.counts import StoredCounts
 
                 task_of = StoredCounts(Path(folder.origin), catalog, counted_by).task
+            titles = corrected_titles(catalog)
             for done, number in enumerate(catalog.in_reading_order(), 1):
-                yield task_of(number), done / total
+                yield retitled_task(task_of(number), titles.get(number)), done / total
     except WenmaiError as error:
         yield (
             ReadError(folder.name, error.cause if isinstance(error, LibraryFolderError) else error.message),

@@ -12,6 +12,7 @@ from typing import Literal, TypeAlias
 from wenmai.core.callbacks import Callbacks, OnError
 from wenmai.core.errors import ReadError
 from wenmai.library.catalog import NO_FILE, Catalog
+from wenmai.library.corrections import corrected_titles, stored_correction
 from wenmai.library.errors import DamagedDocumentError
 from wenmai.library.inputs import Listed
 from wenmai.library.packing import from_blob, to_blob
@@ -120,6 +121,9 @@ def _is_gone(path: str, met: Collection[str]) -> bool:
 def ids_passing(catalog: Catalog, filter: str, titled: Collection[str]) -> list[str]:
     """Newest first: those that hold the filter, and those `titled` with it."""
     ids, wanted = catalog.all_ids()[::-1], fold_text(filter)
+    # The index has only the titles that were read.
+    corrected = [number for number, title in corrected_titles(catalog).items() if wanted in fold_text(title)]
+    titled = {*titled, *catalog.ids(corrected)}
     return [id for id in ids if id in titled or wanted in fold_text(id)] if filter else ids
 
 
@@ -138,9 +142,9 @@ def listed(catalog: Catalog, id: str) -> ListedDocument:
     except DamagedDocumentError:  # still listed, so that it can be removed
         return ListedDocument(id, "", "", 0, damaged=True)
     body = document.text.lstrip().removeprefix(document.title).lstrip()
-    return ListedDocument(
-        id, document.title, " ".join(body[:_OPENING_CHARACTERS].split()), len(document.text)
-    )
+    title = (stored_correction(catalog, number) or {}).get("title", document.title)
+    body = body.removeprefix(title).lstrip()
+    return ListedDocument(id, title, " ".join(body[:_OPENING_CHARACTERS].split()), len(document.text))
 
 
 def by_file(catalog: Catalog, ids: Iterable[str], named: str, most: int, *, zips: bool = False) -> FileList:

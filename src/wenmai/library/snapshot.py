@@ -15,6 +15,7 @@ from wenmai.core.errors import UsageError
 from wenmai.index import CitingWords, Index, Segment
 from wenmai.library.batches import segments_from
 from wenmai.library.catalog import Catalog
+from wenmai.library.corrections import corrected_titles, retitled
 from wenmai.library.disk import is_being_written
 from wenmai.library.papers import citing_segment
 from wenmai.text.analyzer import Analyzer
@@ -105,7 +106,14 @@ class Snapshot:
         return [number for _, number in heapq.nsmallest(count, zip(self.ids(listed), listed, strict=True))]
 
     def documents(self, numbers: Sequence[int]) -> list[Document]:
-        return [self._catalog.document(number) for number in self._in_catalog(numbers)]
+        catalog, titles = self._catalog, self._titles
+        return [
+            retitled(catalog.document(number), titles.get(number)) for number in self._in_catalog(numbers)
+        ]
+
+    @cached_property
+    def _titles(self) -> dict[int, str]:
+        return corrected_titles(self._catalog)
 
     def find(self, id: str) -> int | None:
         number = self._catalog.number_of(id)

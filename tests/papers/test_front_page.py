@@ -3,7 +3,7 @@
 import pytest
 from reading.pdf.pdf_writer import Sheet, prose, read, wrap
 
-from wenmai import read_paper
+from wenmai import Block, Document, Role, read_paper
 from wenmai.papers.imprint import find_year
 from wenmai.papers.reader import read_byline
 
@@ -128,3 +128,26 @@ def test_an_abstract_is_read_apart_from_the_column_beside_it(label, aside, text)
 def test_a_subtitle_after_a_dash_is_part_of_the_title():
     sheet = first_page().centred(106, "– A Case Study", 12)
     assert read_paper(read(sheet)).title == f"{TITLE} – A Case Study"
+
+
+@pytest.mark.parametrize(
+    ("label", "lead", "is_abstract"),
+    [
+        ("ARTICLE doi:10.1038/example1", ABSTRACT, True),
+        ("REVIEW", f"{ABSTRACT} Here we show that sand moves.", True),
+        ("ARTICLE doi:10.5555/example1", ABSTRACT, False),
+    ],
+)
+def test_a_label_above_the_title_and_an_abstract_without_one(label, lead, is_abstract):
+    sheet = Sheet().put(72, 60, label, 26).put(72, 100, TITLE, 18).put(72, 130, "Ada Hollin and Ben Roe")
+    paper = read_paper(read(sheet.lines(72, 170, wrap(lead, 72)).lines(72, 340, wrap(prose("tides", 8), 72))))
+    assert (paper.title, paper.abstract) == (TITLE, lead if is_abstract else "")
+
+
+def test_names_in_large_type_and_a_teacher():
+    text = f"{TITLE}\n\nA. B. Hollin, B. Roe\n\n{ABSTRACT}"
+    edges = [(0, len(TITLE)), (len(TITLE) + 2, len(TITLE) + 22), (len(TITLE) + 24, len(text))]
+    roles = Role.TITLE, Role.HEADING, Role.PROSE
+    blocks = tuple(Block(*edge, role) for edge, role in zip(edges, roles, strict=True))
+    assert read_paper(Document(text, blocks=blocks)).authors == ("A. B. Hollin", "B. Roe")
+    assert read_byline(["Ada Hollin", "Professor Roe"]) == ["Ada Hollin"]

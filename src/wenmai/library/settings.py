@@ -19,7 +19,7 @@ _TOKENIZERS = {"rjieba": "rjieba", "opencc": "opencc", "Stemmer": "pystemmer"}
 # Raise it when a document would be indexed under other terms or positions. Libraries are then indexed again.
 _ANALYSIS = 1
 # Raise it when a paper's record, or the links among papers, would come out otherwise. Only those are redone.
-_PAPERS = 3
+_PAPERS = 4
 # What a library was made with if it is older than these two numbers.
 _UNRECORDED = {"analysis": "1", "papers": "1"}
 

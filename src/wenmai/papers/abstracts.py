@@ -23,6 +23,11 @@ _NOT_AN_ABSTRACT = LazyPattern(
     r"""\w@\w | \A\W*(?:We|I|The\ authors?)\ (?:\w+\ ){0,3}(?:thank|grateful|indebted|acknowledge)
     | \A\W*(?:©|Copyright|Permission\ to) | (?i:terms\ (?:and\ conditions|of\ use))"""
 )
+_ANNOUNCES = LazyPattern(
+    r"""\b(?:Here,?\ we|(?:\A|(?<=\.\ ))We\ (?:show|present|report|propose|demonstrate|introduce|find))\b"""
+)
+# The DOIs of Nature, Science, PNAS, the APS and the AIP, which set an abstract apart by its type alone.
+_WITHOUT_LABELS = ("10.1038/", "10.1126/", "10.1073/", "10.1103/", "10.1063/")
 _ASIDES = frozenset([Role.FOOTNOTE, Role.FRONT_MATTER, Role.TABLE, Role.DECLARATION])
 _REACH = 40  # blocks
 _SHORTEST, _LONGEST = 200, 3000
@@ -34,7 +39,7 @@ class _Part(NamedTuple):
     page: int | None
 
 
-def find_abstract(document: Document, title: str, below: int | None) -> str:
+def find_abstract(document: Document, title: str, below: int | None, doi: str) -> str:
     """`below` is the place of the block under the title, if the document has a paper's head.
 
     Of an abstract and its translation, this gives the one in the title's language.
@@ -50,7 +55,7 @@ def find_abstract(document: Document, title: str, below: int | None) -> str:
         return ""
     parts = _parts(document, below, _REACH)
     head = [part for part in parts if (part.page or 0) <= (parts[0].page or 0) + 1]
-    return _joined(_under_a_label(head) or _unlabelled(head))
+    return _joined(_under_a_label(head) or _unlabelled(head) or _lead_paragraph(head, doi))
 
 
 def _parts(document: Document, first: int, count: int) -> list[_Part]:
@@ -110,6 +115,14 @@ def _unlabelled(parts: list[_Part]) -> list[_Part]:
         )
 
     return _from_first_paragraph(parts) if any(map(_is_paragraph, takewhile(is_in_head, parts))) else []
+
+
+def _lead_paragraph(parts: list[_Part], doi: str) -> list[_Part]:
+    """The one under the authors, where the text follows it with no heading or keywords between."""
+    body = [part for part in parts if part.role not in _ASIDES]
+    if len(body) < 2 or not _is_paragraph(lead := body[0]) or len(lead.text) > _LONGEST:
+        return []
+    return [lead] if doi.startswith(_WITHOUT_LABELS) or _ANNOUNCES.search(unwrap(lead.text)) else []
 
 
 def _from_first_paragraph(parts: list[_Part], or_alone: bool = False) -> list[_Part]:

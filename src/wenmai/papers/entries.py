@@ -163,10 +163,21 @@ _TITLE_END = LazyPattern(
       \.\ (?![a-z]{{1,3}}\ )
     | (?<=[?!])\ (?=[{CAPITAL}]) | (?<=[{HAN}])\. | \.(?=[{HAN}])
     | (?<=[a-z]{{2}})\.(?=[{CAPITAL}][A-Za-z]|{YEAR})
-    | ,\ (?:[Ii]n:?\ [A-Z]|Proc|pp?\.|pages|[Vv]ol\.|\(?{YEAR}) | \ \({YEAR}\) | \ https?:"""
+    | ,\ (?:[Ii]n:?\ [A-Z]|Proc|pp?\.|pages|[Vv]ol\.|\(?{YEAR}) | \ https?:
+    | \ \((?:[{CAPITAL}][^()]{{0,120}},\ )?{YEAR}\)"""
 )
 _COMMA_BEFORE_A_VENUE = LazyPattern(rf",\ ?(?=[{CAPITAL}{HAN}《])")
 _JOURNAL_ALONE = LazyPattern(r"(?:[A-Za-z]{1,8}\.\ ?){1,5}(?:[A-Z][a-z]*\ )?\d+\ ?[,(]")  # as in physics
+_NO_TITLE = LazyPattern(
+    rf"""(?:(?:[{CAPITAL}][^\W\d_]*+\.?|of|and|the|in|&)[\ -]?){{1,9}}(?:\([A-Z][a-z]+\)\ )?
+      \d{{1,4}}(?:,\ ?[A-Za-z]?\d[\d–-]*\ \({YEAR}\)|\ \({YEAR}\),?\ \d)
+    | in\ Proc | available\ at | https?: | arXiv:"""
+)
+# After the volume and page, which may themselves look like years.
+_YEAR_LAST = LazyPattern(rf"\d\ \((?P<year>{YEAR})(?P<letter>[a-z]?)\)(?![,:]\ ?{YEAR}(?![-–]))")
+VISITED = LazyPattern(
+    rf"\b(?i:(?:last\ )?(?:accessed|visited)|retrieved)(?:\ on)?:?\ [\w\ .,/-]{{0,16}}?{YEAR}(?:-\d\d-\d\d)?"
+)
 _FIRST_STOP = LazyPattern(r"\.(?!\ ?[A-Z]\.|,)|。")
 _OTHER_HALF = {
     True: LazyPattern(rf"(?<=[\d.)\]])[\ .]*[(\[]?(?=[{CAPITAL}][A-Za-z]+[\ ,]?[{CAPITAL}\ ])"),
@@ -215,15 +226,21 @@ def read_fields(entry: str) -> Fields:
     title = _title(rest, by_commas=not after_authors and entry[position : position + 1] == ",")
     dated = dated or after_authors
     if not (dated and dated["year"]):
-        later = rest[rest.find(title) + len(title) :]
+        later = without_visit(rest[rest.find(title) + len(title) :])
         dated = (
-            _YEAR_OF_ISSUE.search(later)
+            _YEAR_LAST.search(later)
+            or _YEAR_OF_ISSUE.search(later)
             or _LOOSE_YEAR.search(later)
             or _DATE.search(later)
-            or _LOOSE_YEAR.search(entry)
+            or _LOOSE_YEAR.search(without_visit(entry))
         )
     year, letter = (int(dated["year"]), dated["letter"] or "") if dated else (None, "")
     return Fields(authors, year, letter, title, find_doi(entry))
+
+
+def without_visit(entry: str) -> str:
+    """The day on which a site was visited is not the year of the work."""
+    return VISITED.compiled.sub("", entry)
 
 
 def starts_with_names_and_year(entry: str, start: int = 0) -> bool:
@@ -275,7 +292,7 @@ def _title(rest: str, by_commas: bool) -> str:
         title = rest[: end.start()] if end else rest
         if by_commas or (has_han(title) and title.count(",") > 1):
             title = _COMMA_BEFORE_A_VENUE.compiled.split(title, 1)[0]
-        if by_commas and _JOURNAL_ALONE.match(rest):
+        if by_commas and (_JOURNAL_ALONE.match(rest) or _NO_TITLE.match(rest)):
             return ""
     title = title.strip(" .,;:")
     return title if sum(map(str.isalpha, title)) > 1 else ""

@@ -19,7 +19,7 @@ _PROSE = frozenset([Role.PROSE, Role.ABSTRACT])
 _MAY_CITE = _PROSE | {Role.HEADING, Role.CAPTION, Role.TABLE, Role.FOOTNOTE, Role.ACKNOWLEDGEMENT}
 _RAISED = re.compile("[⁰¹²³⁴-⁹]+(?:[,˒⁻–-][⁰¹²³⁴-⁹]+)*")
 _LOWERED = RAISED_DIGITS | {"⁻": "-", "˒": ","}
-_NOTE_NUMBER = re.compile(r"\d{1,3}(?!\d)")
+_NOTE_NUMBER = re.compile(r"\d{1,3}(?!\d)|[⁰¹²³⁴-⁹]{1,3}")
 _LONGEST_NEIGHBOUR = 1000
 
 

@@ -1,4 +1,4 @@
-"""The works that footnotes and endnotes cite, as in Chicago style and Chinese journals of the humanities."""
+"""The works that footnotes and endnotes cite, as in Chicago style, law reviews and Chinese journals."""
 
 import re
 import unicodedata
@@ -7,7 +7,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from wenmai.core.document import Span
-from wenmai.papers.entries import LONGEST_ENTRY, Fields, has_year, on_one_line, read_authors, read_fields
+from wenmai.papers.entries import (
+    LONGEST_ENTRY,
+    VISITED,
+    Fields,
+    has_year,
+    on_one_line,
+    read_authors,
+    read_fields,
+    without_visit,
+)
 from wenmai.papers.notes import CIRCLED, Note
 from wenmai.papers.paper import Reference
 from wenmai.papers.short_forms import IBID, KnownWorks
@@ -28,24 +37,50 @@ _CHICAGO = LazyPattern(
         (?=\ \((?:[^()]{{0,120}}[,\ ])?{YEAR}\)
           | ,\ [{CAPITAL}][\w\ .]{{2,30}}(?:,\ [A-Z][\w.]+)?:\ [^:]{{2,80}}?[,\ ]{YEAR}) )"""
 )
+# Law reviews put the volume before the journal, and set journals, sites and books in capitals.
+_REPORTED = rf"\d{{1,4}}\ [{CAPITAL}][\w.&'\ -]{{1,80}}?\ \d{{1,5}}\b[^()]{{0,60}}\([^()]{{0,40}}{YEAR}\)"
+_SITE = (
+    r"""(?:[A-Z][A-Z.&'\ -]{2,60}(?:\([^()]{4,30}\))?,\ )?(?:[A-Z][a-z]{2,8}\.?\ [\d,\ ]{4,8},\ )?https?:"""
+)
+_LAW_REVIEW = LazyPattern(
+    rf"""(?P<names>{_NAMES}),\ (?:(?:Note|Comment|Essay|Book\ Review),\ )?(?!["“‘']|(?:and|eds?|trans)\b)
+    (?P<title>(?:[^;:]|:\ ){{3,300}}?)(?<![,\d])(?=,\ {_REPORTED})"""
+)
+_ON_A_SITE = LazyPattern(
+    rf"""(?:(?P<names>{_NAMES}),\ (?!{_SITE}))?
+    (?P<title>[^\W_](?:[^;:"“.]|[:]\ |\.(?!\ )){{3,200}}?)(?=,\ {_SITE})"""
+)
+_CASE = LazyPattern(
+    rf"(?P<title>[{CAPITAL}][^;()]{{1,100}}?\ v\.?\ [{CAPITAL}][^;()]{{1,100}}?)(?=,\ {_REPORTED})"
+)
+_IN_A_SENTENCE = LazyPattern(r"\b(?!(?:of|the|and|for|ex|rel|et|al|de|on|v)\b)[a-z]{2}")
+_PAGE_OF_A_BOOK = LazyPattern(
+    rf""",?\ \d{{1,3}}(?:[-–]\d{{1,3}})?
+    (?=\ \((?:[^():]{{0,60}}\beds?\.,?\ )?{YEAR}\))"""
+)
+_SURNAME_FIRST = LazyPattern(rf"""[{CAPITAL}][\w'-]+,\ [{CAPITAL}][^"“\d]{{1,80}}[,.]\ ["“]""")
+_ADDRESS = LazyPattern(r"https?://\S+")
 _IN_BRACKETS = LazyPattern(rf"({YEAR})\)")
 _YEAR = LazyPattern(rf"(?<![第\d])({YEAR})(?!\d|\ ?[页頁])")
 _VOLUME_AND_PAGE = LazyPattern(r"\d[,:]\ ?\d+\Z")
 _BETWEEN_NAMES = LazyPattern(r",?\ (?:and|&)\ |,\ (?!Jr)|,?\ et\ al\.?")
-_HAN_NAMES = rf"(?:[\[(][{HAN}]{{1,3}}[\])])?\ ?[{HAN}A-Z·.、\ ]{{2,40}}(?:,[{HAN}、]{{2,20}}译)?"
+_HAN_NAMES = rf"(?:[\[(][{HAN}]{{1,3}}[\])])?\ ?[{HAN}A-Z·.、\ ]{{2,60}}(?:,[{HAN}、]{{2,20}}译)?"
+# With no colon after them, names are known by their length, their role or the ending of an institution's.
+_BEFORE_A_TITLE = rf"[{HAN}]{{2,4}}|[{HAN}、]{{2,50}}(?:[编編等部局会會厅廳院所]|中心)(?=《[^《》]*》,)"
 _CHINESE = LazyPattern(
-    rf"""(?:(?P<names>{_HAN_NAMES}(?=[:,])|[{HAN}]{{2,4}}(?=《))[:,]?\ ?)?
+    rf"""(?:(?P<names>{_HAN_NAMES}(?=(?:\([{HAN}]{{2,30}}\))?[:,])|(?:{_BEFORE_A_TITLE})(?=《))
+      (?:\([{HAN}]{{2,30}}\))?[:,]?\ ?)?
     (?:《(?P<title>(?:[^《》]|《[^《》]*》){{2,200}})》|“(?P<quoted>[^”]{{2,200}})”,)"""
 )
 _HAN_ROLE = LazyPattern(rf"\A[\[(][{HAN}]{{1,3}}[\])]|等?(?:主编|编著|编|著|撰)?(?:,.*)?\Z")
-_HAN_PLACE = LazyPattern(rf"{YEAR}|[卷页頁期]")
+_HAN_PLACE = LazyPattern(rf"{YEAR}|[卷页頁期]|出版|[书書]局|[书書][馆館]|[载載]《")
 _SIGNAL = rf"""(?:(?<![A-Za-z])(?:[Ss]ee(?:\salso)?|[Cc]f\.|[Cc]ompare
       |(?:[Qq]uoted|[Cc]ited|[Qq]td\.)\s(?:in|by))
     (?:,?\s(?:e\.g\.|for\s(?:example|instance)|especially|esp\.|generally))?[,:]?\s+
-    | (?:[参參][见見阅閱看考]|[详詳][见見]|[转轉]?引自|(?<![{HAN}])[另又亦可]?[见見]):?\ ?)"""
+    | (?:[参參][见見阅閱看考]|[详詳][见見]|[转轉]?引自|(?<![{HAN}])(?:[另又亦可]|(?<!》,))[见見]):?\ ?)"""
 _BREAK = LazyPattern(
     rf"""(?P<open>[(《“]) | (?P<close>[)》”]) | [;。]\s*(?:and\s)? | {_SIGNAL}
-    | (?<=[\w)"”]{{2}}\.)\s+(?={_NAMES},\s["“‘'{CAPITAL}]|Ibid)
+    | (?<=[\w)"”]{{2}}\.)(?<!\btrans\.)(?<!\bed\.)(?<!\beds\.)\s+(?={_NAMES},\s["“‘'{CAPITAL}]|Ibid)
     | (?<=\.["”])\s+(?={_NAMES},\s["“‘'{CAPITAL}])"""
 )
 _OTHER_NOTE = LazyPattern(
@@ -133,7 +168,9 @@ def _is_inside_an_entry(text: str, start: int, found: re.Match[str]) -> bool:
 
 def _fields(line: str, loosely: bool) -> Fields | None:
     """Those of a citation in full. Beside a reference list, only the forms that are proper to notes count."""
-    if not TYPE_CODE.search(line) and (fields := _chicago(line) or _chinese(line)):
+    if not TYPE_CODE.search(line) and (fields := _legal(line) or _chicago(line) or _chinese(line)):
+        return fields
+    if _SURNAME_FIRST.match(line) and has_year(line) and (fields := read_fields(line)).authors:
         return fields
     return read_fields(line) if loosely and _is_an_entry(line) else None
 
@@ -150,16 +187,37 @@ def _is_an_entry(line: str) -> bool:
     )
 
 
+def _legal(line: str) -> Fields | None:
+    """An article, a case or a web page as the Bluebook cites it."""
+    if (case := _CASE.match(line)) and not _IN_A_SENTENCE.search(case["title"]):
+        return Fields((), _year(line[case.end() :]), "", case["title"], "")
+    found = _LAW_REVIEW.match(line) or (_ON_A_SITE.match(line) if "last visited" in line else None)
+    if not found:
+        return None
+    names, year = _names(found["names"] or ""), _year(line[found.end() :])
+    return Fields(names, year, "", found["title"], find_doi(line))
+
+
+def _year(after_title: str) -> int | None:
+    rest = _ADDRESS.compiled.sub("", without_visit(after_title))
+    found = _IN_BRACKETS.search(rest) or _YEAR.search(rest)
+    return int(found[1]) if found else None
+
+
+def _names(written: str) -> tuple[str, ...]:
+    return tuple(filter(None, _BETWEEN_NAMES.compiled.split(written)))
+
+
 def _chicago(line: str) -> Fields | None:
     found = _CHICAGO.match(line)
-    year = found and (_IN_BRACKETS.search(rest := line[found.end() :]) or _YEAR.search(rest))
-    if not (found and year):
+    if not found or not ((year := _year(line[found.end() :])) or VISITED.search(line)):
         return None
     title = (found["quoted"] or found["single"] or found["book"]).strip(" ,.")
     if found["book"] and _VOLUME_AND_PAGE.search(title):
         return None
-    names = tuple(filter(None, _BETWEEN_NAMES.compiled.split(found["names"])))
-    return Fields(names, int(year[1]), "", title, find_doi(line))
+    if found["book"] and (page := _PAGE_OF_A_BOOK.search(line)) and page.end() == found.end("book"):
+        title = line[found.start("book") : page.start()]
+    return Fields(_names(found["names"]), year, "", title, find_doi(line))
 
 
 def _chinese(line: str) -> Fields | None:
@@ -167,6 +225,8 @@ def _chinese(line: str) -> Fields | None:
     if not (found and _HAN_PLACE.search(rest := line[found.end() :])):
         return None
     written = _HAN_ROLE.compiled.sub("", found["names"] or "")
+    if line.startswith("《", found.end("names")) and re.search("[县縣府州通续續]志\\Z", found["title"] or ""):
+        written = ""  # a gazetteer goes by its reign
     names = tuple(name.strip() for name in written.split("、") if name.strip())
     year = _YEAR.search(rest)
     return Fields(

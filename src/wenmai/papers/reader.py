@@ -32,6 +32,7 @@ _NOTE_MARKS = " *∗⇤†‡✩☆⋆①②③"
 _CITE_AS = LazyPattern(
     r"(?i:ACM\ Reference\ format|To\ cite\ this\ \w+|(?:Recommended|Suggested)\ citation):?"
 )
+_AUTHOR_FIELD = LazyPattern(r"(?m:^)authors?:(.*(?:\n[\ -].*)*)")
 _NOTES = frozenset([Role.FOOTNOTE, Role.BACK_MATTER, Role.DECLARATION])
 _STAMPS = frozenset([Role.PROSE, Role.TABLE, Role.ABSTRACT])
 _LONGEST_STAMP = 200
@@ -89,7 +90,7 @@ def read_metadata(document: Document) -> Paper:
     title_page = document.page_at(0 if place is None else opening[place].start)
     lines = [half_width(_words(document, b, ",")) for b in below if document.page_at(b.start) == title_page]
     titles = [half_width(line) for line in (title, *other_titles)]
-    authors = tuple(read_byline(line for line in lines if line not in titles))
+    authors = tuple(_stated_authors(document) or read_byline(line for line in lines if line not in titles))
     imprint = [line for line in _imprint(document, front_matter, title_page) if line not in titles]
     doi = next(filter(None, map(find_doi, imprint)), "")
     return Paper(
@@ -99,13 +100,24 @@ def read_metadata(document: Document) -> Paper:
         authors,
         find_year(imprint),
         doi,
-        find_abstract(document, title, place + 1 if place is not None and (authors or doi) else None),
+        find_abstract(document, title, place + 1 if place is not None and (authors or doi) else None, doi),
         tuple(_sections(document)),
         byline="\n".join(_words(document, block) for block in sorted({*below, *front_matter}))[
             :_LONGEST_BYLINE
         ],
         given_contexts=document.contexts,
     )
+
+
+def _stated_authors(document: Document) -> list[str]:
+    """Those in the `author` field of Markdown's front matter: one, a list, or a list of records."""
+    if not (document.blocks and document.text.startswith("---")):
+        return []
+    start, end, role = document.blocks[0]
+    field = _AUTHOR_FIELD.search(document.text[start:end]) if role is Role.FRONT_MATTER else None
+    lines = [line.strip(" -").removeprefix("name:") for line in field[1].splitlines()] if field else []
+    values = (re.sub(r"""["\[\]]|\B'|'\B""", "", half_width(line)) for line in lines if ":" not in line)
+    return [name for value in values for name in _names(value, is_first=True)]
 
 
 def _words(document: Document, block: Block, for_superscripts: str = " ") -> str:
@@ -158,7 +170,13 @@ def _is_byline(document: Document, block: Block) -> bool:
 
 
 def _name_taken_for_heading(document: Document, blocks: Sequence[Block]) -> list[Block]:
-    """In plain text a lone name looks like a heading, but has no text of its own under it."""
+    """In plain text a lone name looks like a heading, but has no text of its own under it.
+
+    So do names in large type, which their initials give away.
+    """
+    line = half_width(_words(document, blocks[0], ",")) if blocks else ""
+    if blocks and blocks[0].role is Role.HEADING and sum(". " in name for name in read_byline([line])) > 1:
+        return [blocks[0]]
     if [block.role for block in blocks] != [Role.HEADING] * 2:
         return []
     return [] if read_label(_words(document, blocks[0])) else [blocks[0]]
@@ -213,7 +231,7 @@ INSTITUTION = LazyPattern(
     |Politecn\w+|Polytechn\w+|Bureau|Foundation|Academy|Division|Hospital|Corporation|Inc|Ltd
     |Systems|Technolog\w+|Sciences?|Group|Road|Street|Avenue|Way|National
     |The|Society|Note|Collaboration|Editors?|China|France|India|Japan|Germany|USA
-    |Abstract|Article
+    |Abstract|Article|Volume
     |Report|Paper|Thesis|Journal|Conference|Proceedings|Draft|Submission|Anonymous|Introduction)\b
     | 大[学學]|[学學]院|研究[所院室]|实验室|公司|医院|中心|学报|[省市系]\Z""",
     re.IGNORECASE,
@@ -244,6 +262,7 @@ _TOWN = LazyPattern(
     |Canada|Australia|Singapore|China|Japan|Korea|India|Germany|France|Italy|Spain
     |(?:The\ )?Netherlands|Switzerland|Sweden|Norway|Denmark|Brazil)\b(?!\ [A-Z][a-z&])"""
 )
+_TEACHER = LazyPattern(rf"Professor\ {_WORD}")  # under a student's name
 _LONGEST_LINE = 600
 
 
@@ -291,7 +310,7 @@ def _names(line: str, is_first: bool) -> Iterator[str]:
             yield from _han_names(part)
         elif _SIDE_BY_SIDE.fullmatch(part):
             yield from _LEADING_NAME.compiled.findall(part)
-        elif _LATIN_NAME.fullmatch(part):
+        elif _LATIN_NAME.fullmatch(part) and not _TEACHER.fullmatch(part):
             yield part
 
 

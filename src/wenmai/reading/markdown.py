@@ -15,6 +15,7 @@ from wenmai.reading.decoding import decode
 from wenmai.reading.formats import ReadOptions
 from wenmai.reading.markdown_inline import Inline, without_loose_markup
 from wenmai.reading.markdown_literal import RESTORE, with_literals_protected
+from wenmai.reading.markdown_notes import NOTE_MARK, note_numbers, with_notes_apart
 from wenmai.reading.paragraphs import Paragraph
 from wenmai.text.structure import assign_roles
 
@@ -37,7 +38,6 @@ _QUOTED = re.compile(
     r"(\"{3}|'{3})(?P<long>.*)\1|(?P<double>\"(?:[^\"\\]|\\.)*\")|'(?P<single>(?:[^']|'')*)'"
 )
 _AFTER_MARKER = re.compile(r"^(#{1,6}|[-*+]|\d{1,3}\.)[\xa0\u3000]", re.MULTILINE)
-_NOTE_MARK = re.compile(r"\[\^([^\[\]\s]+)\](:?)")
 # Between blocks there are only markers, and these: a link's definition, a note's label, an alert's kind.
 _DEFINITION = re.compile(
     r"""\[\^[^\[\]]+\]: ?|\[![A-Za-z]+\]"""
@@ -87,22 +87,25 @@ class MarkdownText:
             self.add_gap(source[front.end("fields") : front.end()])
             source = source[front.end() :]
         # Text copied from a page has no-break spaces, even after a heading's "#".
-        self._add_body(with_literals_protected(_AFTER_MARKER.sub(r"\1 ", source)))
+        self._add_body(with_literals_protected(with_notes_apart(_AFTER_MARKER.sub(r"\1 ", source))))
 
     def _add_body(self, body: str) -> None:
         # The parser knows a note's mark only if it has the note, which may be in another cell or file.
-        marks = _NOTE_MARK.findall(body)
+        marks = NOTE_MARK.findall(body)
         missing = {mark for mark, _ in marks if mark.isdigit()} - {mark for mark, colon in marks if colon}
         notes = "".join(f"[^{mark}]:\n\n" for mark in sorted(missing)) + "---\n\n" * bool(missing)
         source, done = (notes + body).encode(), len(notes.encode())
-        roles = [Role.PROSE]
+        roles, numbers, label = [Role.PROSE], note_numbers(body), ""
         inline: Inline | None = None
         for event, place in _PARSER.events_with_range(notes + body):
             kind, value = _named(event)
             start, end = place["start"], place["end"]
             name, details = _named(value) if kind in ("Start", "End") else ("", None)
             if name in _SPANS or (not name and kind not in ("Rule", "TaskListMarker")):
-                inline = inline or Inline(source, start)
+                inline = inline or Inline(source, start, numbers)
+                if label:
+                    inline.add(f"{label} ")
+                    label = ""
                 if name:
                     inline.edge(name, start, end, opens=kind == "Start")
                 else:
@@ -120,9 +123,11 @@ class MarkdownText:
                 done, inline = max(done, inline.end), None
             if kind == "Start":
                 roles.append(Role.TABLE if name in _ROWS else _ROLES.get(name, roles[-1]))
-                inline = Inline(source, start) if name in _ROWS else None
+                inline = Inline(source, start, numbers) if name in _ROWS else None
             elif kind == "End":
                 roles.pop()
+            if name == "FootnoteDefinition":
+                label = numbers.get(details.casefold(), "") if kind == "Start" else ""
         self._add_markers(source[done:])
 
     def _add_markers(self, between: bytes) -> None:
@@ -177,7 +182,8 @@ def _stated_title(fields: str) -> str:
     value = " ".join(field[1].split())
     quoted = _QUOTED.match(value)
     if not quoted or value[quoted.end() :].lstrip()[:1] not in ("", "#"):
-        return re.sub(r"^[>|][-+]? |(^| )# .*", "", value)
+        value = re.sub(r"^[>|][-+]? |(^| )# .*", "", value)
+        return value[2:].replace(" | ", " ") if value.startswith("| ") else value  # Pandoc's line block
     if quoted["double"]:
         with suppress(ValueError):
             return str(json.loads(quoted["double"])).encode(errors="replace").decode()

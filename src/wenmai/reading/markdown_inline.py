@@ -1,6 +1,7 @@
 """The text of one Markdown block as its reader sees it: without emphasis, link targets, tags or pictures."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from wenmai.core.document import Role
@@ -50,9 +51,9 @@ _NO_DESCRIPTION = re.compile(
 class Inline:
     """Takes the parser's events for the inside of one block. Offsets are in the source's bytes."""
 
-    def __init__(self, source: bytes, start: int) -> None:
+    def __init__(self, source: bytes, start: int, note_numbers: Mapping[str, str]) -> None:
         self.start = self.end = start
-        self._source = source
+        self._source, self._note_numbers = source, note_numbers
         self._pieces: list[str] = []
         self._descriptions: list[str] = []
         self._pictures = self._links = 0  # that are open
@@ -82,6 +83,9 @@ class Inline:
             self.add("\n")
         elif kind == "InlineHtml":
             self._tag(value)
+        elif kind == "FootnoteReference" and (number := self._note_numbers.get(value.casefold())):
+            follows_a_mark = bool(self._pieces) and self._pieces[-1].endswith(_LOWER)
+            self.add(f"{_RAISE}{',' * follows_a_mark}{number}{_LOWER}")
         elif kind == "FootnoteReference":
             self._gap = True
         self.end = max(self.end, end)

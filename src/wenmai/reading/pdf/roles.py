@@ -22,7 +22,9 @@ _MOST_PROSE_ON_A_COVER = 1000  # letters
 # What a cover or a masthead prints larger than the title.
 _NOT_A_TITLE = re.compile(
     r".{0,16}(?:(?:学位|學位|毕业|畢業|[硕碩博学]士)(?:论文|論文|设计)\W*(?:论文|设计)?\W*|大[学學]|学院|[学學][报報](?:\W.{2,6}版\W)?)"
-    r"|(?:journal|proceedings|transactions) o[fn] .*|arxiv:.*|(?:original|research|review) (?:article|paper)"
+    r"|(?:journal|proceedings|transactions) o[fn] .*|arxiv:.*"
+    r"|(?:(?:original|research|review) (?:article|paper)s?|articles?|letters?|reviews?|perspectives?)"
+    r"(?: open)?(?: (?:https://)?doi\S* ?\S+)?"
     r"|(?:\S+ ){0,5}(?:working|discussion) papers?(?: series)?(?: (?:no\.? ?)?[\d/-]+)?"
     r"|[a-z]+-?\d{4}-[!-~]+",  # a paper's number
     re.IGNORECASE,

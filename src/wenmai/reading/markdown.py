@@ -127,7 +127,7 @@ class MarkdownText:
             elif kind == "End":
                 roles.pop()
             if name == "FootnoteDefinition":
-                label = numbers.get(details.casefold(), "") if kind == "Start" else ""
+                label = numbers.get(str(details).casefold(), "") if kind == "Start" else ""
         self._add_markers(source[done:])
 
     def _add_markers(self, between: bytes) -> None:

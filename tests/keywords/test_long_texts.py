@@ -1,6 +1,7 @@
 """What a long or everyday document repeats is not always its subject."""
 
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -122,3 +123,75 @@ def test_a_document_scores_the_same_in_any_batch():
     texts = [MINUTES, REPORT, "Abstract\n\n" + filler(200), LEASE, CONTRACT, MINUTES, LEASE * 30]
     together = [result.keywords for result in wenmai.extract_keywords_each(texts, 20, jobs=1)]
     assert together == [wenmai.extract_keywords(text, 20).keywords for text in texts]
+
+
+def test_a_name_with_a_number_is_a_subject_even_before_one_noun():
+    uses = " ".join(f"The {word} held the 950 QRX tractors." for word in WORDS)
+    assert "950 QRX" in found(f"{filler(120)} {uses} We sold the 950 QRX.", 2)
+
+
+def test_a_noun_that_heads_a_section_and_recurs_is_a_subject():
+    terms = " ".join(f"We sold the {one} {two}." for one, two in pairwise(WORDS)) * 2
+    uses = " ".join(f"The {word} is not ours after termination." for word in WORDS[:6])
+    uses += " " + " ".join(f"On termination, the {word} is yours." for word in WORDS[6:])
+
+    def score(heading: str) -> float:
+        keywords = wenmai.extract_keywords(f"{terms} {filler(120)}\n\n{heading}{uses}", None).keywords
+        return next(keyword.score for keyword in keywords if keyword.text.lower() == "termination")
+
+    assert score("Termination. ") > 0.6 > score("")
+
+
+def test_a_hyphenated_term_in_the_title_is_favoured():
+    body = "\n\nWe turn to difference-in-differences. It is clear that difference-in-differences is simple."
+
+    def score(title: str) -> float:
+        keywords = wenmai.extract_keywords(title + body, None).keywords
+        return next(one.score for one in keywords if one.text.lower() == "difference-in-differences")
+
+    assert score("On Difference-in-Differences") > 3 * score("On Wages")
+
+
+def test_the_full_form_of_a_term_leads():
+    uses = "".join(f"{field}带动了国内生产总值。" for field in FIELDS[:8])
+    uses += "".join(f"{field}也有生产总值。" for field in FIELDS[8:13])
+    rng = random.Random(0)
+    rest = "".join("这里有{}，那里有{}。".format(*rng.sample(FIELDS, 2)) for _ in range(100))
+    keywords = found(uses + rest, None)
+    assert "国内生产总值" in keywords
+    assert "生产总值" not in keywords
+
+
+@pytest.mark.parametrize(
+    ("sentence", "phrase"),
+    [
+        ("{}有下列情形的，停业。", "下列情形"),
+        ("{}违反本规定的，停业。", "违反本规定"),
+        ("{}由县级以上的部门管。", "县级"),
+        ("{}在保修期内不收费。", "保修期内"),
+        ("{}涨了，扣除价格因素，也涨了。", "扣除价格因素"),
+        ("Oil the {} before further travel.", "further travel"),
+        ("The {} is in Oyelaran (2019), as we know.", "Oyelaran"),
+        ("The {} is covered by the 23 QFR {}, as we know.", "23 QFR"),
+    ],
+)
+def test_set_wordings_and_pointers_come_last(sentence, phrase):
+    words = WORDS if sentence.isascii() else FIELDS
+    keywords = found(" ".join(sentence.format(word, 11 + i) for i, word in enumerate(words[:6])), 6)
+    assert set(words) & set(keywords)
+    assert phrase not in keywords
+
+
+def test_a_party_that_the_text_defines_comes_last():
+    uses = " ".join(f"The {word} is lent to Bailee for a year." for word in WORDS[:6])
+    assert "Bailee" in found(uses, 3)
+    assert "Bailee" not in found(f'Here "Bailee" means the borrower. {uses}', 6)
+
+
+def test_spellings_of_one_name_give_one_keyword():
+    keywords = found("We like Tarn.js. We run tarnjs on a web site. The website is new.", None)
+    assert len({"Tarn.js", "tarnjs"} & set(keywords)) == len({"web site", "website"} & set(keywords)) == 1
+
+
+def test_a_date_is_in_no_keyword():
+    assert not any("2024" in keyword for keyword in found("Garden Meeting 2024-01-10 was short.", None))

@@ -1,5 +1,6 @@
 """Keywords of a document: find candidate phrases, score them, and choose the best that do not overlap."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import chain, islice, pairwise
@@ -26,6 +27,7 @@ from wenmai.vectors.counts import count_together
 METHODS = ("default", "textrank", "tfidf")
 # A phrase is a shifted copy of chosen ones if more than this share of its occurrences overlap theirs.
 _MOST_OVERLAP = 0.75
+_JOINTS = re.compile(r"[-.\s](?!\d)")  # 1.5 is not 15
 _LONGEST_PIECE = 12  # in characters or stems, of the pieces of a phrase that are compared with others
 
 
@@ -118,6 +120,7 @@ class Fragments:
         self._starts, self._firsts = phrases.starts.data, phrases.firsts.data
         self._counts, self._lengths = phrases.counts.data, phrases.lengths.data
         self._in_long_text = (np.diff(batch.word_bounds) > SHORT)[batch.word_documents].data
+        self._text, self._word_starts, self._word_ends = batch.text, batch.starts.data, batch.ends.data
         self._covered = bytearray(len(tokens.keys))
 
     def without(self, order: Iterable[int]) -> Iterator[int]:
@@ -127,6 +130,7 @@ class Fragments:
         """
         chosen: set[tuple[str, ...]] = set()
         within_chosen: set[tuple[str, ...]] = set()
+        spelt: set[str] = set()
         covered = self._covered
         for phrase in order:
             first, length = self._firsts[phrase], self._lengths[phrase]
@@ -139,14 +143,23 @@ class Fragments:
                 continue
             if self._in_long_text[starts[0]] and any(_rewords(units, other) for other in chosen):
                 continue
+            letters = self._letters(starts[0], length)
+            if letters in spelt:
+                continue
             overlaps = [start for start in starts if 1 in covered[start : start + length]]
             if len(overlaps) <= _MOST_OVERLAP * len(starts):
                 mark = b"\1" * length
                 for start in starts:
                     covered[start : start + length] = mark
                 chosen.add(units)
+                spelt.add(letters)
                 within_chosen.update(pieces)
                 yield phrase
+
+    def _letters(self, first_word: int, length: int) -> str:
+        """A phrase without what may or may not part its words: Node.js is nodejs, and e-mail is email."""
+        written = self._text[self._word_starts[first_word] : self._word_ends[first_word + length - 1]]
+        return _JOINTS.sub("", written).lower()
 
     def _units(self, first_word: int, length: int) -> tuple[str, ...]:
         """A phrase as Han characters and stems, which do not depend on where its words were cut."""

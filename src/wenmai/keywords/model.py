@@ -15,6 +15,7 @@ from wenmai.core.document import Role
 from wenmai.keywords.coefficients import CHINESE, CHINESE_LONG, ENGLISH, ENGLISH_LONG
 from wenmai.keywords.phrases import Phrases, dictionary_entries
 from wenmai.keywords.routine import exhorts, routine
+from wenmai.keywords.subjects import prefer_full_forms, raise_compounds, raise_subjects
 from wenmai.keywords.tokens import WordFeatures, is_one_of
 from wenmai.text.lexicon import Tag
 
@@ -137,7 +138,7 @@ def _independence(tokens: WordFeatures, phrases: Phrases) -> Measures:
     ):
         joined = tokens.adjacent[edge] & tokens.content[outer]
         is_open.append(joined)
-        yield f"same word {side}", _commonest_repeats(phrases, tokens.keys[outer], joined) / phrases.counts
+        yield f"same word {side}", phrases.commonest_repeats(tokens.keys[outer], joined) / phrases.counts
         yield f"rarity {side}", phrases.mean(joined * tokens.rarities[outer])
         yield f"generic {side}", phrases.mean(joined & tokens.generic[outer])
         yield f"one character {side}", phrases.mean(joined & (tokens.sizes[outer] == 1))
@@ -197,24 +198,11 @@ def long_measures(tokens: WordFeatures, phrases: Phrases) -> Measures:
     yield "count of two characters", count * single * (tokens.sizes[first] <= 2)
 
 
-def _commonest_repeats(phrases: Phrases, neighbours: Ints, joined: Flags) -> Floats:
-    """How often each phrase's commonest neighbour comes again."""
-    width, repeated = neighbours.max(initial=0) + 1, (phrases.counts > 1)[phrases.ids]
-    pairs, counts = np.unique(
-        (phrases.ids * width + neighbours).compress(joined & repeated), return_counts=True
-    )
-    repeats = np.zeros(len(phrases), counts.dtype)
-    np.maximum.at(repeats, pairs // width, counts - 1)
-    return repeats.astype(np.float64)
-
-
 # Set, not fitted: the user or the author has said that these are terms.
 _DICTIONARY_WEIGHT = 2.0
 _KEYWORD_LINE_WEIGHT = 3.0
 # Set too: the share of its chance that a routine phrase keeps.
 _ROUTINE_SHARE = 0.001
-# And a name that occurs this often has odds of at least its count to this.
-_OFTEN_NAMED, _EVEN_ODDS = 10, 6
 
 
 def chances(tokens: WordFeatures, phrases: Phrases) -> Floats:
@@ -227,38 +215,15 @@ def chances(tokens: WordFeatures, phrases: Phrases) -> Floats:
     exhorting = exhorts(tokens)
     how_long = longness(tokens, phrases, exhorting)
     total = _log_odds(tokens, phrases, chinese, how_long)
-    _raise_names(
-        tokens, phrases, total, (batch.totals(tokens.topical) > SHORT / 2)[documents] & (how_long == 0)
-    )
+    raise_compounds(tokens, phrases, total)
+    is_routine = routine(tokens, phrases, exhorting)
+    unfitted = (batch.totals(tokens.topical) > SHORT / 2)[documents] & (how_long == 0) & ~is_routine
+    raise_subjects(tokens, phrases, total, unfitted)
+    prefer_full_forms(phrases, total, unfitted)
     entries, listed = dictionary_entries(tokens, phrases), _in_keyword_line(tokens, phrases) & (kept == 1)
     total += _DICTIONARY_WEIGHT * entries + _KEYWORD_LINE_WEIGHT * listed
-    kept[routine(tokens, phrases, exhorting) & ~entries & ~listed] *= _ROUTINE_SHARE
+    kept[is_routine & ~entries & ~listed] *= _ROUTINE_SHARE
     return np.asarray(kept / (1 + np.exp(-np.maximum(total, -100))))
-
-
-def _raise_names(tokens: WordFeatures, phrases: Phrases, log_odds: Floats, among: Flags) -> None:
-    """A name in Latin letters that a long text keeps using (Boeing, 737 MAX, npm) is among its subjects.
-
-    The weights for short texts miss it, because it mostly stands before a noun, as a fragment would.
-    """
-    often = among & (phrases.counts >= _OFTEN_NAMED) & ~tokens.han[phrases.first_words]
-    if not often.any():
-        return
-    batch, phrases = tokens.batch, phrases.only(often)
-    starts, ends, finals = phrases.starts, phrases.ends, tokens.codes[tokens.batch.ends - 1]
-    acronym = tokens.capital & (finals >= ord("A")) & (finals <= ord("Z"))
-    named = (acronym | tokens.tagged(Tag.NAME, Tag.TERM)) & ~tokens.han & (tokens.sizes > 2)
-    names = (phrases.mean(named[ends - 1]) > 0.5) & (
-        phrases.count(named | (tokens.tags == Tag.NUMBER)) == phrases.lengths
-    )
-    for edge, outer in ((starts, starts - 1), (ends, np.minimum(ends, len(batch.forms) - 1))):
-        joined = tokens.adjacent[edge] & tokens.content[outer]
-        names &= _commonest_repeats(phrases, tokens.keys[outer], joined) < phrases.counts / 2
-    # An abbreviation that the text spells out, as in "flight manual (AFM)", is often there only to save room.
-    spelt_out = phrases.ever(tokens.codes[batch.starts[starts] - 1] == ord("("))
-    odds = phrases.counts / _EVEN_ODDS / (1 + spelt_out)
-    raised = np.flatnonzero(often)[names]
-    log_odds[raised] = np.maximum(log_odds[raised], np.log(odds[names]))
 
 
 def _chinese_shares(tokens: WordFeatures, chinese_words: Flags) -> Floats:

@@ -86,6 +86,16 @@ class Phrases:
         counts += by_word.take(self.first_words)
         return counts
 
+    def commonest_repeats(self, neighbours: Ints, counted: Flags) -> Floats:
+        """How often each phrase's commonest neighbour comes again, in the occurrences that are counted."""
+        width, repeated = neighbours.max(initial=0) + 1, (self.counts > 1)[self.ids]
+        pairs, counts = np.unique(
+            (self.ids * width + neighbours).compress(counted & repeated), return_counts=True
+        )
+        repeats = np.zeros(len(self), counts.dtype)
+        np.maximum.at(repeats, pairs // width, counts - 1)
+        return repeats.astype(np.float64)
+
     @cached_property
     def _repeated(self) -> tuple[Ints, Ints, Ints]:
         """The phrases that recur, each of their occurrences' place in that list, and those occurrences."""
@@ -176,6 +186,8 @@ def _flawed(tokens: WordFeatures, phrases: Phrases) -> Flags:
     before_clause_word = np.roll(clause_word & ~changes(tokens.batch.word_documents), -1)
     flawed |= ~phrases.ever(~(figure & before_clause_word)[phrases.ends - 1])  # rose 7 pct
     flawed |= several & (phrases.count(tokens.tags == Tag.TIME) == phrases.lengths)  # 周一下午
+    flawed |= phrases.count(figure & np.roll(figure, 1) & tokens.hyphenated[:-1]) > 1  # Meeting 2024-01-10
+    flawed |= figure[first] & figure[last]  # 14 CFR 39
     flawed |= _cut_from_chinese(tokens, phrases, figure)
     flawed |= _cut_from_english(tokens, phrases, compounded)
     flawed |= _cut_at_a_prefix(tokens, phrases)

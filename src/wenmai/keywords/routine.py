@@ -16,8 +16,15 @@ from wenmai.text.lexicon import Tag
 _OFTEN = 3
 _OBLIGING = "shall will may must agrees 应 应当 须 必须 有权 不得 同意 保证 承担 负责"
 _ITSELF = re.compile("本(?:合同|协议|办法|条例|规定|细则|章程|标准|规范|通知|公告|报告|政策|公司|[法条章院])")
-# Rarities: 企业 and 项目 are under the first, 培育 and "tenant" under the second.
-_EVERYDAY, _COMMON = 4.0, 5.5
+_POINTING = """
+本 下列 上述 前述 前款 如下 所列 本法 本条 本款 本章 本院 本案 及其
+foregoing preceding aforementioned aforesaid hereunder herein hereof hereto thereof
+"""
+_PARTIES = "甲方 乙方 丙方 丁方"
+_AGENT_ENDINGS = [ord(ending[0]) << 8 | ord(ending[1]) for ending in ("er", "or", "ee")]
+_NUMBERED_PART = re.compile("第[一二三四五六七八九十百零]+[版条章节款项步期]")
+# Rarities: 使用 is under the first, 企业 and 项目 under the second, 培育 and "tenant" under the third.
+_LIGHT, _EVERYDAY, _COMMON = 3.5, 4.0, 5.5
 _MANY_OBJECTS = 5
 # A verb opens about a quarter of a government report's clauses, and a tenth of a paper's.
 _EXHORTING = 0.18
@@ -35,6 +42,9 @@ def routine(tokens: WordFeatures, phrases: Phrases, exhorting: Flags) -> Flags:
             _mostly(phrases, _in_refrains(tokens, starts), 0.7)
             | _mostly(phrases, _are_labels(tokens, starts, ends, ":：，！"), 0.8)  # 各位代表，
             | _defined_names(tokens, phrases)
+            | _pointers(tokens, phrases)
+            | _cited_authors(tokens, phrases)
+            | _formulas(tokens, phrases)
         )
     return found
 
@@ -78,7 +88,7 @@ def _speakers(tokens: WordFeatures) -> Flags:
 def _defined_names(tokens: WordFeatures, phrases: Phrases) -> Flags:
     """A document's name for itself (this Agreement, 本合同), and its parties (Customer, 甲方)."""
     batch, starts, ends, first = tokens.batch, phrases.starts, phrases.ends, phrases.first_words
-    this, *obliging = batch.book.ids_of(["this", *_OBLIGING.split()])
+    this, means, *obliging = batch.book.ids_of(["this", "means", *_OBLIGING.split()])
     lower_case = tokens.codes[batch.starts[starts]] >= ord("a")
     capital = phrases.ever(tokens.capital[starts]) & (phrases.mean(lower_case) < 0.3)
     initial, final = tokens.codes[batch.starts[first]], tokens.codes[batch.ends[first] - 1]
@@ -91,11 +101,76 @@ def _defined_names(tokens: WordFeatures, phrases: Phrases) -> Flags:
     )
     defined &= final >= ord("a")  # and no acronym
     party = (defined | (final == ord("方"))) & _mostly(phrases, obliged, 0.04)
+    # So is any name for an agent that the text defines: "Licensee" means …
+    agent = np.isin(
+        tokens.codes[batch.ends[starts] - 2] << 8 | tokens.codes[batch.ends[starts] - 1], _AGENT_ENDINGS
+    )
+    quoted = is_one_of(tokens.codes[batch.starts[starts] - 1], '"“')
+    party |= capital & phrases.ever(agent & quoted & (batch.forms.take(ends, mode="clip") == means))
     found: Flags = (phrases.lengths == 1) & (itself | party)
     found |= is_one_of(initial, "甲乙丙丁") & (final == ord("方"))
     for phrase in np.flatnonzero(initial == ord("本")):
         span = batch.starts[first[phrase]], batch.ends[first[phrase] + phrases.lengths[phrase] - 1]
         found[phrase] |= bool(_ITSELF.fullmatch(batch.text, *span))
+    return found
+
+
+def _pointers(tokens: WordFeatures, phrases: Phrases) -> Flags:
+    """What points at a part or a party (下列情形, 违反本规定, 经甲方, 第一版), or at a code (14 CFR)."""
+    batch, starts, ends, first = tokens.batch, phrases.starts, phrases.ends, phrases.first_words
+    pointers, parties = (batch.book.ids_of(words.split()) for words in (_POINTING, _PARTIES))
+    pointing = np.isin(batch.forms, pointers) & ~tokens.in_work
+    found: Flags = phrases.count(pointing | np.isin(batch.forms, parties)) > 0
+    found |= (phrases.lengths == 1) & _mostly(phrases, tokens.adjacent[starts] & pointing[starts - 1], 0.15)
+    following = np.minimum(ends, len(batch.forms) - 1)
+    numbered = tokens.adjacent[ends] & (tokens.tags[following] == Tag.NUMBER) & ~tokens.han[following]
+    found |= (tokens.tags[first] == Tag.NUMBER) & ~tokens.han[first] & _mostly(phrases, numbered, 0.6)
+    for phrase in np.flatnonzero(tokens.codes[batch.starts[first]] == ord("第")):
+        found[phrase] |= bool(_NUMBERED_PART.match(batch.text, batch.starts[first[phrase]]))
+    return found
+
+
+def _cited_authors(tokens: WordFeatures, phrases: Phrases) -> Flags:
+    """Names that mostly come in citations: Zeger (1986), (Troup 1999), Abraham et al."""
+    batch, starts, ends = tokens.batch, phrases.starts, phrases.ends
+    found: Flags = phrases.ever(tokens.capital[ends - 1] | tokens.capital[starts])
+    if not found.any():
+        return found
+    following, last = np.minimum(ends, len(batch.forms) - 1), ends - 1
+
+    def is_year(words: Ints) -> Flags:
+        four_digits = (tokens.sizes[words] == 4) & (tokens.tags[words] == Tag.NUMBER)
+        return four_digits & is_one_of(tokens.codes[batch.starts[words]], "12")
+
+    dated = is_year(following) & (tokens.codes[batch.starts[following] - 1] == ord("("))
+    bracketed = (tokens.codes[batch.starts[starts] - 1] == ord("(")) & (is_year(following) | is_year(last))
+    others = batch.forms[following] == batch.book.ids_of(["et"])[0]
+    found &= _mostly(phrases, dated | bracketed | others, 0.6)
+    return found
+
+
+def _formulas(tokens: WordFeatures, phrases: Phrases) -> Flags:
+    """Set wordings (before further flight, 县级以上, 租赁期内), asides (扣除价格因素) and light verbs."""
+    batch, starts, ends, first = tokens.batch, phrases.starts, phrases.ends, phrases.first_words
+    last, before, after = first + phrases.lengths - 1, starts - 1, np.minimum(ends, len(tokens.keys) - 1)
+    # The shortest function words (in, for, 的) go with any term.
+    opener = tokens.adjacent[starts] & (tokens.tags[before] == Tag.PREPOSITION) & (tokens.sizes[before] > 4)
+    closer = tokens.adjacent[ends] & tokens.han[after] & (tokens.sizes[after] > 1)
+    closer &= is_one_of(tokens.codes[batch.starts[after]], "以之")
+    found = np.zeros(len(phrases), np.bool_)
+    for binds, outer in ((opener, before), (closer, after)):
+        if binds.any():
+            same = phrases.commonest_repeats(tokens.keys[outer], binds & ~tokens.content[outer]) + 1
+            found |= (same > _OFTEN) & (same >= 0.85 * phrases.counts)
+    found &= ~phrases.ever(tokens.capital[starts]) & (tokens.tags[last] != Tag.NAME)
+
+    several, verb = phrases.lengths > 1, tokens.tags[first] == Tag.VERB
+    set_off = is_one_of(tokens.codes[batch.starts[starts] - 1], "，（(")
+    set_off &= is_one_of(tokens.codes[batch.ends[ends - 1]], "，）)")
+    aside = (verb | (tokens.tags[first] == Tag.ADVERB)) & _mostly(phrases, set_off, 0.8)
+    placed = (tokens.sizes[last] == 1) & is_one_of(tokens.codes[batch.starts[last]], "内前后")
+    light = verb & (tokens.rarities[first] < _LIGHT)
+    found |= tokens.han[first] & np.where(several, aside | placed, light)
     return found
 
 

@@ -3,9 +3,16 @@
 import random
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 import wenmai
+from wenmai.keywords.phrases import find_terms
+from wenmai.keywords.subjects import prefer_full_forms
+from wenmai.keywords.tokens import describe
+from wenmai.text.analyzer import default_analyzer
+from wenmai.text.batch import Batch
+from wenmai.text.documents import as_document
 
 MINUTES = "Garden committee\n\n" + "\n\n".join(
     f"Standing business\n\nOyelaran: {first}.\n\nKowalczyk: {second}."
@@ -152,14 +159,19 @@ def test_a_hyphenated_term_in_the_title_is_favoured():
     assert score("On Difference-in-Differences") > 3 * score("On Wages")
 
 
-def test_the_full_form_of_a_term_leads():
-    uses = "".join(f"{field}带动了国内生产总值。" for field in FIELDS[:8])
-    uses += "".join(f"{field}也有生产总值。" for field in FIELDS[8:13])
-    rng = random.Random(0)
-    rest = "".join("这里有{}，那里有{}。".format(*rng.sample(FIELDS, 2)) for _ in range(100))
-    keywords = found(uses + rest, None)
-    assert "国内生产总值" in keywords
-    assert "生产总值" not in keywords
+@pytest.mark.parametrize(
+    ("in_full", "behind", "leads"),
+    [(8, 0.5, True), (5, 0.5, False), (8, 3.0, False)],
+    ids=["most", "half", "weak"],
+)
+def test_a_close_longer_form_leads_if_it_has_most_of_the_uses(in_full, behind, leads):
+    text = "We saw a stone bridge. " * in_full + "We saw a bridge. " * (10 - in_full)
+    tokens = describe(Batch(default_analyzer(), [as_document(text)]))
+    phrases = find_terms(tokens)
+    log_odds = -behind * (phrases.lengths - 1)
+    prefer_full_forms(phrases, log_odds, np.ones(len(phrases), np.bool_))
+    [full] = log_odds[phrases.lengths == 2]
+    assert (full == 0) == leads
 
 
 @pytest.mark.parametrize(

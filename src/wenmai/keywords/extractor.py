@@ -1,10 +1,11 @@
 """Keywords of a document: find candidate phrases, score them, and choose the best that do not overlap."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import chain, islice, pairwise
-from typing import Unpack
+from operator import itemgetter
+from typing import TypeAlias, Unpack
 
 import numpy as np
 
@@ -23,6 +24,9 @@ from wenmai.text.batch import Batch
 from wenmai.text.documents import as_document, map_documents, numbered
 from wenmai.text.scripts import is_han
 from wenmai.vectors.counts import count_together
+
+# A phrase as Han characters and stems, which do not depend on where its words were cut.
+Units: TypeAlias = tuple[str, ...]
 
 METHODS = ("default", "textrank", "tfidf")
 # A phrase is a shifted copy of chosen ones if more than this share of its occurrences overlap theirs.
@@ -128,8 +132,8 @@ class Fragments:
 
         A long text has many ways to say one thing, so there a rewording is dropped too.
         """
-        chosen: set[tuple[str, ...]] = set()
-        within_chosen: set[tuple[str, ...]] = set()
+        chosen: set[Units] = set()
+        within_chosen: set[Units] = set()
         spelt: set[str] = set()
         covered = self._covered
         for phrase in order:
@@ -138,7 +142,7 @@ class Fragments:
             units = self._units(starts[0], length)
             if units in within_chosen:
                 continue
-            pieces = [units, *map(units.__getitem__, _slices(len(units)))]
+            pieces = _cutter(len(units))(units)
             if not chosen.isdisjoint(pieces):
                 continue
             if self._in_long_text[starts[0]] and any(_rewords(units, other) for other in chosen):
@@ -146,8 +150,10 @@ class Fragments:
             letters = self._letters(starts[0], length)
             if letters in spelt:
                 continue
-            overlaps = [start for start in starts if 1 in covered[start : start + length]]
-            if len(overlaps) <= _MOST_OVERLAP * len(starts):
+            overlaps = 0
+            for start in starts:
+                overlaps += covered.find(1, start, start + length) >= 0
+            if overlaps <= _MOST_OVERLAP * len(starts):
                 mark = b"\1" * length
                 for start in starts:
                     covered[start : start + length] = mark
@@ -159,24 +165,31 @@ class Fragments:
     def _letters(self, first_word: int, length: int) -> str:
         """A phrase without what may or may not part its words: Node.js is nodejs, and e-mail is email."""
         written = self._text[self._word_starts[first_word] : self._word_ends[first_word + length - 1]]
-        return _JOINTS.sub("", written).lower()
+        return (written if written.isalnum() else _JOINTS.sub("", written)).lower()
 
-    def _units(self, first_word: int, length: int) -> tuple[str, ...]:
-        """A phrase as Han characters and stems, which do not depend on where its words were cut."""
-        units: list[str] = []
-        for spelling in self._spelt[first_word : first_word + length]:
-            word = self._spellings[spelling]
-            units += word if is_han(word[0]) else word.split()
-        return tuple(units)
+    def _units(self, first_word: int, length: int) -> Units:
+        units = _split(self._spellings[self._spelt[first_word]])
+        for word in range(first_word + 1, first_word + length):
+            units += _split(self._spellings[self._spelt[word]])
+        return units
 
 
-def _rewords(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+@lru_cache(1 << 14)
+def _split(word: str) -> Units:
+    return tuple(word if is_han(word[0]) else word.split())
+
+
+def _rewords(one: Units, other: Units) -> bool:
     """Whether one is the other reordered (生态文艺, 文艺生态), or less one inner unit (唐传奇, 唐人传奇)."""
     unshared = len(set(one) ^ set(other))
     return not unshared or (unshared == 1 and one[0] == other[0] and one[-1] == other[-1])
 
 
 @lru_cache(32)
-def _slices(length: int) -> list[slice]:
+def _cutter(length: int) -> Callable[[Units], tuple[Units, ...]]:
+    """What cuts so many units into their runs, the whole included."""
+    if length == 1:
+        return lambda units: (units,)
     sizes = range(1, min(length - 1, _LONGEST_PIECE) + 1)
-    return [slice(start, start + size) for size in sizes for start in range(length - size + 1)]
+    runs = (slice(start, start + size) for size in sizes for start in range(length - size + 1))
+    return itemgetter(slice(None), *runs)

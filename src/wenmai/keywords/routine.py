@@ -118,9 +118,8 @@ def _defined_names(tokens: WordFeatures, phrases: Phrases) -> Flags:
 def _pointers(tokens: WordFeatures, phrases: Phrases) -> Flags:
     """What points at a part or a party (下列情形, 违反本规定, 经甲方, 第一版), or at a code (14 CFR)."""
     batch, starts, ends, first = tokens.batch, phrases.starts, phrases.ends, phrases.first_words
-    pointers, parties = (batch.book.ids_of(words.split()) for words in (_POINTING, _PARTIES))
-    pointing = np.isin(batch.forms, pointers) & ~tokens.in_work
-    found: Flags = phrases.count(pointing | np.isin(batch.forms, parties)) > 0
+    pointing = _are_among(tokens, _POINTING) & ~tokens.in_work
+    found: Flags = phrases.count(pointing | _are_among(tokens, _PARTIES)) > 0
     found |= (phrases.lengths == 1) & _mostly(phrases, tokens.adjacent[starts] & pointing[starts - 1], 0.15)
     following = np.minimum(ends, len(batch.forms) - 1)
     numbered = tokens.adjacent[ends] & (tokens.tags[following] == Tag.NUMBER) & ~tokens.han[following]
@@ -128,6 +127,14 @@ def _pointers(tokens: WordFeatures, phrases: Phrases) -> Flags:
     for phrase in np.flatnonzero(tokens.codes[batch.starts[first]] == ord("第")):
         found[phrase] |= bool(_NUMBERED_PART.match(batch.text, batch.starts[first[phrase]]))
     return found
+
+
+def _are_among(tokens: WordFeatures, listed: str) -> Flags:
+    book = tokens.batch.book
+    forms = book.ids_of(listed.split())
+    by_form = np.zeros(book.size, np.bool_)
+    by_form[forms] = True
+    return by_form.take(tokens.batch.forms)
 
 
 def _cited_authors(tokens: WordFeatures, phrases: Phrases) -> Flags:
@@ -139,8 +146,8 @@ def _cited_authors(tokens: WordFeatures, phrases: Phrases) -> Flags:
     following, last = np.minimum(ends, len(batch.forms) - 1), ends - 1
 
     def is_year(words: Ints) -> Flags:
-        four_digits = (tokens.sizes[words] == 4) & (tokens.tags[words] == Tag.NUMBER)
-        return four_digits & is_one_of(tokens.codes[batch.starts[words]], "12")
+        four_digits: Flags = (tokens.sizes[words] == 4) & (tokens.tags[words] == Tag.NUMBER)
+        return is_one_of(tokens.codes[batch.starts[words]], "12") & four_digits
 
     dated = is_year(following) & (tokens.codes[batch.starts[following] - 1] == ord("("))
     bracketed = (tokens.codes[batch.starts[starts] - 1] == ord("(")) & (is_year(following) | is_year(last))

@@ -78,10 +78,7 @@ def find_runs(items: Ints, groups: Ints, continues: Flags, wanted: Sequences) ->
         nodes, own = np.unique(own << 32 | wanted.items[firsts[growing] + step], return_inverse=True)
         hits, labels = _among(labels << 32 | ahead, nodes)
         starts, whole = starts.take(hits), wanted.lengths[growing] == step + 1
-        sizes = np.bincount(labels, minlength=len(nodes))
-        ending = own[whole]
-        matches = stable_order(labels).take(spread((sizes.cumsum() - sizes)[ending], sizes[ending]))
-        found.append((np.repeat(growing[whole], sizes[ending]), starts.take(matches)))
+        found.append(_matches(growing[whole], own[whole], labels, starts, len(nodes)))
         growing, own = growing[~whole], own[~whole]
         goes_on = np.zeros(len(nodes), np.bool_)
         goes_on[own] = True
@@ -91,6 +88,17 @@ def find_runs(items: Ints, groups: Ints, continues: Flags, wanted: Sequences) ->
     owners, starts = map(np.concatenate, zip(*found, strict=True))
     order = stable_order(owners)
     return owners[order], starts[order]
+
+
+def _matches(sequences: Ints, ending: Ints, labels: Ints, starts: Ints, nodes: int) -> tuple[Ints, Ints]:
+    """Each of these sequences beside each start whose label is the node at which the sequence ends."""
+    is_ending = np.zeros(nodes, np.bool_)
+    is_ending[ending] = True
+    done = np.flatnonzero(is_ending.take(labels))  # the others need no sorting
+    labels = labels.take(done)
+    sizes = np.bincount(labels, minlength=nodes)
+    matches = stable_order(labels).take(spread((sizes.cumsum() - sizes)[ending], sizes[ending]))
+    return np.repeat(sequences, sizes[ending]), starts.take(done.take(matches))
 
 
 def _among(keys: Ints, known: Ints) -> tuple[Ints, Ints]:
@@ -173,10 +181,10 @@ def _apart(*found: _Places) -> _Places:
     owners, starts, ends = map(np.concatenate, zip(*found, strict=True))
     # Offsets run on from one phrase to the next, so that no two phrases overlap.
     shifts = owners << 32
-    order = np.lexsort((ends, starts + shifts))
+    order = np.argsort(starts + shifts, kind="stable")  # a merge, as each part is in order
     starts, ends = (starts + shifts)[order], (ends + shifts)[order]
     unlike = np.flatnonzero(changes(starts))
-    starts, ends = starts[unlike], ends[unlike]
+    starts, ends = starts[unlike], np.minimum.reduceat(ends, unlike)
     kept = np.ones(len(starts), np.bool_)
     reach = np.maximum.accumulate(ends)
     done = 0

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from unicodedata import combining, east_asian_width
 
+from wenmai.text.lazy import Memo
 from wenmai.text.markup import blank_markup, unescape
 
 # Control characters but the line break and tab, and those that reverse the direction of text.
@@ -13,6 +14,9 @@ _CONTROL = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Unicode sets these two aside for a program's own use. They become red, as in grep, and the usual colour.
 _STAND_INS = ("\ufdd0", "\ufdd1")
 _COLOURS = dict(zip(map(ord, _STAND_INS), ("\x1b[31m", "\x1b[39m"), strict=True))
+_CELLS = Memo[str, int](
+    lambda character: 2 if east_asian_width(character) in "WF" else not combining(character)
+)
 _ROWS_MEASURED = 1000
 _TITLE_CELLS = 100
 _PREVIEW_CELLS = 28
@@ -49,13 +53,15 @@ def styled(line: str) -> str:
 
 def harmless(text: str) -> str:
     """The text with nothing in it that could drive a terminal."""
+    if text.isprintable():
+        return text
     return _CONTROL.sub(lambda control: " " if control[0].isspace() else "\ufffd", text.replace("\r\n", "\n"))
 
 
 def width(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(2 if east_asian_width(character) in "WF" else not combining(character) for character in text)
+    return sum(map(_CELLS.__getitem__, text))
 
 
 def shorten(text: str, cells: int) -> str:

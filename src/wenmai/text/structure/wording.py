@@ -72,12 +72,14 @@ def verbal_words(block: str) -> int:
 
 def reads_as_prose(block: str) -> bool:
     """Whether a block holds a sentence, with or without its last stop."""
-    if "。" in block or columns(block) > _LONGER_THAN_ANY_TITLE:
+    if "。" in block or (width := columns(block)) > _LONGER_THAN_ANY_TITLE:
         return True
     if is_closed(block) or block.endswith((":", "：", ";", "；")):
-        return columns(block) >= 30 or verbal_words(block) > 0
+        return width >= 30 or verbal_words(block) > 0
+    if width < 60:
+        return False
     clauses = block.count("，") + block.count(", ") + block.count(". ")
-    return columns(block) >= 60 and clauses + min(verbal_words(block), 2) >= 3
+    return clauses + min(verbal_words(block), 2) >= 3
 
 
 CAPTION_INITIALS = frozenset("图圖表")
@@ -112,8 +114,8 @@ _PAGE_NUMBERED = LazyPattern(r"(?:[.·…⋯]\ ?[.·…⋯]\ ?[.·…⋯]|……
 _PAGE_FINALS = frozenset("0123456789０１２３４５６７８９IVXivxⅠⅡⅢⅣⅤⅥⅦⅧⅨⅩ)）")
 _RELATION = LazyPattern(r"[=≈≤≥≠∈∑∏∫∝]")
 _WORD = LazyPattern(r"(?<![\\A-Za-z])[A-Za-z][a-z]{3,}(?![(_a-z])|[\u4e00-\u9fff]{2}")
-_DIGIT = LazyPattern(r"\d")
-_NUMBER_CELL = LazyPattern(r"(?<!\S)[-+±<>($¥]?\d[\d.,:/-]*[%)*]*(?!\S)")
+# The first character comes before the look behind it, so that `re` can skip to it.
+_NUMBER_CELL = LazyPattern(r"[-+±<>($¥\d](?<!\S.)(?:(?<=\d)|\d)[\d.,:/-]*+[%)*]*+(?!\S)")
 _NUMBERED_HEADING = LazyPattern(
     r"""(?:(?P<sure>第\ ?[\d一二三四五六七八九十百]{1,4}\ ?(?:[章节篇]|部分)(?![是为中的则将对主])
             | (?:Chapter|CHAPTER|Part|PART)\ (?:\d{1,2}|[IVX]{1,4})\b(?!\ [a-z])
@@ -167,7 +169,7 @@ def shape_of(block: str) -> Role:
         return Role.FORMULA
     if ("\t" in head and head.count("\t") >= 2) or ("|" in head and head.count(" | ") >= 2):
         return _PROSE if verbal_words(head) > 1 else Role.TABLE
-    if " " in head and "，" not in head and _DIGIT.search(head):
+    if " " in head and "，" not in head:
         numbers = _NUMBER_CELL.count(head)
         if numbers >= 2 and numbers >= 0.33 * len(head.split()) and not verbal_words(head):
             return Role.TABLE

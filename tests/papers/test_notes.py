@@ -110,6 +110,7 @@ def test_the_fields_of_a_note(markdown, note, fields):
         ("A. Ash, IEEE Trans. Soil Theory Tech. 47, 2075 (1999).", "", 1999),
         ("A. Ash, Neural Comput. 14, 1711 (2002).", "", 2002),
         ("A. Ash, Soil Physics (Example Univ. Press, Leeds, 1966).", "Soil Physics", 1966),
+        ("Ash, A. Birch, B. & Elm, E. Straw on clay. Soil Lett. 5, 18 (2015).", "Straw on clay", 2015),
         ("Ash, A. Straw on clay. Soil Lett. 54, 1878–1881 (2015).", "Straw on clay", 2015),
     ],
 )

@@ -259,3 +259,21 @@ def test_a_list_that_yields_nothing_gets_a_notice():
     }
     wenmai.citations(texts, on_notice=notices.append)
     assert [(notice.code, "unread" in str(notice)) for notice in notices] == [("papers.unread_list", True)]
+
+
+def test_a_letter_spaced_running_head_gives_the_volume_and_page():
+    text = "Heat flow under straw\n\nAnn McAsh and Bo Birch\n\nAbstract\nWe laid straw on clay."
+    head = RunningHead(1, "3 4 5 | S O I L | V O L 1 2 | 2 8 M A Y 2 0 1 8")
+    held = Document(text, "held", blocks=find_blocks(text), running_heads=(head,))
+    citing = Document(f"{OPENING}It is so [1].\n\nReferences\n[1] A. McAsh, Soil 12, 345 (2018).", "a")
+    assert wenmai.citations([citing, held])[0].cites == ("held",)
+
+
+def test_entries_without_titles_name_one_missing_work():
+    entries = {
+        "a": "[1] A. Ash, Phys. Soil Lett. 12, 345 (2018).",
+        "b": "[1] A. B. Ash et al., PSL 12, 345–350 (2018).",
+        "c": "[1] A. Ash, Phys. Soil Lett. 12, 812 (2018).",
+    }
+    texts = {id: f"Paper {id}\n\nIt is so [1].\n\nReferences\n{entry}" for id, entry in entries.items()}
+    assert [work.cited_by for work in wenmai.missing_works(texts)] == [("a", "b"), ("c",)]

@@ -56,6 +56,8 @@ _HAN_NAME = LazyPattern(
     (?=\ ?(?:[,;.:。、(《&]|等|主编|编著|[编著][,.:]|{YEAR}|\Z)|\ [{HAN}]{{2,3}}[\ ,.])"""
 )
 _BETWEEN = LazyPattern(r"\ ?(?:[,;、]\ ?(?:\.\.\.\ ?|…\ ?)?(?:(?:and|AND)\ |&\ ?)?|(?:and|AND)\ |&\ ?)")
+# As in "Ash, A. Birch, B. & Elm, E.". The sign after it tells such a name from a title's first word.
+_AFTER_A_LOST_COMMA = LazyPattern(rf"(?<=\.\ ){_WORD},\ {_DOTTED}(?:,\ |&|and\ )")
 _CLOSING = LazyPattern(
     r"""(?:[\ ,;]*(?:et\.?\ ?al\b|etal|and\ others|等人?|主编|编著|[编著](?=[,.:])
     |\(?(?:editors?|[Ee]ds?\.)(?![a-z])\)?)){0,2}"""
@@ -95,6 +97,8 @@ def read_authors(entry: str, start: int = 0) -> Authors:
                 forms = (*forms, "Ann Ash")
         elif has_han(names[-1]) and entry.startswith(" ", end):
             position = end + 1
+        elif _AFTER_A_LOST_COMMA.compiled.match(entry, end):
+            position = end
         else:
             break
     closing = _CLOSING.compiled.match(entry, end)
@@ -223,7 +227,7 @@ def read_fields(entry: str) -> Fields:
     elif not authors:
         position = _past_unread_authors(entry)
     rest = entry[position:].lstrip(" .,:;。")
-    title = _title(rest, by_commas=not after_authors and entry[position : position + 1] == ",")
+    title = _title(rest, by_commas=not after_authors and entry.startswith((",", ".,"), position))
     dated = dated or after_authors
     if not (dated and dated["year"]):
         later = without_visit(rest[rest.find(title) + len(title) :])

@@ -26,9 +26,16 @@ def read_masthead(document: Document) -> str:
         is_at_top = place < 4 and role in (Role.PROSE, Role.HEADING, Role.TITLE) and not verbal_words(line)
         if role is Role.FRONT_MATTER or is_at_top or _IMPRINT.search(line):
             lines.append(line)
-    lines += [head.text[:_LONGEST_LINE] for head in document.running_heads[:_HEADS]]
+    lines += [_closed_up(head.text[:_LONGEST_LINE]) for head in document.running_heads[:_HEADS]]
     masthead = "\n".join(dict.fromkeys(map(on_one_line, lines)))
     return masthead if _volumes(masthead) else ""
+
+
+def _closed_up(head: str) -> str:
+    """A letter-spaced head, such as "V O L 5 2 1", as its words and numbers."""
+    if any(len(piece) > 1 for piece in head.split()):
+        return head
+    return " ".join(re.findall(r"\d+|[^\W\d]+|\S", head.replace(" ", "")))
 
 
 _PAGE = r"[A-Za-z]?\d{1,7}"

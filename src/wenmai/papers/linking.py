@@ -11,7 +11,8 @@ from wenmai.core.errors import UsageError
 from wenmai.graph.ranking import pagerank
 from wenmai.papers.contexts import found_context, given_context, rank_contexts
 from wenmai.papers.copies import group_copies
-from wenmai.papers.entries import on_one_line
+from wenmai.papers.entries import on_one_line, surnames
+from wenmai.papers.journals import read_locator
 from wenmai.papers.matching import CitableWork, ComparedEntry, WorkIndex
 from wenmai.papers.paper import Paper, Reference
 from wenmai.papers.results import CitationContext, Citations, Coverage, MissingWork
@@ -259,6 +260,10 @@ def find_missing(papers: Iterable[Paper]) -> list[MissingWork]:
 
 
 def _spelling(entry: Reference) -> _Spelling:
+    if not entry.title and (where := read_locator(on_one_line(entry.text))) and entry.authors:
+        # Journals are abbreviated in many ways, and the author, year, volume and page suffice.
+        surname = "".join(surnames(entry.authors[0])[:1])
+        return f"{where.volume}:{where.page}", surname, entry.year or 0, entry.doi
     return squeeze(entry.title or entry.text), squeeze("".join(entry.authors[:1])), entry.year or 0, entry.doi
 
 

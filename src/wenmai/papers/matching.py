@@ -23,6 +23,7 @@ _EDGE = LazyPattern(
     | (?<={YEAR})[a-z]?\ | \ (?={YEAR}) | —|\ [-–]+\ """
 )
 _SUBTITLE = re.compile(r"[:：?？]|—|\s[-–]+\s")
+_INNER_CAPITAL = re.compile(r"\b[A-Z][a-z]{1,2}[A-Z][a-z]+")
 _NO_MASTHEAD = Masthead()
 _SHORTEST_TITLE = 6  # in Latin letters
 _SHORTEST_MAIN_TITLE = 12
@@ -61,9 +62,9 @@ class CitableWork:
         whole = [title for title in map(squeeze, titles) if size(title) >= _SHORTEST_TITLE]
         main = (squeeze(_SUBTITLE.split(title, 1)[0]) for title in titles)
         short = [title for title in main if size(title) >= _SHORTEST_MAIN_TITLE and title not in whole]
-        return cls(
-            tuple(whole), tuple(short), authors, squeeze(byline), frozenset(name_words(byline)), year, doi
-        )
+        # Words are cut at capitals, for lost spaces, which would also cut "McKay" in two.
+        words = frozenset([*name_words(byline), *map(squeeze, _INNER_CAPITAL.findall(byline))])
+        return cls(tuple(whole), tuple(short), authors, squeeze(byline), words, year, doi)
 
 
 class ComparedEntry:

@@ -59,16 +59,26 @@ def test_scores_are_as_the_manual_defines_them(seed):
     texts = [", ".join(chance.choices(words, k=chance.randint(1, 6))) + "." for _ in range(30)]
     documents = rows(*((text, chance.choice("abc")) for text in texts))
     for found in extract_keywords_together(documents, None, by="stars"):
-        sums, here, elsewhere = Counter(), Counter(), Counter()
+        sums, users, here, elsewhere = Counter(), Counter(), Counter(), Counter()
         for document in documents:
             inside = document.metadata["Stars"] == found.group
-            for keyword in wenmai.extract_keywords(document, None).keywords:
+            keywords = wenmai.extract_keywords(document, None).keywords
+            for keyword in keywords:
+                users[keyword.text] += inside
                 (here if inside else elsewhere)[keyword.text] += math.sqrt(len(keyword.spans))
-                sums[keyword.text] += inside * math.sqrt(keyword.score)
+                sums[keyword.text] += inside * math.sqrt(keyword.score / max(keywords[0].score, 0.2))
+        sums = {word: total / (2 if users[word] == 1 else 1) for word, total in sums.items()}
         ratios = {word: (elsewhere[word] / elsewhere.total()) / (here[word] / here.total()) for word in here}
         wanted = {word: sums[word] / found.documents * max(0, 1 - ratios[word]) ** 4 for word in here}
         scores = dict.fromkeys(wanted, 0) | {keyword.text: keyword.score for keyword in found.keywords}
         assert scores == pytest.approx(wanted, abs=1e-4)
+
+
+def test_a_phrase_of_one_document_counts_half():
+    [alone] = extract_keywords_together(["Herons."])
+    [beside] = extract_keywords_together(["Herons.", "Barley."])
+    scores = {keyword.text: keyword.score for keyword in beside.keywords}
+    assert scores["Herons"] == pytest.approx(alone.keywords[0].score / 4)
 
 
 def test_workers_change_nothing():

@@ -184,6 +184,7 @@ def test_a_close_longer_form_leads_if_it_has_most_of_the_uses(in_full, behind, l
         ("{}涨了，扣除价格因素，也涨了。", "扣除价格因素"),
         ("Oil the {} before further travel.", "further travel"),
         ("The {} is in Oyelaran (2019), as we know.", "Oyelaran"),
+        ("The {} is old (Green and Oyelaran 2019).", "Oyelaran 2019"),
         ("The {} is covered by the 23 QFR {}, as we know.", "23 QFR"),
     ],
 )
@@ -198,6 +199,13 @@ def test_a_party_that_the_text_defines_comes_last():
     uses = " ".join(f"The {word} is lent to Bailee for a year." for word in WORDS[:6])
     assert "Bailee" in found(uses, 3)
     assert "Bailee" not in found(f'Here "Bailee" means the borrower. {uses}', 6)
+
+
+def test_in_a_long_speech_a_recurring_noun_beats_a_phrase_in_passing():
+    opening = "I thank you for the splendid municipal reception. "
+    uses = "".join(f" The {word} is here for democracy." for word in WORDS)
+    keywords = found(opening + filler(280) + uses, None)
+    assert keywords.index("democracy") < keywords.index("splendid municipal reception")
 
 
 def test_spellings_of_one_name_give_one_keyword():

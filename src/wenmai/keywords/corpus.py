@@ -29,6 +29,8 @@ from wenmai.text.wraps import unwrap
 WHOLE = "all"  # the name of the one group of a corpus
 # A phrase that a long document uses once is counted only if it is among this many of its best.
 _BEST = 200
+_FAINT = 0.2  # a document whose best chance is lower than this has little to say
+_UNSHARED = 0.5  # the share of its score that a phrase keeps if only one of the documents uses it
 # A phrase that the other groups use half as often keeps a sixteenth of its score.
 _STRICTNESS = 4
 
@@ -50,7 +52,7 @@ class GroupKeywords(Displayed):
 # One document's use of a phrase, as a plain tuple since workers send back many:
 #   its key: Han characters and stems with spaces between, which are the same in every document;
 #   its text, and whether that is from the middle of a sentence, where a capital means a name;
-#   its count; and its chance of being a keyword.
+#   its count; and its chance of being a keyword, against that of the document's best.
 Use: TypeAlias = tuple[str, str, bool, int, float]
 
 
@@ -92,7 +94,10 @@ def _uses(analyzer: Analyzer, documents: list[Document]) -> Iterator[list[Use]]:
     scores = chances(tokens, phrases)
     bounds = phrases.first_words.searchsorted(batch.word_bounds)
     order = best_first_within(scores, bounds)
-    ranks = np.arange(len(order)) - np.repeat(bounds[:-1], np.diff(bounds))
+    openings = np.repeat(bounds[:-1], np.diff(bounds))
+    # Chances run lower in Chinese and in long texts, which should not lose their say for that.
+    scores = scores / np.maximum(scores[order[openings]], _FAINT)
+    ranks = np.arange(len(order)) - openings
     kept = np.sort(order[(ranks < _BEST) | (phrases.counts[order] > 1)])
     written = _written(tokens, phrases, kept.tolist())
     uses = [
@@ -193,6 +198,8 @@ class Tally:
         """The phrase's mean damped chance in the group's documents, cut down by its use in the others."""
         own, rest = group.phrases[key], self._weight - group.weight
         score = own.chance / group.documents
+        if own.documents == 1 < group.documents:
+            score *= _UNSHARED
         if rest > 0:
             here, elsewhere = own.weight / group.weight, (self._weights[key] - own.weight) / rest
             score *= max(0, 1 - elsewhere / here) ** _STRICTNESS

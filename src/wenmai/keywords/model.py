@@ -15,7 +15,7 @@ from wenmai.core.document import Role
 from wenmai.keywords.coefficients import CHINESE, CHINESE_LONG, ENGLISH, ENGLISH_LONG
 from wenmai.keywords.phrases import Phrases, dictionary_entries
 from wenmai.keywords.routine import exhorts, routine
-from wenmai.keywords.subjects import prefer_full_forms, raise_compounds, raise_subjects
+from wenmai.keywords.subjects import prefer_full_forms, raise_compounds, raise_subjects, trust_counts
 from wenmai.keywords.tokens import WordFeatures, is_one_of
 from wenmai.text.lexicon import Tag
 
@@ -30,6 +30,7 @@ _NOTHING = len(Tag)
 _OPENING_WORDS = 400
 # In words. The weights for long texts start to count at the first, and count in full from the second.
 SHORT, _LONG = 1000, 2500
+_NEWS = 1500  # few of the fitted news stories are longer
 _STRETCHES = 10
 
 
@@ -217,7 +218,11 @@ def chances(tokens: WordFeatures, phrases: Phrases) -> Floats:
     total = _log_odds(tokens, phrases, chinese, how_long)
     raise_compounds(tokens, phrases, total)
     is_routine = routine(tokens, phrases, exhorting)
-    unfitted = (batch.totals(tokens.topical) > SHORT / 2)[documents] & (how_long == 0) & ~is_routine
+    sizes = batch.totals(tokens.topical)[documents]
+    unfitted = (sizes > SHORT / 2) & (how_long == 0) & ~is_routine
+    trust_counts(
+        tokens, phrases, total, (unfitted & ~chinese) * np.clip((sizes - _NEWS) / (_LONG - _NEWS), 0, 1)
+    )
     raise_subjects(tokens, phrases, total, unfitted)
     prefer_full_forms(phrases, total, unfitted)
     entries, listed = dictionary_entries(tokens, phrases), _in_keyword_line(tokens, phrases) & (kept == 1)

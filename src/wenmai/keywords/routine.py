@@ -151,6 +151,7 @@ def _cited_authors(tokens: WordFeatures, phrases: Phrases) -> Flags:
 
     dated = is_year(following) & (tokens.codes[batch.starts[following] - 1] == ord("("))
     bracketed = (tokens.codes[batch.starts[starts] - 1] == ord("(")) & (is_year(following) | is_year(last))
+    bracketed |= is_year(last) & is_one_of(tokens.codes[batch.ends[last]], ");")  # (Green and Troup 1999)
     others = batch.forms[following] == batch.book.ids_of(["et"])[0]
     found &= _mostly(phrases, dated | bracketed | others, 0.6)
     return found

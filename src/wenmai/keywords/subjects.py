@@ -14,7 +14,10 @@ from wenmai.text.lexicon import Tag
 _RECURRING, _OFTEN = 3, 10
 # A name or a section's topic has even odds at these counts.
 _NAMED_EVENLY, _TREATED_EVENLY = 6, 7
-_BEST_TOPIC_ODDS = 2.0
+_BEST_TOPIC_ODDS, _BEST_NOUN_ODDS = 2.0, 0.5
+_USED_EVENLY = 20  # uses alone, each times its rarity beyond the ordinary
+_ORDINARY = 3.8  # a rarity
+_IN_PASSING = 1.5  # the log odds that a phrase used once loses
 _TITLE_WEIGHT, _HEADING_WEIGHT, _COMPOUND_WEIGHT = 1.0, 0.85, 2.0
 _LONGEST_TOPIC = 5  # in words, of a heading that names its section's topics and no more
 _UNCOMMON = 4.4  # the rarity of "notice" and "control" is under this, and that of "fees" over
@@ -31,14 +34,39 @@ def raise_subjects(tokens: WordFeatures, phrases: Phrases, log_odds: Floats, amo
     in_title, in_heading = (batch.sentences_with(role)[sentences] for role in (Role.TITLE, Role.HEADING))
     names, han = _odds_of_names(tokens, phrases), tokens.han[phrases.first_words]
     odds = np.maximum(names, _odds_of_topics(tokens, phrases, in_heading))
-    least = np.log(odds, out=np.full(len(odds), -np.inf), where=odds > 0)
     # The Chinese weights know of the title. A word alone is mostly a piece of a term, unless it is a name.
     titled = phrases.ever(in_title) & ~han & ((phrases.lengths > 1) | (names > 0))
     _, (goes_on, _) = _sides(tokens, phrases)
     headed = phrases.ever(in_heading & ~goes_on) & han & (phrases.total(tokens.sizes) > 2)
     taken_up = phrases.times(~in_title & ~in_heading) >= _RECURRING
     gains = taken_up * (_TITLE_WEIGHT * titled + _HEADING_WEIGHT * headed)
-    log_odds[recurring] = np.maximum(log_odds[recurring], least) + gains
+    log_odds[recurring] = np.maximum(log_odds[recurring], _log(odds)) + gains
+
+
+def trust_counts(tokens: WordFeatures, phrases: Phrases, log_odds: Floats, shares: Floats) -> None:
+    """In English longer than the fitted news, a noun that keeps coming back beats a phrase in passing.
+
+    `shares` say, from 0 to 1, how far this holds for each phrase.
+    """
+    among = shares > 0
+    if not among.any():
+        return
+    batch, phrases, shares = tokens.batch, phrases.only(among), shares[among]
+    first, starts = phrases.first_words, phrases.starts
+    marked = phrases.ever(batch.sentences_with(Role.TITLE, Role.HEADING)[batch.word_sentences[starts]])
+    in_passing = ~marked & (phrases.counts < _RECURRING)
+    lowered = log_odds[among] - shares * in_passing * _IN_PASSING / phrases.counts**2
+    (before, _), (after, _) = _sides(tokens, phrases)
+    nouns = (phrases.lengths == 1) & ~tokens.generic[first] & (tokens.sizes[first] > 3)
+    nouns &= np.isin(tokens.tags[first], (Tag.NOUN, Tag.PLURAL, Tag.NAME, Tag.TERM))
+    rarity = np.clip(phrases.mean(tokens.rarities[starts]) - _ORDINARY, 0, 1.5)
+    uses = phrases.times(~before & ~after)
+    least = np.minimum(shares * nouns * (uses > _RECURRING) * uses * rarity / _USED_EVENLY, _BEST_NOUN_ODDS)
+    log_odds[among] = np.maximum(lowered, _log(least))
+
+
+def _log(odds: Floats) -> Floats:
+    return np.asarray(np.log(odds, out=np.full(len(odds), -np.inf), where=odds > 0))
 
 
 def _sides(tokens: WordFeatures, phrases: Phrases) -> list[tuple[Flags, Ints]]:

@@ -71,7 +71,7 @@ def find_runs(items: Ints, groups: Ints, continues: Flags, wanted: Sequences) ->
     # A label stands for a group and the items so far, as a node of a trie would.
     starts, labels, ahead = np.arange(len(items)), groups, items
     growing, own = np.arange(len(firsts)), wanted.groups
-    found = [(growing[:0], starts[:0])]
+    found: list[tuple[Ints, Ints]] = [(growing[:0], starts[:0])]
     for step in count():
         if not len(growing):
             break

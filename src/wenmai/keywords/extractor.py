@@ -139,28 +139,30 @@ class Fragments:
         for phrase in order:
             first, length = self._firsts[phrase], self._lengths[phrase]
             starts = self._starts[first : first + self._counts[phrase]]
-            units = self._units(starts[0], length)
+            overlaps = 0
+            for start in starts:
+                overlaps += covered.find(1, start, start + length) >= 0
+            if overlaps > _MOST_OVERLAP * len(starts):
+                continue
+            word = starts[0]
+            units = self._units(word, length)
             if units in within_chosen:
                 continue
             pieces = _cutter(len(units))(units)
             if not chosen.isdisjoint(pieces):
                 continue
-            if self._in_long_text[starts[0]] and any(_rewords(units, other) for other in chosen):
+            if self._in_long_text[word] and any(_rewords(units, other) for other in chosen):
                 continue
-            letters = self._letters(starts[0], length)
-            if letters in spelt:
-                continue
-            overlaps = 0
-            for start in starts:
-                overlaps += covered.find(1, start, start + length) >= 0
-            if overlaps <= _MOST_OVERLAP * len(starts):
-                mark = b"\1" * length
-                for start in starts:
-                    covered[start : start + length] = mark
-                chosen.add(units)
+            if units[0].isascii():
+                if (letters := self._letters(word, length)) in spelt:
+                    continue
                 spelt.add(letters)
-                within_chosen.update(pieces)
-                yield phrase
+            yield phrase
+            mark = b"\1" * length
+            for start in starts:
+                covered[start : start + length] = mark
+            chosen.add(units)
+            within_chosen.update(pieces)
 
     def _letters(self, first_word: int, length: int) -> str:
         """A phrase without what may or may not part its words: Node.js is nodejs, and e-mail is email."""

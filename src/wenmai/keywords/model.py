@@ -4,7 +4,7 @@ Each language has one set of weights, and a second that is added to it as a text
 `benchmarks/fit_keywords.py` fits them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import compress
 from typing import TypeAlias
 
@@ -21,6 +21,9 @@ from wenmai.text.lexicon import Tag
 
 # Named values, one for each phrase.
 Measures: TypeAlias = Iterator[tuple[str, Floats | Flags]]
+
+# Whether a measure has a weight. The costly ones are left out if not.
+Weighed: TypeAlias = Callable[[str], bool]
 
 # A slot is a position at or beside a phrase's edge. It holds a word's tag, or else nothing: punctuation,
 # the edge of a sentence, or the "first" of a single word.
@@ -50,24 +53,22 @@ def slots(tokens: WordFeatures, phrases: Phrases) -> Iterator[tuple[str, Ints]]:
     yield "after", np.where(tokens.adjacent[ends], tags[ends], _NOTHING)
 
 
-def measures(tokens: WordFeatures, phrases: Phrases) -> Measures:
+def measures(tokens: WordFeatures, phrases: Phrases, weighed: Weighed = lambda _: True) -> Measures:
     yield "bias", np.ones(len(phrases))
-    yield from _prominence(tokens, phrases)
-    yield from _shape(tokens, phrases)
-    yield from _independence(tokens, phrases)
+    yield from _prominence(tokens, phrases, weighed)
+    yield from _shape(tokens, phrases, weighed)
+    yield from _independence(tokens, phrases, weighed)
 
 
-def _prominence(tokens: WordFeatures, phrases: Phrases) -> Measures:
+def _prominence(tokens: WordFeatures, phrases: Phrases, weighed: Weighed) -> Measures:
     """How often and how early a phrase and its words occur, against how rare they are elsewhere."""
     batch, first, length = tokens.batch, phrases.first_words, phrases.lengths
     documents = batch.word_documents[first]
-    place = np.minimum(_places(tokens)[first], _OPENING_WORDS)
     sizes = batch.totals(tokens.topical)
     long_text = np.log(np.clip(sizes / 100, 1, 10))[documents]  # capped at the fitted texts' length
     count, single = np.log(phrases.counts), length == 1
     rarity = phrases.total(tokens.rarities) / length
     word_counts = np.log(np.maximum(sums_by(tokens.keys, tokens.topical, 0), 1))[tokens.keys] * tokens.content
-    in_title = batch.in_title(batch.word_documents, batch.terms)
     yield "count", count
     yield "repeated", phrases.counts > 1
     yield "count in a long text", count * long_text
@@ -75,14 +76,19 @@ def _prominence(tokens: WordFeatures, phrases: Phrases) -> Measures:
     yield "count of many words", count * (length > 2)
     yield "count by rarity", count * (rarity - 5)
     yield "long text", long_text
-    yield "first place", np.log(place + 10)
-    yield "first share", place / np.minimum(sizes, _OPENING_WORDS)[documents]
-    yield "in the title", phrases.ever(batch.has_role(Role.TITLE, Role.KEYWORDS)[phrases.starts])
-    yield "title words", phrases.count(in_title) / length
+    if weighed("first place") or weighed("first share"):
+        place = np.minimum(_places(tokens)[first], _OPENING_WORDS)
+        yield "first place", np.log(place + 10)
+        yield "first share", place / np.minimum(sizes, _OPENING_WORDS)[documents]
+    if weighed("in the title"):
+        yield "in the title", phrases.ever(batch.has_role(Role.TITLE, Role.KEYWORDS)[phrases.starts])
+    if weighed("title words"):
+        yield "title words", phrases.count(batch.in_title(batch.word_documents, batch.terms)) / length
     yield "rarity", rarity
     yield "rarity of one word", rarity * single
     yield "word counts", phrases.total(word_counts) / length
-    yield "word counts by rarity", phrases.total(word_counts * (tokens.rarities - 3)) / length
+    if weighed("word counts by rarity"):
+        yield "word counts by rarity", phrases.total(word_counts * (tokens.rarities - 3)) / length
 
 
 def _places(tokens: WordFeatures) -> Ints:
@@ -95,7 +101,7 @@ def _places(tokens: WordFeatures) -> Ints:
     return places
 
 
-def _shape(tokens: WordFeatures, phrases: Phrases) -> Measures:
+def _shape(tokens: WordFeatures, phrases: Phrases, weighed: Weighed) -> Measures:
     """Whether it looks like a term."""
     first, length = phrases.first_words, phrases.lengths
     last = first + length - 1
@@ -118,18 +124,20 @@ def _shape(tokens: WordFeatures, phrases: Phrases) -> Measures:
     yield "ends in one character", (tokens.sizes[last] == 1) & (length > 1)
     yield "holds of", phrases.count(~tokens.content) > 0
     for tag in (Tag.VERB, Tag.PLURAL, Tag.NUMBER, Tag.PARTICIPLE):
-        flags = tokens.tags == tag
-        yield f"{tag.name.lower()} inside", phrases.count(flags) - flags[first] - flags[last] > 0
+        if weighed(name := f"{tag.name.lower()} inside"):
+            flags = tokens.tags == tag
+            yield name, phrases.count(flags) - flags[first] - flags[last] > 0
     everyday_verb = tokens.tagged(Tag.VERB, Tag.ADVERB) * np.maximum(5 - tokens.rarities, 0)
     yield "everyday verb first", everyday_verb[first]
     yield "everyday verb last", everyday_verb[last]
     yield "generic word", tokens.generic[first] & (length == 1)
     yield "generic first", tokens.generic[first] & (length > 1)
     yield "generic last", tokens.generic[last] & (length > 1)
-    yield "capitals", phrases.mean(tokens.capital[phrases.starts] & tokens.capital[phrases.ends - 1])
+    if weighed("capitals"):
+        yield "capitals", phrases.mean(tokens.capital[phrases.starts] & tokens.capital[phrases.ends - 1])
 
 
-def _independence(tokens: WordFeatures, phrases: Phrases) -> Measures:
+def _independence(tokens: WordFeatures, phrases: Phrases, weighed: Weighed) -> Measures:
     """Whether it stands by itself, or is a fragment of something longer."""
     starts, ends, batch = phrases.starts, phrases.ends, tokens.batch
     is_open = []
@@ -140,13 +148,20 @@ def _independence(tokens: WordFeatures, phrases: Phrases) -> Measures:
         joined = tokens.adjacent[edge] & tokens.content[outer]
         is_open.append(joined)
         yield f"same word {side}", phrases.commonest_repeats(tokens.keys[outer], joined) / phrases.counts
-        yield f"rarity {side}", phrases.mean(joined * tokens.rarities[outer])
-        yield f"generic {side}", phrases.mean(joined & tokens.generic[outer])
-        yield f"one character {side}", phrases.mean(joined & (tokens.sizes[outer] == 1))
-        yield f"name goes on {side}", phrases.mean(joined & tokens.capital[outer] & tokens.capital[inner])
-        yield f"ever free {side}", phrases.ever(~joined)
+        if weighed(f"rarity {side}"):
+            yield f"rarity {side}", phrases.mean(joined * tokens.rarities[outer])
+        if weighed(f"generic {side}"):
+            yield f"generic {side}", phrases.mean(joined & tokens.generic[outer])
+        if weighed(f"one character {side}"):
+            yield f"one character {side}", phrases.mean(joined & (tokens.sizes[outer] == 1))
+        if weighed(f"name goes on {side}"):
+            yield f"name goes on {side}", phrases.mean(joined & tokens.capital[outer] & tokens.capital[inner])
+        if weighed(f"ever free {side}"):
+            yield f"ever free {side}", phrases.ever(~joined)
     yield "ever alone", phrases.ever(~is_open[0] & ~is_open[1])
 
+    if not any(map(weighed, ("in a list", "quoted", "glossed"))):
+        return
     before, after = tokens.codes[batch.starts[starts] - 1], tokens.codes[batch.ends[ends - 1]]
     yield "in a list", phrases.mean((before == ord("、")) | (after == ord("、")))
     yield "quoted", phrases.ever(is_one_of(before, '"“「《') & is_one_of(after, '"”」》'))
@@ -254,7 +269,7 @@ def _log_odds(tokens: WordFeatures, phrases: Phrases, chinese: Flags, how_long: 
     long = np.flatnonzero(how_long)
     sums = _Sums(chinese, ENGLISH, CHINESE)
     long_sums = _Sums(chinese[long], ENGLISH_LONG, CHINESE_LONG)
-    for name, values in measures(tokens, phrases):
+    for name, values in measures(tokens, phrases, lambda name: sums.weighs(name) or long_sums.weighs(name)):
         sums.add(name, values)
         if long_sums.weighs(name):
             long_sums.add(name, values.take(long))

@@ -20,7 +20,7 @@ from wenmai.text.analyzer import default_analyzer
 from wenmai.text.batch import Batch
 from wenmai.text.documents import as_document
 
-FOLDS = 5
+FOLDS, RUNS = 5, 3
 EPOCHS, BATCHES, DRAWS = 40, 10, 32
 RATE, RIDGE = 0.05, 0.008
 LEAST_SPREAD = 0.3  # keeps a rare cue from getting a huge weight
@@ -87,11 +87,16 @@ def gradient(example, weights, chance):
 
 
 def fit(sets, baselines):
+    """The mean of several runs, as one run's weights depend much on its draws."""
+    return np.mean([run(sets, baselines, seed) for seed in range(RUNS)], axis=0).round(2)
+
+
+def run(sets, baselines, seed):
     """Adam, on features of like spread, with the last quarter's weights averaged."""
     examples = [(e, SAY[name] / baselines[name] / len(own)) for name, own in sets.items() for e in own]
     spread = np.maximum(np.sqrt(np.mean([e.features.var(axis=0) for e, _ in examples], axis=0)), LEAST_SPREAD)
     weights, momentum, energy = np.zeros((3, 3, len(spread)))
-    chance, history = np.random.default_rng(0), []
+    chance, history = np.random.default_rng(seed), []
     for _ in range(EPOCHS):
         for batch in np.array_split(chance.permutation(len(examples)), BATCHES):
             total = sum(examples[i][1] * gradient(examples[i][0], weights / spread, chance) for i in batch)
@@ -100,7 +105,7 @@ def fit(sets, baselines):
             momentum, energy = 0.9 * momentum + 0.1 * step, 0.99 * energy + 0.01 * step**2
             weights = weights + RATE * momentum / (np.sqrt(energy / (1 - 0.99 ** (len(history) + 1))) + 1e-8)
             history.append(weights)
-    return (np.mean(history[-len(history) // 4 :], axis=0) / spread).round(2)
+    return np.mean(history[-len(history) // 4 :], axis=0) / spread
 
 
 def rouge(example, weights):

@@ -116,7 +116,7 @@ def test_each_sentence_has_the_contexts_that_point_at_it_and_no_repeat_is_chosen
 
 def test_a_context_whose_sentence_is_taken_gives_way():
     sentences = ["Silt rose fast.", "Silt is grey mud.", "Birds came back.", "Land was sold."]
-    contexts = ["Silt rose in grey layers."] * 15 + ["Birds"] * 2
+    contexts = ["Silt rose in grey layers."] * 28 + ["Birds"] * 2
     (result,) = wenmai.impact([paper(sentences, *contexts)], 2, all_sentences=True)
     assert result.sentences[1].score > result.sentences[2].score
     assert result.summary == "Silt rose fast. Birds came back."

@@ -16,7 +16,7 @@ PAPER_SENTENCES = 4
 KEYWORD_MARGIN = 0.05
 SEARCH_MARGINS = {"en": 0.15, "zh": 0.1}
 # The default's scores on papers, articles and news. Refitting the weights may move them.
-SUMMARY_SCORES = {"en": (0.343, 0.722, 0.5), "zh": (0.596, 0.806, 0.5)}
+SUMMARY_SCORES = {"en": (0.343, 0.778, 0.583), "zh": (0.596, 0.806, 0.5)}
 
 
 class Sample:

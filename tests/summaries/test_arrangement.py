@@ -61,3 +61,9 @@ def test_scores_do_not_depend_on_the_batch(seed):
     texts.insert(3, " ")
     alone = np.concatenate([summary_scores(table_of(text)) for text in texts])
     assert summary_scores(table_of(*texts)).tolist() == alone.tolist()
+
+
+def test_a_long_text_without_headings_is_cut_into_equal_parts():
+    long, short = (table_of(sectioned([size], random.Random(0))) for size in (80, 79))
+    assert main_sections(long).tolist() == list(range(0, 81, 10))
+    assert main_sections(short).tolist() == [0, 79]

@@ -12,7 +12,7 @@ OWN = [r"ab", r"a[bc]?d", r"\?", r"[(\[][0-9]", r"aa", r"abcd?ab", r"电[池力]
 IN_USE = [one for cue in wording.CUES.values() for one in cue.split(" | ")]
 
 
-@pytest.mark.parametrize("patterns", [OWN, IN_USE[:40], IN_USE[40:]])
+@pytest.mark.parametrize("patterns", [OWN, IN_USE[::2], IN_USE[1::2]])
 @pytest.mark.parametrize("is_sifted", [False, True])
 def test_each_pattern_is_found_wherever_it_matches(monkeypatch, patterns, is_sifted):
     monkeypatch.setattr(cues, "_LONG_TEXT", 0 if is_sifted else 10**9)

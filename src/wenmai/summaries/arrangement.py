@@ -8,6 +8,7 @@ from wenmai.summaries.candidates import SentenceTable
 
 _PARTS = 8  # sections that start in the same one of this many parts of a text count as one
 _LEAST_SECTIONS, _LEAST_SENTENCES = 3, 20
+_LEAST_UNBROKEN = 80  # sentences
 _CROWDING = 4.0  # what a sentence loses, times the logarithm of its rank in its section
 _STEP = 0.01
 _LONGEST_CHAIN = 3
@@ -15,15 +16,20 @@ _MOST_LOST = 15.0
 
 
 def main_sections(table: SentenceTable) -> Ints:
-    """The rows at which main sections begin, and then where the last one ends."""
+    """The rows at which main sections begin, and then where the last one ends.
+
+    A long text with no heading after its start, such as a speech, is cut into equal parts.
+    """
     headings = table.batch.sentences_with(Role.HEADING).cumsum()[table.sentences]
-    starts = np.flatnonzero(changes(headings) | (table.places == 0))
+    after_a_heading = changes(headings) & (table.places > 0)
+    unbroken = (table.means(after_a_heading) == 0) & (table.sizes >= _LEAST_UNBROKEN)
+    starts = np.flatnonzero(after_a_heading | unbroken | (table.places == 0))
     parts = table.documents[starts] * _PARTS + _PARTS * table.places[starts] // table.sizes[starts]
     return np.append(starts[changes(parts)], len(table))
 
 
 def spread_over_sections(table: SentenceTable, totals: Floats) -> Floats:
-    """In a long text with headings, a section's further sentences give way to the other sections' best."""
+    """In a long text, a section's further sentences give way to the other sections' best."""
     bounds = main_sections(table)
     sections = np.diff(bounds.searchsorted(table.bounds))[table.documents]
     in_abstract = table.batch.sentences_with(Role.ABSTRACT)[table.sentences]

@@ -92,12 +92,6 @@ class SentenceTable:
         sizes = np.diff(self.bounds).take(self.column_documents)
         return tfidf(self.counts, 1 + np.log((1 + sizes) / (1 + self.frequencies)))
 
-    @cached_property
-    def in_lower_case(self) -> tuple[str, Ints]:
-        """The rows' texts with a NUL between them, and where each ends."""
-        texts = list(map(str.lower, self.texts))
-        return "\0".join(texts), (np.fromiter(map(len, texts), np.intp, len(texts)) + 1).cumsum()
-
     def means(self, values: Floats | Flags) -> Floats:
         """For each row, the mean over its document."""
         return sums_by(self.documents, values, 0)[self.documents] / self.sizes

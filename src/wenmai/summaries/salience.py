@@ -17,7 +17,7 @@ from wenmai.summaries.coefficients import WEIGHTS
 from wenmai.summaries.wording import Wording
 
 SHORT_TEXT, LONG_TEXT = 6, 150  # in sentences
-_FITTED_CUES = ("states its aim", "quotes", "has brackets", "is personal", "attributes")
+_FITTED_CUES = ("states its aim", "quotes", "has brackets", "attributes")
 _SPREAD = 6.0  # roughly how far the sums of a text's sentences lie from their mean
 
 
@@ -57,12 +57,17 @@ def unfitted(table: SentenceTable, wording: Wording) -> Floats:
     like_title = divide(table.vectors.times(1.0 * in_title), np.sqrt(batch.title_sizes())[table.documents])
     share = long_share(table.sizes)
     terms = (cues["names a main term"] | cues["decides"]) & in_contract
+    is_paper = table.means(cues["states its aim"]) > 0
+    decided = cues["decides"] & ~cues["hedges"]
+    aims = cues["says what it is for"] & ~wording.leans_back
     figures = cues["has figures"] & (wording.typical("has figures") | in_contract)
     weighted: list[tuple[float, Floats | Flags]] = [
         (4, batch.sentences_with(Role.ABSTRACT)[table.sentences]),
         (6, like_title),
         (8, like_title * cues["defines"]),
-        (13, cues["decides"] & wording.in_minutes()),
+        (16, wording.in_minutes(decided)),
+        (20, wording.purposes()),
+        (14, aims / np.maximum(_running_count(table, aims), 1)),
         (5, cues["concludes"]),
         (4, cues["obliges"] & in_contract),
         (4, terms),
@@ -73,13 +78,20 @@ def unfitted(table: SentenceTable, wording: Wording) -> Floats:
         (7, share * (cues["sets a goal"] & cues["has figures"])),
         (-3, share * cues["points elsewhere"]),
         (-3, wording.blanks()),
+        (-5, cues["is personal"]),  # too rare in the fitting data: its fitted sign varied from run to run
         (-5, wording.side_terms()),
         (-5, cues["asks"]),
+        (-10, cues["asks"] & (table.places > 0)),  # an opening question names the subject
+        (-8, wording.in_report & ~cues["has figures"] & ~is_paper),
+        (-8, cues["refers back"]),
+        (-8, wording.half_quoted()),
+        (-10, wording.in_minutes(cues["keeps house"] & ~decided)),
         (-8, cues["directs the reader"]),
         (-15, (1 + share) * wording.slogans()),
         (-15, wording.doubtful()),
-        (-20, wording.empty()),
+        (-28, wording.empty()),
         (-25, cues["aside"]),
+        (-30, wording.back_matter()),
         (-40, wording.foreign()),
     ]
     return sum((weight * values for weight, values in weighted), np.zeros(len(table)))
@@ -105,8 +117,8 @@ def features(table: SentenceTable, wording: Wording) -> dict[str, Floats | Flags
     size, place, counts, vectors = table.sizes, table.places, table.counts, table.vectors
     lengths = np.maximum(table.lengths, 1)
     after, before = likeness_to_later_and_earlier(table)
-    early = vectors.values / (1 + place)[vectors.rows]
-    frequencies = np.log(table.frequencies[counts.columns])
+    early = vectors.values / (1.0 + place).take(vectors.rows)
+    frequencies = np.log(np.maximum(table.frequencies, 1)).take(counts.columns)
     first_rows = np.full(len(counts.terms), len(table))
     np.minimum.at(first_rows, counts.columns, counts.rows)
     phrases, wordings = _repeated_pairs(table)
@@ -166,11 +178,13 @@ def _repeated_pairs(table: SentenceTable) -> tuple[Floats, Floats]:
     rows, size, is_stop = table.word_rows, len(table), table.is_stop
     keys: Ints = table.firsts + is_stop * len(is_stop)
     within = np.flatnonzero((rows[1:] == rows[:-1]) & (rows[1:] >= 0) & ~(is_stop[1:] & is_stop[:-1]))
+    recurs = np.bincount(keys).take(keys) > 1  # a pair with a word that occurs once adds nothing
+    within = within[(recurs[1:] & recurs[:-1]).take(within)]
     for side in (keys[1:], keys[:-1]):
-        within = within[stable_order(side[within])]
-    new_pair = changes(keys[within]) | changes(keys[within + 1])
-    distinct = np.flatnonzero(new_pair | changes(rows[within]))
-    ids, within = (new_pair.cumsum() - 1)[distinct], within[distinct]
-    spread = np.log(np.bincount(ids)[ids])
-    has_stop, rows = is_stop[within] | is_stop[within + 1], rows[within]
+        within = within.take(stable_order(side.take(within)))
+    new_pair = changes(keys.take(within)) | changes(keys[1:].take(within))
+    distinct = np.flatnonzero(new_pair | changes(rows.take(within)))
+    ids, within = (new_pair.cumsum() - 1).take(distinct), within.take(distinct)
+    spread = np.log(np.bincount(ids)).take(ids)
+    has_stop, rows = (is_stop[1:] | is_stop[:-1]).take(within), rows.take(within)
     return sums_by(rows, spread * ~has_stop, size), sums_by(rows, spread * has_stop, size)

@@ -28,6 +28,7 @@ def read(tmp_path, text, suffix="txt"):
         ),
         (["合同编号：A-17", "房 屋 租 赁 合 同", "出租方：", "承租方："], "房屋租赁合同"),
         (["示 例 大 学", "本科毕业论文（设计）", "题目：城市内涝的成因", "姓名：某甲"], "城市内涝的成因"),
+        (["示例大学", "综合论文训练", "题目：城市内涝的成因", "姓名：某甲"], "城市内涝的成因"),
         (["作者：某甲", "雨季来临之前"], "雨季来临之前"),
         (
             ["FOR IMMEDIATE RELEASE", "March 3, 2024", "Library to Get a New Roof"],
@@ -74,3 +75,13 @@ def test_the_occasion_and_speaker_under_a_stated_title(tmp_path):
     assert document.title == "示例市政府工作报告"
     expected = [Role.HEADING, Role.FRONT_MATTER, Role.FRONT_MATTER, Role.PROSE]
     assert [block.role for block in document.blocks[1:]] == expected
+
+
+def test_a_logo_may_stand_above_the_heading_that_is_the_title(tmp_path):
+    path = tmp_path / "call.md"
+    path.write_text(
+        "![Garden club logo](logo.png)\n\n## Agenda for the May call\n\nWe met at noon.\n", "utf-8"
+    )
+    (document,) = wenmai.read(path)
+    assert document.title == "Agenda for the May call"
+    assert [block.role for block in document.blocks] == ["caption", "title", "prose"]

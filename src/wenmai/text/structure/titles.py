@@ -24,7 +24,7 @@ _NEVER_A_TITLE = LazyPattern(
 # A title too, unless a better one follows.
 _ISSUER = LazyPattern(
     r"""(?![A-Za-z])[^,:的]{2,24}(?:大学|学院|政府|公司|办公[室厅]|委员会|[^僵格结开布全大]局|[日晚时学]报|通讯社)
-    | (?![A-Za-z]).{0,12}(?:学位|毕业)(?:论文|设计)(?:\(\w\w\))?
+    | (?![A-Za-z]).{0,12}(?:学位|毕业|综合|学年|硕士|博士)(?:论文|设计)(?:训练|\(\w\w\))?
     | (?i:(?:u\.s\.\ |the\ )?(?:department|ministry|office|university|journal|city)\ of(?:\ [\w&]+){1,5}
         |(?:\w++\ ){1,4}(?:administration|agency|university|council|inc\.?|ltd\.?|llc)|memo(?:randum)?)"""
 )
@@ -157,12 +157,13 @@ def with_title(document: Document) -> Document:
         return document
     text, blocks = document.text, document.blocks
     title = next((block for block in blocks if block.role is Role.TITLE), None)
-    first = blocks[0]
+    logos = int(blocks[0].role is Role.CAPTION and len(blocks) > 1)  # a picture may stand above the heading
+    first = blocks[logos]
     if not title and first.role is Role.HEADING and _could_head_a_document(text[first.start : first.end]):
         is_a_label = text[first.end - 1] in ":："
-        if len(blocks) > 1 and not is_a_label:
+        if len(blocks) > logos + 1 and not is_a_label:
             title = first._replace(role=Role.TITLE)
-            blocks = (title, *blocks[1:])
+            blocks = (*blocks[:logos], title, *blocks[logos + 1 :])
     return (
         replace(document, title=_shown(text[title.start : title.end]), blocks=blocks) if title else document
     )

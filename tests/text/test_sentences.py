@@ -27,6 +27,8 @@ def sentences(text):
         "The reservoir fell to its lowest\nlevel in years.|\nFarmers pumped at night.",
         "Hardy crops (e.g. Tibetan barley) survive.| Dr. Ash measured a 3.5% loss.",
         "Prof. A. B. Cedar met Ms. Birch in St. Olm.| They left at 5 p.m.| The road was shut.",
+        "The dam cost millions.1| A third was borrowed.2,3| They called it “a folly.”14| It stands.",
+        "See fig.2 The Weir, and vol.3 Rivers, for python3.11 Users or version.2 of it.",
         "The U.S. Navy bought two.| Both were built in the U.S.| They sank.",
         "Ash et al. (2019) used clay.| So did Birch et al.| We use sand.",
         "See Fig. 3 and Eq. (2) on p. 14.| He said no.| Then he left.",

@@ -101,7 +101,7 @@ class Format(Enum):
     """Every format that can be read. A member's `value` is its name, such as "pdf"."""
 
     TEXT = FormatSpec("txt text", "plain:read_plain", is_plain=True, version=4)
-    MARKDOWN = FormatSpec("md markdown", "markdown:read_markdown", is_plain=True, version=4)
+    MARKDOWN = FormatSpec("md markdown", "markdown:read_markdown", is_plain=True, version=5)
     HTML = FormatSpec(
         "html htm shtml xhtml",
         "html:read_html",
@@ -119,7 +119,7 @@ class Format(Enum):
         "pdf:read_pdf",
         signature=signatures.starts_with(rb"%PDF-\d"),
         renderer="pdf.rendering:render",
-        version=4,
+        version=5,
     )
     PICTURE = FormatSpec(
         "png jpg jpeg jfif tif tiff webp bmp",

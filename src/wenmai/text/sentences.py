@@ -43,7 +43,12 @@ _STRAIGHT_QUOTED = rf"""
     "(?: (?<![A-Za-z0-9.,!?]") (?!\s)
          [^"]{{0,{_SHORT_ENGLISH}}} (?: (?<![\s.!?。！？])" | (?=[.!?。！？]") ) )?"""
 _TEX_QUOTED = rf"`(?:`[^`]{{0,{_SHORT_ENGLISH}}}?(?=.''))?"
-_INNER_DOT = r"\.(?<=[!-~]\.)(?=[0-9a-z])(?<![)\]%]\.) | \.(?=[,;:/])"  # 3.5, example.org, etc.,
+# A note's raised number, which plain text sets on the line: "fell.12 The".
+_NOTE_NUMBER = (
+    r"""(?:(?<=[a-z]{3}\.)|(?<=[a-z]{3}\.[”’")])) \d{1,3}(?:[-–,]\d{1,3}){0,5} (?=\s+[A-Z][a-z,\s])"""
+)
+# As in 3.5, example.org and "etc.,".
+_INNER_DOT = rf"\.(?<=[!-~]\.)(?=[0-9a-z])(?<![)\]%]\.)(?!{_NOTE_NUMBER}) | \.(?=[,;:/])"
 _PASSED_OVER = "|".join(
     [
         _INNER_DOT,
@@ -65,7 +70,7 @@ _NOTE = r"[(（] (?: [注註][：:][^()（）]{0,200}[)）] | [Pp]\.?\d{1,4}[)�
 _DOUBTFUL_END = rf"""
     (?P<stop> [。｡．.！？!?…]++ (?:\ \.(?!\w))* )
     (?P<closers> (?: [”’」』》】)）\]"'] | \s[”’」』)）](?!\w) )* )
-    (?: {_CITATION} | {_NOTE} | [¹²³⁰⁴-⁹]+ | [①-⑳](?=\s|\Z)
+    (?: {_CITATION} | {_NOTE} | {_NOTE_NUMBER} | [¹²³⁰⁴-⁹]+ | [①-⑳](?=\s|\Z)
       | (?:\ {_CITATION})+(?=\s*\Z|\s+[A-Z][a-z]*\ [a-z]) )*"""
 _UP_TO_A_STOP = re.compile(
     rf"(?=\S) {_ORDINARY} (?: (?:{_PASSED_OVER}) {_ORDINARY} )* (?: {_PLAIN_END} | {_DOUBTFUL_END} )",
@@ -178,6 +183,11 @@ def ends_sentence(block: str, start: int, stretch: re.Match[str]) -> bool:
             if in_a_name and "。" in block[end : end + 3 * _REACH]:
                 return False
             return _dot_ends_chinese(before, after)
+        if (
+            block[at + 1] in "123456789"
+            and _last_word(before).lstrip(_OPENERS).lower() in NUMBER_ABBREVIATIONS
+        ):
+            return False
         if end > stretch.end("closers") or closers:
             return _ends_before_capital(after) and not _is_leading(_last_word(before))
         return _dot_ends_english(before, after, lower_cased=block[start].islower())

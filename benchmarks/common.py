@@ -61,3 +61,15 @@ def write_coefficients(package, description, tables):
         lines += [f"{declaration} = {{", *(f"{name!r}: {value}," for name, value in table.items()), "}"]
     path.write_text("\n".join(lines), encoding="utf-8")
     subprocess.run([sys.executable, "-m", "ruff", "format", "--quiet", path], check=True)
+
+
+def write_summary_weights(news_and_papers, everyday):
+    description = (
+        "Fitted by `benchmarks/fit_summaries.py` and `fit_everyday.py`.\n\n"
+        "`WEIGHTS` are for a short text, for a long one, and what Chinese adds.\n"
+    )
+    tables = {
+        "WEIGHTS: dict[str, tuple[float, float, float]]": news_and_papers,
+        "EVERYDAY_WEIGHTS: dict[str, float]": everyday,
+    }
+    write_coefficients("summaries", description, tables)

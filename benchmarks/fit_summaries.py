@@ -7,13 +7,14 @@ Summaries are drawn in proportion to exp(score), and the weights move towards th
 from typing import NamedTuple
 
 import numpy as np
-from common import SUMMARY_SETS, arguments, load, write_coefficients
+from common import SUMMARY_SETS, arguments, load, write_summary_weights
 
 import wenmai
 from wenmai.evaluation.metrics import ngrams, rouge_n, units
 from wenmai.summaries.arrangement import after_antecedents
 from wenmai.summaries.candidates import Candidates, SentenceTable
-from wenmai.summaries.salience import features, long_chinese_share, long_share, unfitted
+from wenmai.summaries.coefficients import EVERYDAY_WEIGHTS
+from wenmai.summaries.salience import features, long_chinese_share, long_share, rules, unfitted
 from wenmai.summaries.selection import Length, Selection
 from wenmai.summaries.wording import Wording
 from wenmai.text.analyzer import default_analyzer
@@ -61,7 +62,7 @@ def example(record, count):
         reference,
         list(columns),
         values - values.mean(axis=0),
-        unfitted(table, wording),
+        unfitted(rules(table, wording)),
         np.array([1 - share, share, long_chinese_share(table, wording)[0]]),
         np.array([[sentence[bigram] for bigram in wanted] for sentence in sentences], float),
         np.array(list(wanted.values())),
@@ -151,12 +152,7 @@ def main():
         print(f"{name}: cross-validated ROUGE-2 {100 * mean:.1f}, baseline {100 * baselines[name]:.1f}")
     if args.write:
         table = dict(zip(sets["en-news"][0].names, map(tuple, fit(sets, baselines).T.tolist()), strict=True))
-        description = (
-            "Fitted by `benchmarks/fit_summaries.py`: for a short text, a long one, and what Chinese adds."
-        )
-        write_coefficients(
-            "summaries", description, {"WEIGHTS: dict[str, tuple[float, float, float]]": table}
-        )
+        write_summary_weights(table, EVERYDAY_WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -30,6 +30,7 @@ def chosen(text, count):
         ("As noted above, the pump is new.", True),
         ("针对这些问题，厂方更换了水泵。", True),
         ("具体而言，三台水泵已经停用。", True),
+        ("The third is the oldest pump.", True),
         ("In this paper we compare two pumps.", False),
         ("One pump is slower.", False),
         ("在河口有三台水泵。", False),

@@ -1,10 +1,13 @@
 """The weights that `benchmarks/fit_impact.py` fitted."""
 
 WEIGHTS: dict[str, float] = {
-    "words": 7.33,
-    "pairs": 2.62,
-    "neighbours": 5.68,
-    "salience": 2.02,
-    "points elsewhere": -0.26,
-    "own work": 0.51,
+    "words": 7.26,
+    "pairs": 2.52,
+    "neighbours": 5.48,
+    "salience": 1.38,
+    "wording": 0.79,
+    "share of the way": -0.82,
+    "like later": 0.07,
+    "points elsewhere": -0.25,
+    "own work": 0.56,
 }

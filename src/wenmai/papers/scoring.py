@@ -15,7 +15,7 @@ from wenmai.papers.coefficients import WEIGHTS
 from wenmai.papers.contexts import cut_contexts
 from wenmai.papers.results import CitationContext
 from wenmai.summaries.candidates import SentenceTable
-from wenmai.summaries.salience import salience
+from wenmai.summaries.salience import features, fitted, rules, scaled, unfitted
 from wenmai.summaries.wording import Wording
 from wenmai.text.analyzer import STOP, Analysis, Analyzer, Words
 from wenmai.text.batch import Batch
@@ -195,8 +195,11 @@ def evidence(terms: PaperTerms, table: SentenceTable, by_words: Similarities) ->
     """For each context, what is known of every eligible sentence."""
     rows = table.indices.searchsorted(terms.eligible)
     wording = Wording(table)
+    known = features(table, wording)
     prior = {
-        "salience": salience(table, wording)[rows],
+        "salience": scaled(table, fitted(table, wording, known))[rows],
+        "wording": scaled(table, unfitted(rules(table, wording)))[rows],
+        **{name: known[name][rows].astype(np.float64) for name in ("share of the way", "like later")},
         "points elsewhere": wording.cues["points elsewhere"][rows].astype(np.float64),
         "own work": np.array([float(bool(_OWN_WORK.search(table.texts[row]))) for row in rows.tolist()]),
     }

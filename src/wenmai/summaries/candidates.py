@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Floats, Ints, sums_by
+from wenmai.core.arrays import Flags, Floats, Ints, bounds_of, sums_by
 from wenmai.core.document import Document, Role
 from wenmai.text.analyzer import STOP
 from wenmai.text.batch import Batch
@@ -95,6 +95,11 @@ class SentenceTable:
     def means(self, values: Floats | Flags) -> Floats:
         """For each row, the mean over its document."""
         return sums_by(self.documents, values, 0)[self.documents] / self.sizes
+
+    def fading(self, flags: Flags) -> Floats:
+        """1 for a document's first flagged row, 1/2 for its second, and so on."""
+        counts = bounds_of(flags)
+        return np.asarray(flags / np.maximum(counts[1:] - counts[self.bounds[self.documents]], 1))
 
     def of_document(self, document: int, with_sequences: bool = False) -> Candidates:
         """One document's rows, apart from the rest."""

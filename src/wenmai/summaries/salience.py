@@ -2,105 +2,108 @@
 
 Short texts lead with their point and long ones return to it, so each weight slides between two values
 with the number of sentences, and has a third term for long Chinese texts.
-`benchmarks/fit_summaries.py` fits them.
+Everyday documents have one set of weights of their own, and further features.
+`benchmarks/fit_summaries.py` and `fit_everyday.py` fit them.
 """
 
 from itertools import pairwise
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Floats, Ints, bounds_of, changes, divide, stable_order, sums_by
+from wenmai.core.arrays import Flags, Floats, Ints, changes, divide, stable_order, sums_by
 from wenmai.core.document import Role
 from wenmai.summaries.arrangement import after_antecedents, spread_over_sections
 from wenmai.summaries.candidates import SentenceTable
-from wenmai.summaries.coefficients import WEIGHTS
+from wenmai.summaries.coefficients import EVERYDAY_WEIGHTS, WEIGHTS
+from wenmai.summaries.everyday import everyday_features, is_everyday
 from wenmai.summaries.wording import Wording
 
 SHORT_TEXT, LONG_TEXT = 6, 150  # in sentences
 _FITTED_CUES = ("states its aim", "quotes", "has brackets", "attributes")
 _SPREAD = 6.0  # roughly how far the sums of a text's sentences lie from their mean
 
+Rules = dict[str, tuple[float, Floats | Flags]]
+
 
 def summary_scores(table: SentenceTable) -> Floats:
-    """`salience`, arranged so that the best sentences cover the sections and have what they refer to."""
+    """Each sentence's worth, arranged so that the best cover the sections and have what they refer to."""
     wording = Wording(table)
-    totals = spread_over_sections(table, _totals(table, wording))
-    return _scaled(table, after_antecedents(totals, wording.leans_back, table.indices))
+    return scaled(table, arranged(table, wording, _totals(table, wording)))
 
 
-def salience(table: SentenceTable, wording: Wording) -> Floats:
-    """Each sentence's own worth, whatever else is chosen."""
-    return _scaled(table, _totals(table, wording))
+def arranged(table: SentenceTable, wording: Wording, totals: Floats) -> Floats:
+    return after_antecedents(spread_over_sections(table, totals), wording.leans_back, table.indices)
 
 
-def _scaled(table: SentenceTable, totals: Floats) -> Floats:
+def scaled(table: SentenceTable, totals: Floats) -> Floats:
     """From 0 to 1, with 0.5 for an average sentence of its text."""
     return np.asarray(0.5 + np.arctan((totals - table.means(totals)) / _SPREAD) / np.pi)
 
 
 def _totals(table: SentenceTable, wording: Wording) -> Floats:
+    known, ruled, everyday = features(table, wording), rules(table, wording), is_everyday(table, wording)
+    totals = fitted(table, wording, known) + unfitted(ruled)
+    if everyday.any():
+        known |= {name: values for name, (_, values) in ruled.items()}
+        known |= everyday_features(table, wording, everyday)
+        totals[everyday] = sum(weight * known[name][everyday] for name, weight in EVERYDAY_WEIGHTS.items())
+    return totals
+
+
+def fitted(table: SentenceTable, wording: Wording, known: dict[str, Floats | Flags]) -> Floats:
+    """The sum of `features` by the weights of news and papers."""
     share, chinese = long_share(table.sizes), long_chinese_share(table, wording)
-    total = unfitted(table, wording)
-    for name, values in features(table, wording).items():
+    total = np.zeros(len(table))
+    for name, values in known.items():
         short, long, in_chinese = WEIGHTS[name]
         total += (short + share * (long - short) + chinese * in_chinese) * values
     return total
 
 
-def unfitted(table: SentenceTable, wording: Wording) -> Floats:
-    """The part of the sum whose weights are set by judgement.
+def rules(table: SentenceTable, wording: Wording) -> Rules:
+    """Features with weights set by judgement, which the fit for everyday documents starts from.
 
-    The fitting data is bare news and papers, and ROUGE does not see whether a sentence stands alone.
+    News and papers keep these weights: their sets are bare text, and ROUGE does not see what stands alone.
     """
     batch, cues, in_contract = table.batch, wording.cues, wording.in_contract
     in_title = batch.in_title(table.column_documents, batch.terms.take(table.column_words))
     like_title = divide(table.vectors.times(1.0 * in_title), np.sqrt(batch.title_sizes())[table.documents])
     share = long_share(table.sizes)
-    terms = (cues["names a main term"] | cues["decides"]) & in_contract
     is_paper = table.means(cues["states its aim"]) > 0
     decided = cues["decides"] & ~cues["hedges"]
     aims = cues["says what it is for"] & ~wording.leans_back
     figures = cues["has figures"] & (wording.typical("has figures") | in_contract)
-    weighted: list[tuple[float, Floats | Flags]] = [
-        (4, batch.sentences_with(Role.ABSTRACT)[table.sentences]),
-        (6, like_title),
-        (8, like_title * cues["defines"]),
-        (16, wording.in_minutes(decided)),
-        (20, wording.purposes()),
-        (14, aims / np.maximum(_running_count(table, aims), 1)),
-        (5, cues["concludes"]),
-        (4, cues["obliges"] & in_contract),
-        (4, terms),
-        (6, terms & figures),
-        (10, terms / np.maximum(_running_count(table, terms), 1)),  # what the contract is for
-        (7, share * figures),
-        (10, share * figures / np.maximum(_running_count(table, figures), 1)),  # the headline figures
-        (7, share * (cues["sets a goal"] & cues["has figures"])),
-        (-3, share * cues["points elsewhere"]),
-        (-3, wording.blanks()),
-        (-5, cues["is personal"]),  # too rare in the fitting data: its fitted sign varied from run to run
-        (-5, wording.side_terms()),
-        (-5, cues["asks"]),
-        (-10, cues["asks"] & (table.places > 0)),  # an opening question names the subject
-        (-8, wording.in_report & ~cues["has figures"] & ~is_paper),
-        (-8, cues["refers back"]),
-        (-8, wording.half_quoted()),
-        (-10, wording.in_minutes(cues["keeps house"] & ~decided)),
-        (-8, cues["directs the reader"]),
-        (-15, (1 + share) * wording.slogans()),
-        (-15, wording.doubtful()),
-        (-28, wording.empty()),
-        (-25, cues["aside"]),
-        (-30, wording.back_matter()),
-        (-40, wording.foreign()),
-    ]
-    return sum((weight * values for weight, values in weighted), np.zeros(len(table)))
+    return {
+        "in the abstract": (4, batch.sentences_with(Role.ABSTRACT)[table.sentences]),
+        "like the title": (6, like_title),
+        "defines the subject": (8, like_title * cues["defines"]),
+        "a decision": (16, wording.in_minutes(decided)),
+        "a purpose": (20, wording.purposes()),
+        "an early aim": (14, table.fading(aims)),
+        "concludes": (5, cues["concludes"]),
+        "figures": (7, share * figures),
+        "early figures": (10, share * table.fading(figures)),  # the headline figures
+        "a target": (7, share * (cues["sets a goal"] & cues["has figures"])),
+        "points elsewhere": (-3, share * cues["points elsewhere"]),
+        "is personal": (-5, cues["is personal"]),
+        "asks": (-5, cues["asks"]),
+        "asks later": (-10, cues["asks"] & (table.places > 0)),  # an opening question names the subject
+        "a report's bare claim": (-8, wording.in_report & ~cues["has figures"] & ~is_paper),
+        "refers back": (-8, cues["refers back"]),
+        "half quoted": (-8, wording.half_quoted()),
+        "keeps house": (-10, wording.in_minutes(cues["keeps house"] & ~decided)),
+        "directs the reader": (-8, cues["directs the reader"]),
+        "a slogan": (-15, (1 + share) * wording.slogans()),
+        "a fragment": (-15, wording.doubtful()),
+        "empty": (-28, wording.empty()),
+        "an aside": (-25, cues["aside"]),
+        "back matter": (-30, wording.back_matter()),
+        "foreign": (-40, wording.foreign()),
+    }
 
 
-def _running_count(table: SentenceTable, flags: Flags) -> Ints:
-    """How many rows of its document are flagged, up to and including each row."""
-    counts = bounds_of(flags)
-    return np.asarray(counts[1:] - counts[table.bounds[table.documents]])
+def unfitted(ruled: Rules) -> Floats:
+    return np.asarray(sum(weight * values for weight, values in ruled.values()), np.float64)
 
 
 def long_chinese_share(table: SentenceTable, wording: Wording) -> Floats:

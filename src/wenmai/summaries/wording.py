@@ -27,7 +27,7 @@ CUES = {
     "concludes": r"results? (?:show|indicate|suggest) | in conclusion | in summary | outperform"
     r" | [总總]之 | [综綜]上 | [结結]果[表显顯][明示]",
     "points elsewhere": r"section [0-9] | table [0-9] | fig(?:ure|\.) [0-9] | for (?:example|instance)"
-    r" | as follows | [图圖表][0-9] | [图圖表] [0-9] | 如下 | 例如 | [下上][图圖表]"
+    r" | as follows | [图圖表] ?[0-9] | 如下 | 例如 | [下上][图圖表]"
     r" | ed (?:above|below)(?:[,.;)]|\ and\b|\ in\b)",
     "quotes": '["“「]',
     "asks": "[?？]",
@@ -39,6 +39,7 @@ CUES = {
     # Sentences about the document or its publisher, addresses, and formulas set in a line of prose.
     "aside": r"[仅僅]供[参參]考 | 不[构構]成[^\0\n]{0,6}建[议議] | 不代表本 | 不保[证證][该該本]"
     r" | 立[场場][无無][关關] | [请請][联聯予参參][系繫审審考见見] | 版[权權]所有 | [转轉][载載][请請]"
+    r" | [编編](?:者|[辑輯]部)按"
     r" | [扫掃]描?二[维維][码碼] | [点點][击擊](?:查看|[进進]入|下方)"
     r" | all rights reserved | click here | subscribe to | sign up for | contributed to this"
     r" | [本此][章节節] | 第[一二三四五六七八九0-9](?:章|[节節]|部分)"
@@ -55,6 +56,7 @@ _WORDS = {
     "keeps house": "agenda scribe moderator notetaker adjourned attendees apologies quorum roll"
     " 议程 主持人 记录人 签到 散会 列席",
     "attributes": "said says told added 表示 说 称",
+    "is reported": "记者 本报 新华社 reuter reuters correspondent",
     "decides": "agreed decided resolved approved voted adopted rejected accepted appointed elected consensus"
     " decision concluded 决定 同意 批准 议定 商定 决议 审议 确定 否决 表决 任命",
     "obliges": "shall must will agree agrees responsible liable entitled prohibited"
@@ -86,6 +88,7 @@ _LEANS_BACK = LazyPattern(
   | (?:He|She|They|His|Her|Their|Its|But|And|Or|So|Yet|Also|Then|Thus|Hence|Therefore|However|Moreover
         |Furthermore|Additionally|Instead|Otherwise|Nevertheless|Nonetheless|Consequently|Similarly|Likewise
         |Finally|Meanwhile|Besides|Accordingly|Specifically|Here|Another|The\ (?:former|latter|above)
+        |The\ (?:second|third|fourth|other)\ (?:is|was)
         |Fortunately|Unfortunately|Thankfully|Luckily|Alternatively|Conversely|Lastly|Secondly|Thirdly)\b
   | (?:After\ th(?:at|is)|One|Second|Third|Next|Still|Again|Indeed|Rather|Further),
   | (?:In\ (?:addition|contrast|particular|other\ words|(?:this|that)\ (?:case|way))|As\ a\ result,|As\ such
@@ -107,11 +110,8 @@ _BACK_MATTER = LazyPattern(
     | 附[注註] | 致\s*[谢謝] | (?i:glossary | acknowledge?ments?)) \W*$"""
 )
 _APPENDIX = LazyPattern(r"\W* (?:附\s*[录錄] | Appendi | APPENDI)")
-_CROSS_REFERENCE = LazyPattern(r"(?:Section|Clause|Article)s?\ [0-9] | 第[0-9一二三四五六七八九十]+[条條款]")
-_CONDITION = LazyPattern(rf"{_LIST_MARK} \ ? (?:(?:If|Unless|In\ the\ event)\b | 如 | 若 | [^，]{{0,6}}未)")
 _PURPOSE = LazyPattern(r"制[定订訂]本 | 特?[订訂签簽]立本 | purpose\ of\ these\ \w+\ is\b")
 _PRAISED_YEAR = LazyPattern(r"是[^，。]*(?:一年 | 之年)[，。]")
-_BLANK = LazyPattern(r"___ | \S[\ \u3000]{4,}\S")
 _CLAUSE = LazyPattern(r"[0-9，,是了] | \b[a-z]{5} | \b(?:is|are|was|were|has|have|had|will|may|can|must)\b")
 _ENDS = ".。．!！?？"
 _STEM = LazyPattern(r"(?:如下 | 如下所示 | as\ follows) [.。．]$")
@@ -133,7 +133,7 @@ class Wording:
         self._table = table
         # The codes of each row's first and last character.
         self._firsts, self._lasts = (to_codes("".join(map(itemgetter(end), table.texts))) for end in (0, -1))
-        self._word_counts = _word_counts(table)
+        self._word_counts = word_counts(table, _WORDS)
         self.cues = _matches(table, _is_han(self._firsts))
         self.cues |= {name: counts > 0 for name, counts in self._word_counts.items()}
 
@@ -232,15 +232,6 @@ class Wording:
         """The sentence in which a contract or a law says what it is for."""
         return self._found(_PURPOSE.search, self.in_contract & (self._table.places < _PREAMBLE))
 
-    def side_terms(self) -> Flags:
-        """A contract's sentences that hang on another clause, or on something going wrong."""
-        conditions = self._found(_CONDITION.match, self.in_contract)
-        return conditions | self._found(_CROSS_REFERENCE.search, self.in_contract)
-
-    def blanks(self) -> Flags:
-        """A contract's sentences that are yet to be filled in."""
-        return self._found(_BLANK.search, self.in_contract)
-
     def typical(self, cue: str) -> Flags:
         """The rows of the documents in which a cue is common."""
         return self._table.means(self.cues[cue]) >= _TYPICAL_SHARE
@@ -290,10 +281,10 @@ def _flags(values: Iterable[object]) -> Flags:
     return np.fromiter(map(bool, values), np.bool_)
 
 
-def _word_counts(table: SentenceTable) -> dict[str, Ints]:
+def word_counts(table: SentenceTable, named: dict[str, str]) -> dict[str, Ints]:
     """How many words of each list each row has. No word is in two lists."""
     book = table.batch.book
-    numbered = {word: number for number, words in enumerate(_WORDS.values(), 1) for word in words.split()}
+    numbered = {word: number for number, words in enumerate(named.values(), 1) for word in words.split()}
     ids = book.ids_of(list(numbered))
     lists = np.zeros(book.size, np.int8)
     lists[ids] = list(numbered.values())
@@ -302,7 +293,7 @@ def _word_counts(table: SentenceTable) -> dict[str, Ints]:
     numbers, rows = by_word[listed], table.word_rows[listed] + 1
     return {
         name: np.bincount(rows[numbers == number], minlength=len(table) + 1)[1:]
-        for number, name in enumerate(_WORDS, 1)
+        for number, name in enumerate(named, 1)
     }
 
 

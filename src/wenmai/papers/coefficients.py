@@ -3,11 +3,11 @@
 WEIGHTS: dict[str, float] = {
     "words": 7.26,
     "pairs": 2.52,
-    "neighbours": 5.48,
-    "salience": 1.38,
-    "wording": 0.79,
+    "neighbours": 5.47,
+    "salience": 1.37,
+    "wording": 0.82,
     "share of the way": -0.82,
     "like later": 0.07,
-    "points elsewhere": -0.25,
-    "own work": 0.56,
+    "points elsewhere": -0.24,
+    "own work": 0.55,
 }

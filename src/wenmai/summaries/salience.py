@@ -85,7 +85,7 @@ def rules(table: SentenceTable, wording: Wording) -> Rules:
         "early figures": (10, share * table.fading(figures)),  # the headline figures
         "a target": (7, share * (cues["sets a goal"] & cues["has figures"])),
         "points elsewhere": (-3, share * cues["points elsewhere"]),
-        "is personal": (-5, cues["is personal"]),
+        "is personal": (-7, cues["is personal"]),
         "asks": (-5, cues["asks"]),
         "asks later": (-10, cues["asks"] & (table.places > 0)),  # an opening question names the subject
         "a report's bare claim": (-8, wording.in_report & ~cues["has figures"] & ~is_paper),

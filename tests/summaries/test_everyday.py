@@ -73,3 +73,11 @@ def test_scores_do_not_depend_on_the_kinds_in_the_batch():
 def test_an_editors_note_is_an_aside():
     table = table_of("编辑部按：本篇由两位志愿者译出。\n\n菜园的工具都放在北门。")
     assert Wording(table).cues["aside"].tolist() == [True, False]
+
+
+def test_only_the_opening_makes_an_announcement():
+    news, rest = "We announce a second shed.", paragraphs("Row {} has beans.", 6)
+    table = table_of(f"{news}\n\n{rest}", f"{rest}\n\n{news}")
+    found = everyday_features(table, Wording(table), np.ones(len(table), bool))
+    assert np.flatnonzero(found["announces"]).tolist() == [0]
+    assert np.flatnonzero(found["opens an announcement"]).tolist() == list(range(7))

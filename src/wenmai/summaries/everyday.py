@@ -21,6 +21,8 @@ _WORDS = {
     "counts its points": "two three four five 两种 三种 两个 三个 四个 两 三",
     "supposes": "if unless whether 如果 若 假如",
     "tells of others": "he she his her him they their 他 她 他们",
+    "announces": "announce announces announced announcing released launch launches launched introducing"
+    " 宣布 发布 正式 推出 上线",
     "names a goal": "goal goals aim aims purpose objective objectives mission 目的 目标 旨在 为了",
 }
 _SUMMING_UP = LazyPattern(
@@ -30,6 +32,7 @@ _SUMMING_UP = LazyPattern(
 )
 _LEAST_PARAGRAPHS, _LEAST_HEADINGS = 4, 2
 _LONG, _PAPER = 15, 50  # in sentences: longer than a news item, and as long as a short paper
+_OPENING = 5  # sentences
 _DIGEST = 3  # sentences that name a reporter or an agency
 _PERSONAL_SHARE, _OWN_LINE_SHARE = 0.1, 0.9
 
@@ -83,6 +86,7 @@ def everyday_features(table: SentenceTable, wording: Wording, among: Flags) -> d
     is_first[np.unique(vectors.columns, return_index=True)[1]] = True
 
     words = {name: counts > 0 for name, counts in word_counts(table, _WORDS).items()}
+    announces = words.pop("announces") & (table.places < _OPENING)
     terms = (cues["names a main term"] | cues["decides"]) & in_contract
     return {
         "opens a section": opens_a_section,
@@ -95,6 +99,8 @@ def everyday_features(table: SentenceTable, wording: Wording, among: Flags) -> d
         "words of its own": vectors.row_sums((frequencies == 1).astype(np.float64)) / (table.lengths + 3),
         **words,
         "names a goal": table.fading(words["names a goal"]),
+        "announces": announces,
+        "opens an announcement": (table.means(announces) > 0) / np.sqrt(1 + table.places),
         "has figures": cues["has figures"],
         "names a main term": cues["names a main term"],
         "names a party": cues["names a party"],

@@ -2,6 +2,7 @@
 
 Logistic regression on whether people chose each candidate, pruned to the weights that matter most.
 The weights for long texts are fitted second, to what the first leave unexplained in whole papers.
+Those for everyday documents are fitted third, likewise.
 """
 
 from itertools import islice
@@ -10,11 +11,22 @@ from typing import NamedTuple
 import numpy as np
 from common import KEYWORD_SETS, arguments, load, write_coefficients
 
+import wenmai
 from wenmai.evaluation.metrics import keyword_overlap, units
 from wenmai.keywords.extractor import Fragments, ranked
-from wenmai.keywords.model import SLOT_VALUES, long_measures, longness, measures, slots
+from wenmai.keywords.model import (
+    ROUTINE_SHARE,
+    SLOT_VALUES,
+    apply_rules,
+    everyday_measures,
+    everydayness,
+    long_measures,
+    longness,
+    measures,
+    slots,
+)
 from wenmai.keywords.phrases import Phrases, find_terms
-from wenmai.keywords.routine import exhorts
+from wenmai.keywords.routine import exhorts, routine
 from wenmai.keywords.tokens import WordFeatures, describe
 from wenmai.text.analyzer import default_analyzer
 from wenmai.text.batch import Batch
@@ -28,6 +40,10 @@ WEIGHTS_KEPT = 55
 RIDGE = 3.0
 LONG_WEIGHTS_KEPT = 25
 LONG_RIDGE = 8.0
+EVERYDAY = {"CHINESE": "zh", "ENGLISH": "en"}  # how the files' names start
+EVERYDAY_WEIGHTS_KEPT = 35
+EVERYDAY_RIDGE = 20.0
+ONLY_EVERYDAY = ["bland", "names the form"]
 # The papers are few and of two fields. Refitted there, these would favour those fields' everyday words.
 SAME_AT_ANY_LENGTH = ["generic word", "generic first", "generic last", "everyday verb first"]
 HOPELESS, SAMPLED = -4, 20  # of the phrases with lower log odds than this, one in so many is fitted on
@@ -47,6 +63,9 @@ class Example(NamedTuple):
     chosen: np.ndarray
     long_names: list[str]
     long_features: np.ndarray
+    everyday_names: list[str]
+    everyday_features: np.ndarray
+    routine: np.ndarray
 
 
 def example(record):
@@ -55,6 +74,12 @@ def example(record):
     phrases, words = find_terms(tokens), tokens.batch
     columns = dict(measures(tokens, phrases))
     long_columns = columns | dict(long_measures(tokens, phrases))
+    everyday_columns, recurring = dict(columns), phrases.counts > 1
+    for name, values in everyday_measures(tokens, phrases.only(recurring)):
+        everyday_columns[name] = np.zeros(len(phrases))
+        everyday_columns[name][recurring] = values
+    exhorting = exhorts(tokens)
+    how_long = longness(tokens, phrases, exhorting)
     for slot, held in slots(tokens, phrases):
         columns |= {f"{slot}: {value}": phrases.mean(held == i) for i, value in enumerate(SLOT_VALUES)}
     starts, ends = words.starts[phrases.first_words], words.ends[phrases.first_words + phrases.lengths - 1]
@@ -70,7 +95,10 @@ def example(record):
         np.column_stack(list(columns.values())),
         chosen,
         list(long_columns),
-        np.column_stack(list(long_columns.values())) * longness(tokens, phrases, exhorts(tokens))[:, None],
+        np.column_stack(list(long_columns.values())) * how_long[:, None],
+        list(everyday_columns),
+        np.column_stack(list(everyday_columns.values())) * everydayness(tokens, phrases, how_long)[:, None],
+        routine(tokens, phrases, exhorting),
     )
 
 
@@ -112,52 +140,96 @@ def fit(examples, left_out):
     return pruned(examples[0].names, left_out, WEIGHTS_KEPT, features, chosen, RIDGE, 0, 1)
 
 
-def fit_long(examples, weights):
-    offsets = np.concatenate([e.features @ weights for e in examples])
-    features = np.vstack([e.long_features for e in examples])
-    chosen = np.concatenate([e.chosen for e in examples])
-    # Nearly all of a paper's phrases are hopeless, and a sample stands for those.
+def fit_rest(names, left_out, most, ridge, features, chosen, offsets):
+    """Weights for what `offsets` leave unexplained. The last three have an array for each document."""
+    features, chosen, offsets = np.vstack(features), np.concatenate(chosen), np.concatenate(offsets)
+    # Nearly all of a long text's phrases are hopeless, and a sample stands for those.
     counts = np.where(chosen | (offsets > HOPELESS), 1, SAMPLED * (np.arange(len(chosen)) % SAMPLED == 0))
     rows = counts > 0
-    problem = features[rows], chosen[rows], LONG_RIDGE, offsets[rows], counts[rows]
-    return pruned(examples[0].long_names, SAME_AT_ANY_LENGTH, LONG_WEIGHTS_KEPT, *problem)
+    return pruned(names, left_out, most, features[rows], chosen[rows], ridge, offsets[rows], counts[rows])
 
 
-def f_measure(example, weights, long_weights, count):
-    scores = example.features @ weights + example.long_features @ long_weights
+def fit_long(examples, weights):
+    rows = [(e.long_features, e.chosen, e.features @ weights) for e in examples if e.long_features.any()]
+    names = examples[0].long_names
+    return fit_rest(
+        names, SAME_AT_ANY_LENGTH + ONLY_EVERYDAY, LONG_WEIGHTS_KEPT, LONG_RIDGE, *zip(*rows, strict=True)
+    )
+
+
+def fit_everyday(examples, weights, long_weights):
+    rows = [
+        (
+            e.everyday_features[~e.routine],
+            e.chosen[~e.routine],
+            log_odds(e, weights, long_weights)[~e.routine],
+        )
+        for e in examples
+        if e.everyday_features.any()
+    ]
+    names = examples[0].everyday_names
+    return fit_rest(names, [], EVERYDAY_WEIGHTS_KEPT, EVERYDAY_RIDGE, *zip(*rows, strict=True))
+
+
+def log_odds(example, *tables):
+    features = example.features, example.long_features, example.everyday_features
+    return sum(own @ weights for own, weights in zip(features, tables, strict=False))
+
+
+def best(example, tables, count):
+    scores = log_odds(example, *tables) + np.log(ROUTINE_SHARE) * example.routine
+    apply_rules(
+        example.tokens, example.phrases, scores, ~example.long_features.any(axis=1) & ~example.routine
+    )
     [order] = ranked(example.tokens, example.phrases, scores)
-    best = islice(Fragments(example.tokens, example.phrases).without(order), count)
-    return keyword_overlap([example.texts[phrase] for phrase in best], example.wanted).f
+    return [
+        example.texts[p] for p in islice(Fragments(example.tokens, example.phrases).without(order), count)
+    ]
 
 
-def fit_both(sets, language):
+def fit_all(sets, language):
     short = [e for name in LANGUAGES[language] for e in sets[name]]
-    weights = fit(short, LEFT_OUT[language])
-    return weights, fit_long([e for own in sets.values() for e in own if e.long_features.any()], weights)
+    weights = fit(short, LEFT_OUT[language] + ONLY_EVERYDAY)
+    long_weights = fit_long(short + sets[PAPERS[language][0]], weights)
+    return weights, long_weights, fit_everyday(short + sets["everyday"], weights, long_weights)
+
+
+def load_sets(data, language):
+    names = [*LANGUAGES[language], PAPERS[language][0]]
+    records = {name: load(data / "keywords" / f"{name}.jsonl") for name in names}
+    records["everyday"] = [
+        record | {"text": next(iter(wenmai.read(data / "mixed" / "files" / record["file"])))}
+        for record in load(data / "mixed" / "labels.jsonl")
+        if record["file"].startswith(EVERYDAY[language])
+    ]
+    return {name: list(map(example, own)) for name, own in records.items()}
 
 
 def main():
-    args, tables, counts = arguments(__doc__, fits=True), {}, KEYWORD_SETS | dict(PAPERS.values())
-    for language, short_names in LANGUAGES.items():
-        names = [*short_names, PAPERS[language][0]]
-        sets = {name: list(map(example, load(args.data / "keywords" / f"{name}.jsonl"))) for name in names}
-        scores = {name: [] for name in names}
+    args, tables = arguments(__doc__, fits=True), {}
+    counts = KEYWORD_SETS | dict(PAPERS.values()) | {"everyday": 10}
+    for language in LANGUAGES:
+        sets = load_sets(args.data, language)
+        overlaps = {name: [] for name in sets}
         for fold in range(FOLDS):
             seen = {name: [e for i, e in enumerate(own) if i % FOLDS != fold] for name, own in sets.items()}
-            both = fit_both(seen, language)
+            fitted = fit_all(seen, language)
             for name, examples in sets.items():
-                scores[name] += [f_measure(e, *both, counts[name]) for e in examples[fold::FOLDS]]
-        for name in names:
-            print(f"{name}: cross-validated F@{counts[name]} {100 * np.mean(scores[name]):.1f}")
-        first = sets[names[0]][0]
+                overlaps[name] += [
+                    keyword_overlap(best(e, fitted, counts[name]), e.wanted) for e in examples[fold::FOLDS]
+                ]
+        for name, own in overlaps.items():
+            f, precision = 100 * np.mean([(one.f, one.precision) for one in own], axis=0)
+            print(f"{language} {name}: cross-validated F@{counts[name]} {f:.1f}, precision {precision:.1f}")
+        first = sets["everyday"][0]
         for table, features, weights in zip(
-            (language, f"{language}_LONG"),
-            (first.names, first.long_names),
-            fit_both(sets, language),
+            (language, f"{language}_LONG", f"{language}_EVERYDAY"),
+            (first.names, first.long_names, first.everyday_names),
+            fit_all(sets, language),
             strict=True,
         ):
-            fitted = zip(features, weights.tolist(), strict=True)
-            tables[f"{table}: dict[str, float]"] = {name: weight for name, weight in fitted if weight}
+            named = zip(features, weights.tolist(), strict=True)
+            tables[f"{table}: dict[str, float]"] = {name: weight for name, weight in named if weight}
     if args.write:
         write_coefficients("keywords", "The weights that `benchmarks/fit_keywords.py` fitted.", tables)
 

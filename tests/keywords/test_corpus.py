@@ -147,3 +147,12 @@ def test_the_command_shows_each_group_and_refuses_another_method(shell):  # noqa
     refused = shell.run("keywords", "reviews.csv", "--together", "--method", "tfidf")
     assert refused.exit_code == 2
     assert "--method cannot be used with --together or --by" in refused.stderr
+
+
+def test_each_language_has_its_share_of_a_mixed_list():
+    english = ["We sell cold soup, fresh bread, green tea, brown rice and goat cheese."] * 6
+    chinese = ["果园需要修剪。", "仓库已经出租。", "港口正在扩建。"]
+    (found,) = extract_keywords_together(english + chinese, 6)
+    assert sum(not keyword.text.isascii() for keyword in found.keywords) == 2
+    scores = [keyword.score for keyword in found.keywords]
+    assert scores == sorted(scores, reverse=True)

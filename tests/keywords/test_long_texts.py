@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import wenmai
+from wenmai.keywords.model import everydayness
 from wenmai.keywords.phrases import find_terms
+from wenmai.keywords.routine import exhorts
 from wenmai.keywords.subjects import prefer_full_forms
 from wenmai.keywords.tokens import describe
 from wenmai.text.analyzer import default_analyzer
@@ -215,3 +217,38 @@ def test_spellings_of_one_name_give_one_keyword():
 
 def test_a_date_is_in_no_keyword():
     assert not any("2024" in keyword for keyword in found("Garden Meeting 2024-01-10 was short.", None))
+
+
+def test_sizeable_chinese_keeps_the_long_runs_that_recur_or_are_marked():
+    prose = "".join(f"{one}和{two}都很好。" for one in FIELDS for two in FIELDS[:6])
+    ending = "这是苹果仓库租金。“冬季果园修剪”很好。" + "这是山区道路养护。" * 2
+    for text, keeps_all in ((ending, True), (prose + ending, False)):
+        tokens = describe(Batch(default_analyzer(), [as_document(text)]))
+        phrases, batch = find_terms(tokens), tokens.batch
+        spans = zip(phrases.first_words, phrases.first_words + phrases.lengths - 1, strict=True)
+        texts = {text[batch.starts[first] : batch.ends[last]] for first, last in spans}
+        assert {"冬季果园修剪", "山区道路养护"} <= texts
+        assert ("苹果仓库租金" in texts) == keeps_all
+
+
+def test_a_short_list_of_tasks_does_not_exhort():
+    tasks = "".join(
+        f"{action}{field}，天气很好，路也很远，人也很多。" for action in ACTIONS for field in FIELDS
+    )
+    tokens = describe(Batch(default_analyzer(), [as_document(tasks), as_document(REPORT)]))
+    assert exhorts(tokens).tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "share"),
+    [
+        ("We thank you. " * 20 + filler(60), 1),
+        ("The mayor said so. " * 20 + filler(60), 0),
+        ("We thank you. " + filler(10), 0),
+    ],
+    ids=["speech", "news", "short"],
+)
+def test_the_everyday_weights_leave_news_and_short_texts_alone(text, share):
+    tokens = describe(Batch(default_analyzer(), [as_document(text)]))
+    phrases = find_terms(tokens)
+    assert set(everydayness(tokens, phrases, np.zeros(len(phrases)))) == {share}

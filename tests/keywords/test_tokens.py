@@ -33,6 +33,8 @@ def plain_traits(form):
         "dotted": "." in folded and folded[-2:].isalpha(),
         "magnitude": folded[0] in "万亿千百多余个",
         "month": folded in tokens._MONTHS,
+        "bland": folded in tokens._BLAND.split(),
+        "form": folded in tokens._FORMS.split(),
     }
 
 

@@ -70,16 +70,16 @@ def tags_in_context(tokens: WordFeatures) -> Ints:
     before = np.where(tokens.adjacent[:-1], np.roll(tags, 1), Tag.OTHER)
     after = np.where(tokens.adjacent[1:], np.roll(tags, -1), Tag.OTHER)
     modified = np.isin(before, [Tag.DETERMINER, Tag.ADJECTIVE])
-    is_verb = (before == Tag.PRONOUN) & (tags != Tag.NAME) | (after == Tag.DETERMINER) & ~modified & (
-        tags != Tag.NAME
+    is_verb = (before == Tag.PRONOUN) & (tags != Tag.NAME.value) | (after == Tag.DETERMINER) & ~modified & (
+        tags != Tag.NAME.value
     )
     modifies = np.isin(after, [Tag.NOUN, Tag.PLURAL, Tag.TERM]) & (modified | (before == Tag.PREPOSITION))
     corrected = np.select(
         [
             tokens.hyphenated[:-1] | tokens.hyphenated[1:],
             is_verb,
-            modified & (tags == Tag.VERB),
-            modifies & (tags == Tag.PARTICIPLE),
+            modified & (tags == Tag.VERB.value),
+            modifies & (tags == Tag.PARTICIPLE.value),
         ],
         [
             np.where(np.isin(tags, [Tag.VERB, Tag.PARTICIPLE, Tag.ADVERB, Tag.NUMBER]), Tag.ADJECTIVE, tags),
@@ -155,9 +155,7 @@ class DocumentFrequencies:
 def tfidf(tokens: WordFeatures, collection: DocumentFrequencies | None) -> tuple[Phrases, Floats]:
     """Single words by count / length * ln((1 + N) / df). Without a collection, rarity gives df / N."""
     words = tokens.batch
-    places = np.flatnonzero(
-        tokens.content & tokens.topical & (tokens.tags != Tag.NUMBER) & (tokens.sizes > 1)
-    )
+    places = np.flatnonzero(tokens.content & tokens.topical & ~tokens.tagged(Tag.NUMBER) & (tokens.sizes > 1))
     phrases = Phrases.of(words.firsts(words.terms[tokens.keys[places]], places), places, places + 1)
     if collection and collection.documents >= MANY_DOCUMENTS:
         terms = words.book.spell(words.terms[phrases.first_words])

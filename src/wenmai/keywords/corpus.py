@@ -3,6 +3,7 @@
 Workers list each document's candidates with their chances, and one process adds the lists up in order.
 """
 
+import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -129,6 +130,7 @@ class _Sum:
     """Of one phrase's uses in one group."""
 
     documents: int = 0
+    chinese: int = 0  # of those documents
     weight: float = 0.0
     chance: float = 0.0
     spellings: dict[tuple[bool, str], int] = field(default_factory=dict)
@@ -137,6 +139,8 @@ class _Sum:
 @dataclass(slots=True)
 class _Group:
     documents: int = 0
+    chinese: int = 0  # of those documents
+    english: int = 0
     weight: float = 0.0
     phrases: defaultdict[str, _Sum] = field(default_factory=lambda: defaultdict(_Sum))
 
@@ -170,6 +174,7 @@ class Tally:
     def _add(self, document: Listed) -> None:
         groups = [self._groups[name] for name in document.groups or ()]
         total = 0.0
+        chinese = 2 * sum(use[0].isascii() for use in document.uses) < len(document.uses)
         for key, text, mid_sentence, times, chance in document.uses:
             # Both are damped, so that no one document speaks for its group.
             weight, root = math.sqrt(times), math.sqrt(chance)
@@ -178,19 +183,23 @@ class Tally:
             for group in groups:
                 own = group.phrases[key]
                 own.documents += 1
+                own.chinese += chinese
                 own.weight += weight
                 own.chance += root
                 own.spellings[mid_sentence, text] = own.spellings.get((mid_sentence, text), 0) + 1
         self._weight += total
         for group in groups:
             group.documents += 1
+            group.chinese += chinese
+            group.english += bool(document.uses) and not chinese
             group.weight += total
 
     def keywords(self, n: int | None) -> Iterator[GroupKeywords]:
         for name in sorted(self._groups, key=_numbers_first):
             group = self._groups[name]
             scores = {key: score for key in group.phrases if (score := self._score(group, key)) > 0}
-            best = islice(_unrepeated(sorted(scores, key=scores.__getitem__, reverse=True)), n)
+            in_turn = _by_language(group, sorted(scores, key=scores.__getitem__, reverse=True), n)
+            best = sorted(in_turn, key=scores.__getitem__, reverse=True)
             found = (_keyword(group.phrases[key], scores[key]) for key in best)
             yield GroupKeywords(name, group.documents, tuple(found))
 
@@ -204,6 +213,19 @@ class Tally:
             here, elsewhere = own.weight / group.weight, (self._weights[key] - own.weight) / rest
             score *= max(0, 1 - elsewhere / here) ** _STRICTNESS
         return round(score, SCORE_DECIMALS)
+
+
+def _by_language(group: _Group, keys: list[str], n: int | None) -> Iterator[str]:
+    """The best n, of which each language has about its share of the documents, while its phrases last."""
+    if not (group.chinese and group.english):
+        return islice(_unrepeated(keys), n)
+
+    def turns(chinese: bool, documents: int) -> Iterator[tuple[float, str]]:
+        own = (k for k in keys if (2 * group.phrases[k].chinese > group.phrases[k].documents) == chinese)
+        return (((rank + 0.5) / documents, key) for rank, key in enumerate(_unrepeated(own)))
+
+    merged = heapq.merge(turns(True, group.chinese), turns(False, group.english))
+    return islice(_unrepeated(key for _, key in merged), n)
 
 
 def _keyword(uses: _Sum, score: float) -> GroupKeyword:

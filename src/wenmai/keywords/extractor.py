@@ -183,6 +183,8 @@ def _split(word: str) -> Units:
 
 def _rewords(one: Units, other: Units) -> bool:
     """Whether one is the other reordered (生态文艺, 文艺生态), or less one inner unit (唐传奇, 唐人传奇)."""
+    if one[0] not in other:
+        return False
     unshared = len(set(one) ^ set(other))
     return not unshared or (unshared == 1 and one[0] == other[0] and one[-1] == other[-1])
 

@@ -1,7 +1,7 @@
 """The default method: the chance that a person would choose each phrase, by logistic regression.
 
-Each language has one set of weights, and a second that is added to it as a text grows long.
-`benchmarks/fit_keywords.py` fits them.
+Each language has one set of weights, for abstracts. A second is added to it for long papers, and a third
+for everyday documents. `benchmarks/fit_keywords.py` fits them.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,15 +12,25 @@ import numpy as np
 
 from wenmai.core.arrays import Flags, Floats, Ints, changes, count_within, divide, sums_by
 from wenmai.core.document import Role
-from wenmai.keywords.coefficients import CHINESE, CHINESE_LONG, ENGLISH, ENGLISH_LONG
+from wenmai.keywords.coefficients import (
+    CHINESE,
+    CHINESE_EVERYDAY,
+    CHINESE_LONG,
+    ENGLISH,
+    ENGLISH_EVERYDAY,
+    ENGLISH_LONG,
+)
 from wenmai.keywords.phrases import Phrases, dictionary_entries
 from wenmai.keywords.routine import exhorts, routine
-from wenmai.keywords.subjects import prefer_full_forms, raise_compounds, raise_subjects, trust_counts
-from wenmai.keywords.tokens import WordFeatures, is_one_of
+from wenmai.keywords.subjects import (
+    Measures,
+    prefer_full_forms,
+    raise_compounds,
+    raise_subjects,
+    subject_measures,
+)
+from wenmai.keywords.tokens import WordFeatures, are_among, is_one_of
 from wenmai.text.lexicon import Tag
-
-# Named values, one for each phrase.
-Measures: TypeAlias = Iterator[tuple[str, Floats | Flags]]
 
 # Whether a measure has a weight. The costly ones are left out if not.
 Weighed: TypeAlias = Callable[[str], bool]
@@ -33,7 +43,11 @@ _NOTHING = len(Tag)
 _OPENING_WORDS = 400
 # In words. The weights for long texts start to count at the first, and count in full from the second.
 SHORT, _LONG = 1000, 2500
+# How far the weights for everyday documents count at each length. Few of the fitted abstracts are longer
+# than the first, and few of the fitted documents than the third.
+_EVERYDAY_SHARES = {250: 0, 350: 1, 2500: 1, 5000: 0.25}
 _NEWS = 1500  # few of the fitted news stories are longer
+_PARAGRAPHS = 40, 70  # mean words in a paragraph: most everyday documents have fewer, and most papers more
 _STRETCHES = 10
 
 
@@ -125,7 +139,7 @@ def _shape(tokens: WordFeatures, phrases: Phrases, weighed: Weighed) -> Measures
     yield "holds of", phrases.count(~tokens.content) > 0
     for tag in (Tag.VERB, Tag.PLURAL, Tag.NUMBER, Tag.PARTICIPLE):
         if weighed(name := f"{tag.name.lower()} inside"):
-            flags = tokens.tags == tag
+            flags = tokens.tagged(tag)
             yield name, phrases.count(flags) - flags[first] - flags[last] > 0
     everyday_verb = tokens.tagged(Tag.VERB, Tag.ADVERB) * np.maximum(5 - tokens.rarities, 0)
     yield "everyday verb first", everyday_verb[first]
@@ -133,6 +147,11 @@ def _shape(tokens: WordFeatures, phrases: Phrases, weighed: Weighed) -> Measures
     yield "generic word", tokens.generic[first] & (length == 1)
     yield "generic first", tokens.generic[first] & (length > 1)
     yield "generic last", tokens.generic[last] & (length > 1)
+    if weighed("bland") or weighed("names the form"):
+        form = tokens.have("form")
+        bland = phrases.count(tokens.have("bland") | form | tokens.generic) == length
+        yield "bland", bland
+        yield "names the form", bland & form[last]
     if weighed("capitals"):
         yield "capitals", phrases.mean(tokens.capital[phrases.starts] & tokens.capital[phrases.ends - 1])
 
@@ -176,10 +195,56 @@ def longness(tokens: WordFeatures, phrases: Phrases, exhorting: Flags) -> Floats
     """
     batch = tokens.batch
     sizes = batch.totals(tokens.topical)
-    has_abstract = count_within(batch.sentences_with(Role.ABSTRACT), batch.sentence_bounds) > 0
+    has_abstract = _sentences(tokens, Role.ABSTRACT) > 0
     suited = ~exhorting & (has_abstract | (batch.totals(tokens.han) * 2 > sizes))
     shares = suited * np.clip((sizes - SHORT) / (_LONG - SHORT), 0, 1)
     return np.asarray(shares[batch.word_documents[phrases.first_words]])
+
+
+def everydayness(tokens: WordFeatures, phrases: Phrases, how_long: Floats) -> Floats:
+    """From 0 to 1, how far the weights for everyday documents count for each phrase.
+
+    They give way in a paper and in English news, whose readers choose phrases as they would in an abstract.
+    """
+    batch = tokens.batch
+    sizes, documents = batch.totals(tokens.topical), batch.word_documents[phrases.first_words]
+    shares = np.interp(sizes, list(_EVERYDAY_SHARES), list(_EVERYDAY_SHARES.values()))
+    english = batch.totals(tokens.han) * 2 <= sizes
+    if shares[english].any():
+        shares[english] *= 1 - _like_news(tokens, sizes)[english]
+    if not how_long.any():
+        return np.asarray(shares[documents])
+    return np.asarray(shares[documents] * (1 - how_long * _like_a_paper(tokens, sizes)[documents]))
+
+
+def _like_news(tokens: WordFeatures, sizes: Ints) -> Floats:
+    """From 0 to 1. News is brief, reports what others said, addresses nobody, and has few headings."""
+    batch = tokens.batch
+    personal, reporting = (
+        1000 * divide(batch.totals(are_among(tokens, words)), sizes)
+        for words in ("i we our you your shall", "said says told")
+    )
+    headed = (_sentences(tokens, Role.TITLE) > 0) | (_sentences(tokens, Role.HEADING) > 1)
+    brief = np.interp(sizes, (_NEWS, _LONG), (1, 0))
+    return np.asarray(brief * np.interp(personal - 5 * reporting + 20 * headed, (5, 15), (1, 0)))
+
+
+def _like_a_paper(tokens: WordFeatures, sizes: Ints) -> Floats:
+    """From 0 to 1, for a long text. A paper has a paper's parts, or else long paragraphs."""
+    paragraphs = np.ones(len(sizes))
+    for long in np.flatnonzero(sizes > SHORT).tolist():
+        paragraphs[long] = sum(block.role is Role.PROSE for block in tokens.batch.documents[long].blocks)
+    has_parts = _sentences(tokens, Role.ABSTRACT, Role.KEYWORDS, Role.REFERENCE) > 0
+    return np.asarray(np.maximum(has_parts, np.interp(divide(sizes, paragraphs), _PARAGRAPHS, (0, 1))))
+
+
+def _sentences(tokens: WordFeatures, *roles: Role) -> Ints:
+    return count_within(tokens.batch.sentences_with(*roles), tokens.batch.sentence_bounds)
+
+
+def everyday_measures(tokens: WordFeatures, recurring: Phrases) -> Measures:
+    yield from long_measures(tokens, recurring)
+    yield from subject_measures(tokens, recurring)
 
 
 def long_measures(tokens: WordFeatures, phrases: Phrases) -> Measures:
@@ -209,8 +274,8 @@ def long_measures(tokens: WordFeatures, phrases: Phrases) -> Measures:
     word_counts = np.bincount(tokens.keys)
     rarer = np.minimum(word_counts[tokens.keys[first]], word_counts[tokens.keys[last]])
     yield "cohesion", (count - np.log(rarer)) * ~single
-    yield "count of a verb", count * single * np.isin(tokens.tags[first], (Tag.VERB, Tag.VERBAL_NOUN))
-    yield "count of a name", count * (tokens.tags[last] == Tag.NAME)
+    yield "count of a verb", count * single * tokens.tagged(Tag.VERB, Tag.VERBAL_NOUN)[first]
+    yield "count of a name", count * (tokens.tags[last] == Tag.NAME.value)
     yield "count of two characters", count * single * (tokens.sizes[first] <= 2)
 
 
@@ -218,7 +283,7 @@ def long_measures(tokens: WordFeatures, phrases: Phrases) -> Measures:
 _DICTIONARY_WEIGHT = 2.0
 _KEYWORD_LINE_WEIGHT = 3.0
 # Set too: the share of its chance that a routine phrase keeps.
-_ROUTINE_SHARE = 0.001
+ROUTINE_SHARE = 0.001
 
 
 def chances(tokens: WordFeatures, phrases: Phrases) -> Floats:
@@ -230,20 +295,23 @@ def chances(tokens: WordFeatures, phrases: Phrases) -> Floats:
     kept = np.minimum(1, 3 * np.where(chinese, share, 1 - share)) ** 3
     exhorting = exhorts(tokens)
     how_long = longness(tokens, phrases, exhorting)
-    total = _log_odds(tokens, phrases, chinese, how_long)
-    raise_compounds(tokens, phrases, total)
+    how_everyday = everydayness(tokens, phrases, how_long)
+    total = _log_odds(tokens, phrases, chinese, how_long, how_everyday)
     is_routine = routine(tokens, phrases, exhorting)
-    sizes = batch.totals(tokens.topical)[documents]
-    unfitted = (sizes > SHORT / 2) & (how_long == 0) & ~is_routine
-    trust_counts(
-        tokens, phrases, total, (unfitted & ~chinese) * np.clip((sizes - _NEWS) / (_LONG - _NEWS), 0, 1)
-    )
-    raise_subjects(tokens, phrases, total, unfitted)
-    prefer_full_forms(phrases, total, unfitted)
+    apply_rules(tokens, phrases, total, (how_long == 0) & ~is_routine)
     entries, listed = dictionary_entries(tokens, phrases), _in_keyword_line(tokens, phrases) & (kept == 1)
     total += _DICTIONARY_WEIGHT * entries + _KEYWORD_LINE_WEIGHT * listed
-    kept[is_routine & ~entries & ~listed] *= _ROUTINE_SHARE
+    kept[is_routine & ~entries & ~listed] *= ROUTINE_SHARE
     return np.asarray(kept / (1 + np.exp(-np.maximum(total, -100))))
+
+
+def apply_rules(tokens: WordFeatures, phrases: Phrases, log_odds: Floats, among: Flags) -> None:
+    """Changes the log odds in place. `among` are the phrases that are neither a paper's nor routine."""
+    batch = tokens.batch
+    everyday = among & (batch.totals(tokens.topical) > SHORT / 2)[batch.word_documents[phrases.first_words]]
+    raise_compounds(tokens, phrases, log_odds)
+    raise_subjects(tokens, phrases, log_odds, everyday)
+    prefer_full_forms(phrases, log_odds, everyday)
 
 
 def _chinese_shares(tokens: WordFeatures, chinese_words: Flags) -> Floats:
@@ -265,14 +333,22 @@ def _in_keyword_line(tokens: WordFeatures, phrases: Phrases) -> Flags:
     return phrases.ever(lines[batch.word_sentences[starts]] & whole)
 
 
-def _log_odds(tokens: WordFeatures, phrases: Phrases, chinese: Flags, how_long: Floats) -> Floats:
-    long = np.flatnonzero(how_long)
+def _log_odds(
+    tokens: WordFeatures, phrases: Phrases, chinese: Flags, how_long: Floats, how_everyday: Floats
+) -> Floats:
+    long, everyday = np.flatnonzero(how_long), np.flatnonzero(how_everyday)
     sums = _Sums(chinese, ENGLISH, CHINESE)
     long_sums = _Sums(chinese[long], ENGLISH_LONG, CHINESE_LONG)
-    for name, values in measures(tokens, phrases, lambda name: sums.weighs(name) or long_sums.weighs(name)):
+    everyday_sums = _Sums(chinese[everyday], ENGLISH_EVERYDAY, CHINESE_EVERYDAY)
+
+    def weighed(name: str) -> bool:
+        return sums.weighs(name) or long_sums.weighs(name) or everyday_sums.weighs(name)
+
+    for name, values in measures(tokens, phrases, weighed):
         sums.add(name, values)
-        if long_sums.weighs(name):
-            long_sums.add(name, values.take(long))
+        for some, rows in ((long_sums, long), (everyday_sums, everyday)):
+            if some.weighs(name):
+                some.add(name, values.take(rows))
     for slot, held in slots(tokens, phrases):
         for weights, total in sums.languages:
             total += phrases.mean(np.array([weights.get(f"{slot}: {v}", 0.0) for v in SLOT_VALUES])[held])
@@ -281,6 +357,13 @@ def _log_odds(tokens: WordFeatures, phrases: Phrases, chinese: Flags, how_long: 
         for name, values in long_measures(tokens, phrases.only(how_long > 0)):
             long_sums.add(name, values)
         totals[long] += how_long[long] * long_sums.totals()
+    totals[everyday] += how_everyday[everyday] * everyday_sums.totals()
+    recurring = (how_everyday > 0) & (phrases.counts > 1)
+    if recurring.any():
+        recurring_sums = _Sums(chinese[recurring], ENGLISH_EVERYDAY, CHINESE_EVERYDAY)
+        for name, values in everyday_measures(tokens, phrases.only(recurring)):
+            recurring_sums.add(name, values)
+        totals[recurring] += how_everyday[recurring] * recurring_sums.totals()
     return totals
 
 

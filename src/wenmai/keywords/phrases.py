@@ -7,12 +7,14 @@ from itertools import count
 import numpy as np
 
 from wenmai.core.arrays import Flags, Floats, Ints, changes, renumbered, spread, stable_order, sums_by
-from wenmai.keywords.tokens import WordFeatures
+from wenmai.core.document import Role
+from wenmai.keywords.tokens import WordFeatures, is_one_of
 from wenmai.text.lexicon import Tag
 
 LONGEST_PHRASE = 5
 _EVERYDAY = 3.9  # the rarity of 感到 and 达到 is under this, and that of 回收 over
 _NEARLY_ALWAYS = 0.8
+_SIZEABLE, _LONGEST_IN_PASSING = 250, 2  # in words. Few abstracts are longer than the first.
 
 
 @dataclass(frozen=True)
@@ -123,20 +125,26 @@ def _lengthened(tokens: WordFeatures, labels: Ints, next_words: Ints) -> Ints:
     return np.unique(labels * len(tokens.keys) + tokens.keys[next_words], return_inverse=True)[1]
 
 
-def find_phrases(tokens: WordFeatures) -> Phrases:
-    """Runs of up to `LONGEST_PHRASE` words, and titles between 《 and 》, which are never cut."""
+def find_phrases(tokens: WordFeatures, in_passing: Flags | None = None) -> Phrases:
+    """Runs of up to `LONGEST_PHRASE` words, and titles between 《 and 》, which are never cut.
+
+    From a word that is `in_passing`, a run that occurs nowhere else has `_LONGEST_IN_PASSING` words at most.
+    """
     content, hyphenated, in_work = tokens.content, tokens.hyphenated, tokens.in_work
     # A hyphen makes a function word part of a term: "difference-in-differences", "opt-out".
     usable = content | (tokens.have("function word") & ~tokens.han & (hyphenated[:-1] | hyphenated[1:]))
     opens = np.where(in_work, ~tokens.adjacent[:-1], (usable | tokens.have("prefix")) & ~hyphenated[:-1])
     closes = np.where(in_work, ~tokens.adjacent[1:], usable & ~hyphenated[1:])
     extends = tokens.adjacent & np.append(usable | in_work | tokens.have("of"), False)  # "quality of service"
-    telling = np.append(0, np.cumsum(content & ((tokens.tags != Tag.NUMBER) | in_work)))
+    telling = np.append(0, np.cumsum(content & (~tokens.tagged(Tag.NUMBER) | in_work)))
 
     starts = np.flatnonzero(opens & tokens.topical)
     labels, used = tokens.keys[starts], 0
     found = []
     for length in count(1):
+        if in_passing is not None and length > _LONGEST_IN_PASSING:
+            kept = np.flatnonzero((np.bincount(labels)[labels] > 1) | ~in_passing[starts])
+            starts, labels = starts[kept], labels[kept]
         ends = starts + length
         whole = np.flatnonzero(closes[ends - 1] & (telling[ends] > telling[starts]))
         found.append((used + labels[whole], starts[whole], ends[whole]))
@@ -150,9 +158,20 @@ def find_phrases(tokens: WordFeatures) -> Phrases:
 
 def find_terms(tokens: WordFeatures) -> Phrases:
     """The phrases that are well formed, are titles of works, or are in the user's dictionary."""
-    phrases = find_phrases(tokens)
+    phrases = find_phrases(tokens, _in_passing(tokens))
     works = phrases.ever(tokens.in_work[phrases.starts])
     return phrases.only(~_flawed(tokens, phrases) | works | dictionary_entries(tokens, phrases))
+
+
+def _in_passing(tokens: WordFeatures) -> Flags | None:
+    """Longer Chinese has many runs that occur once. They are never chosen, unless the text marks them."""
+    batch = tokens.batch
+    sizes = batch.totals(tokens.han & tokens.topical)
+    if sizes.max(initial=0) <= _SIZEABLE:
+        return None
+    marked = batch.has_role(Role.TITLE, Role.KEYWORDS, Role.HEADING) | tokens.in_work | ~tokens.han
+    marked |= is_one_of(tokens.codes[batch.starts - 1], '"“「')
+    return np.asarray(~marked & (sizes > _SIZEABLE)[batch.word_documents])
 
 
 def dictionary_entries(tokens: WordFeatures, phrases: Phrases) -> Flags:
@@ -185,7 +204,7 @@ def _flawed(tokens: WordFeatures, phrases: Phrases) -> Flags:
     flawed |= bad_edge[first] | bad_edge[last] | (bad_start[first] & ~_numbered_names(tokens, phrases))
     before_clause_word = np.roll(clause_word & ~changes(tokens.batch.word_documents), -1)
     flawed |= ~phrases.ever(~(figure & before_clause_word)[phrases.ends - 1])  # rose 7 pct
-    flawed |= several & (phrases.count(tokens.tags == Tag.TIME) == phrases.lengths)  # 周一下午
+    flawed |= several & (phrases.count(tokens.tagged(Tag.TIME)) == phrases.lengths)  # 周一下午
     flawed |= phrases.count(figure & np.roll(figure, 1) & tokens.hyphenated[:-1]) > 1  # Meeting 2024-01-10
     flawed |= figure[first] & figure[last]  # 14 CFR 39
     flawed |= _cut_from_chinese(tokens, phrases, figure)
@@ -206,13 +225,18 @@ def _numbered_names(tokens: WordFeatures, phrases: Phrases) -> Flags:
     after_figure = np.roll(tokens.have("figure"), 1) & tokens.adjacent[:-1]
     words = np.flatnonzero(after_figure)
     digits, tags = tokens.sizes[words - 1], tokens.tags[words]
-    english = tokens.capital[words] & (tags != Tag.PLURAL) & (tags != Tag.TIME) & ~tokens.have("month")[words]
-    chinese = tokens.han[words] & (tags == Tag.NOUN) & (tokens.sizes[words] > 1) & (digits > 2)
+    english = (
+        tokens.capital[words]
+        & (tags != Tag.PLURAL.value)
+        & (tags != Tag.TIME.value)
+        & ~tokens.have("month")[words]
+    )
+    chinese = tokens.han[words] & (tags == Tag.NOUN.value) & (tokens.sizes[words] > 1) & (digits > 2)
     words = words[(english | chinese) & (digits > 1) & (digits < 6)]
     pairs = _lengthened(tokens, tokens.keys[words - 1], words)
     together = np.bincount(pairs)[pairs]
     constant = 2 * together > np.bincount(tokens.keys[after_figure])[tokens.keys[words]]
-    introduced = tokens.adjacent[words - 1] & ((tokens.tags == Tag.DETERMINER) | tokens.capital)[words - 2]
+    introduced = tokens.adjacent[words - 1] & (tokens.tagged(Tag.DETERMINER) | tokens.capital)[words - 2]
     opens = np.zeros(len(after_figure), np.bool_)
     opens[words[constant & ((together > 1) | (introduced & ~tokens.han[words]))] - 1] = True
     return phrases.ever(opens[phrases.starts]) & (phrases.lengths > 1)
@@ -226,7 +250,7 @@ def _cut_at_a_prefix(tokens: WordFeatures, phrases: Phrases) -> Flags:
     second = np.minimum(first + 1, last)
     # What ends its clause is a quality too, whatever the lexicon calls it: 不新鲜, 不满意.
     final = (phrases.lengths == 2) & phrases.ever(~tokens.adjacent[phrases.ends])
-    qualifies = ((tokens.tags[second] == Tag.ADJECTIVE) | final) & (tokens.sizes[second] > 1)
+    qualifies = ((tokens.tags[second] == Tag.ADJECTIVE.value) | final) & (tokens.sizes[second] > 1)
     names = (tokens.tagged(Tag.NOUN, Tag.TERM)[last] | (phrases.lengths > 2)) & (phrases.counts > 1)
     flawed: Flags = bound | (prefix[first] & ~tokens.content[first] & ~qualifies & ~names)
     return flawed
@@ -239,16 +263,16 @@ def _cut_from_chinese(tokens: WordFeatures, phrases: Phrases, figure: Flags) -> 
     tags, single = tokens.tags, tokens.han & (tokens.sizes == 1)
     after_figure = np.roll(figure, 1) & tokens.adjacent[:-1]
     after_han = np.roll(tokens.han & tokens.content, 1) & tokens.adjacent[:-1]
-    unit = after_figure & (single | (tokens.han & (tags == Tag.NUMBER)) | tokens.have("magnitude"))
+    unit = after_figure & (single | (tokens.han & (tags == Tag.NUMBER.value)) | tokens.have("magnitude"))
     dangling = single & tokens.tagged(Tag.VERB, Tag.ADVERB, Tag.PREPOSITION, Tag.CONJUNCTION)
     flawed = _nearly_always(phrases, unit[phrases.starts])
     flawed |= ~seldom & tokens.han[first] & _nearly_always(phrases, after_figure[phrases.starts])  # 公里
-    flawed |= several & (unit | (single & (tags == Tag.TIME)))[last]
+    flawed |= several & (unit | (single & (tags == Tag.TIME.value)))[last]
     everyday = tokens.han & (tokens.rarities < _EVERYDAY) & tokens.tagged(Tag.VERB, Tag.CONJUNCTION)
-    stray = single & after_han & (tags != Tag.ADJECTIVE) & ~tokens.have("prefix")
+    stray = single & after_han & (tags != Tag.ADJECTIVE.value) & ~tokens.have("prefix")
     flawed |= several & seldom & ((dangling | everyday)[last] | (stray | everyday)[first])
     # However often it recurs, a verb that is nearly always followed by its object ends no term: 数据来自.
-    verb, following = tokens.han & (tags == Tag.VERB), np.minimum(phrases.ends, len(tags) - 1)
+    verb, following = tokens.han & (tags == Tag.VERB.value), np.minimum(phrases.ends, len(tags) - 1)
     has_object = tokens.adjacent[phrases.ends] & tokens.content[following]
     flawed |= several & (verb & everyday)[last] & _nearly_always(phrases, has_object)
     flawed |= verb[last] & _nearly_always(phrases, has_object & figure[following])  # 产量下跌5%
@@ -263,13 +287,13 @@ def _cut_from_english(tokens: WordFeatures, phrases: Phrases, compounded: Flags)
     plain = ~tokens.han & ~compounded & ~tokens.capital
     is_verb = plain & tokens.tagged(Tag.VERB, Tag.PARTICIPLE)
     # Inside a phrase, what looks like a plural is a verb or a verb's subject.
-    plural = plain & (tokens.tags == Tag.PLURAL)
+    plural = plain & tokens.tagged(Tag.PLURAL)
     inside = phrases.count(plural) - plural[first] - plural[last] > 0
     flawed: Flags = (is_verb[last] | inside) & (phrases.counts == 1)
     # However often it recurs, an inflected verb joins its subject or object in no term: FAA proposes.
     finite = is_verb & tokens.have("may be plural")
     goes_on = _nearly_always(phrases, tokens.adjacent[phrases.ends])
-    flawed |= ((finite | (plain & (tokens.tags == Tag.PARTICIPLE)))[last] & goes_on) | finite[first]
+    flawed |= ((finite | (plain & tokens.tagged(Tag.PARTICIPLE)))[last] & goes_on) | finite[first]
     after_slash = (tokens.codes[tokens.batch.starts - 1] == ord("/")) & (tokens.sizes == 1) & ~tokens.han
     flawed |= ~phrases.ever(~after_slash[phrases.starts])
     return flawed

@@ -1,6 +1,6 @@
 """Phrases that recur because of a document's form, and say nothing of its subject.
 
-These are rules and not weights, because no set with chosen keywords holds minutes, contracts or reports.
+These are rules and not weights, because each is too rare in the sets with chosen keywords to be fitted.
 """
 
 import re
@@ -10,7 +10,7 @@ import numpy as np
 from wenmai.core.arrays import Flags, Ints, changes, distinct, mixed
 from wenmai.core.document import Role
 from wenmai.keywords.phrases import Phrases
-from wenmai.keywords.tokens import WordFeatures, is_one_of
+from wenmai.keywords.tokens import WordFeatures, are_among, is_one_of
 from wenmai.text.lexicon import Tag
 
 _OFTEN = 3
@@ -29,12 +29,15 @@ _MANY_OBJECTS = 5
 # A verb opens about a quarter of a government report's clauses, and a tenth of a paper's.
 _EXHORTING = 0.18
 _FEWEST_ACTIONS = 50
+_SPARE_ACTIONS = 30  # beyond that share, since one list of tasks would tip a short text
 
 
 def routine(tokens: WordFeatures, phrases: Phrases, exhorting: Flags) -> Flags:
     """`exhorting` is what `exhorts` says of the batch."""
     often = phrases.counts >= _OFTEN
     found = _speakers(tokens)[tokens.keys[phrases.first_words]] | _officialese(tokens, phrases, exhorting)
+    if (parties := are_among(tokens, _PARTIES)).any():
+        found |= (phrases.count(parties) > 0) & (often | (phrases.lengths > 1))  # 经甲方
     if often.any():
         phrases = phrases.only(often)
         starts, ends = phrases.starts, phrases.ends
@@ -73,7 +76,7 @@ def _are_labels(tokens: WordFeatures, starts: Ints, ends: Ints, marks: str) -> F
 def _speakers(tokens: WordFeatures) -> Flags:
     """For each key, whether it is a name that keeps labelling sentences, as in minutes and interviews."""
     keys, words = tokens.keys, np.flatnonzero(changes(tokens.batch.word_sentences))
-    words = words[np.isin(tokens.tags[words], (Tag.NAME, Tag.TERM)) & (tokens.sizes[words] > 1)]
+    words = words[tokens.tagged(Tag.NAME, Tag.TERM)[words] & (tokens.sizes[words] > 1)]
     labels = words[_are_labels(tokens, words, words + 1, ":：,")]
     speakers, turns = np.unique(keys[labels], return_counts=True)
     kept = (turns > 1) & (turns >= 0.3 * np.bincount(keys)[speakers])
@@ -88,17 +91,15 @@ def _speakers(tokens: WordFeatures) -> Flags:
 def _defined_names(tokens: WordFeatures, phrases: Phrases) -> Flags:
     """A document's name for itself (this Agreement, 本合同), and its parties (Customer, 甲方)."""
     batch, starts, ends, first = tokens.batch, phrases.starts, phrases.ends, phrases.first_words
-    this, means, *obliging = batch.book.ids_of(["this", "means", *_OBLIGING.split()])
+    this, means = batch.book.ids_of(["this", "means"])
     lower_case = tokens.codes[batch.starts[starts]] >= ord("a")
     capital = phrases.ever(tokens.capital[starts]) & (phrases.mean(lower_case) < 0.3)
     initial, final = tokens.codes[batch.starts[first]], tokens.codes[batch.ends[first] - 1]
     pointed_at = tokens.adjacent[starts] & (batch.forms[starts - 1] == this)
     itself = capital & _mostly(phrases, pointed_at, 0.5)
-    obliged = tokens.adjacent[ends] & np.isin(batch.forms.take(ends, mode="clip"), obliging)
+    obliged = tokens.adjacent[ends] & are_among(tokens, _OBLIGING).take(ends, mode="clip")
     # A common noun with a capital is a defined term. A real name, such as Boeing, is tagged as one.
-    defined = (
-        capital & np.isin(tokens.tags[first], (Tag.NOUN, Tag.PLURAL)) & (tokens.rarities[first] < _COMMON)
-    )
+    defined = capital & tokens.tagged(Tag.NOUN, Tag.PLURAL)[first] & (tokens.rarities[first] < _COMMON)
     defined &= final >= ord("a")  # and no acronym
     party = (defined | (final == ord("方"))) & _mostly(phrases, obliged, 0.04)
     # So is any name for an agent that the text defines: "Licensee" means …
@@ -116,25 +117,17 @@ def _defined_names(tokens: WordFeatures, phrases: Phrases) -> Flags:
 
 
 def _pointers(tokens: WordFeatures, phrases: Phrases) -> Flags:
-    """What points at a part or a party (下列情形, 违反本规定, 经甲方, 第一版), or at a code (14 CFR)."""
+    """What points at a part (下列情形, 违反本规定, 第一版), or at a code (14 CFR)."""
     batch, starts, ends, first = tokens.batch, phrases.starts, phrases.ends, phrases.first_words
-    pointing = _are_among(tokens, _POINTING) & ~tokens.in_work
-    found: Flags = phrases.count(pointing | _are_among(tokens, _PARTIES)) > 0
+    pointing = are_among(tokens, _POINTING) & ~tokens.in_work
+    found: Flags = phrases.count(pointing) > 0
     found |= (phrases.lengths == 1) & _mostly(phrases, tokens.adjacent[starts] & pointing[starts - 1], 0.15)
     following = np.minimum(ends, len(batch.forms) - 1)
-    numbered = tokens.adjacent[ends] & (tokens.tags[following] == Tag.NUMBER) & ~tokens.han[following]
-    found |= (tokens.tags[first] == Tag.NUMBER) & ~tokens.han[first] & _mostly(phrases, numbered, 0.6)
+    numbered = tokens.adjacent[ends] & (tokens.tags[following] == Tag.NUMBER.value) & ~tokens.han[following]
+    found |= (tokens.tags[first] == Tag.NUMBER.value) & ~tokens.han[first] & _mostly(phrases, numbered, 0.6)
     for phrase in np.flatnonzero(tokens.codes[batch.starts[first]] == ord("第")):
         found[phrase] |= bool(_NUMBERED_PART.match(batch.text, batch.starts[first[phrase]]))
     return found
-
-
-def _are_among(tokens: WordFeatures, listed: str) -> Flags:
-    book = tokens.batch.book
-    forms = book.ids_of(listed.split())
-    by_form = np.zeros(book.size, np.bool_)
-    by_form[forms] = True
-    return by_form.take(tokens.batch.forms)
 
 
 def _cited_authors(tokens: WordFeatures, phrases: Phrases) -> Flags:
@@ -146,7 +139,7 @@ def _cited_authors(tokens: WordFeatures, phrases: Phrases) -> Flags:
     following, last = np.minimum(ends, len(batch.forms) - 1), ends - 1
 
     def is_year(words: Ints) -> Flags:
-        four_digits: Flags = (tokens.sizes[words] == 4) & (tokens.tags[words] == Tag.NUMBER)
+        four_digits: Flags = (tokens.sizes[words] == 4) & (tokens.tags[words] == Tag.NUMBER.value)
         return is_one_of(tokens.codes[batch.starts[words]], "12") & four_digits
 
     dated = is_year(following) & (tokens.codes[batch.starts[following] - 1] == ord("("))
@@ -162,7 +155,9 @@ def _formulas(tokens: WordFeatures, phrases: Phrases) -> Flags:
     batch, starts, ends, first = tokens.batch, phrases.starts, phrases.ends, phrases.first_words
     last, before, after = first + phrases.lengths - 1, starts - 1, np.minimum(ends, len(tokens.keys) - 1)
     # The shortest function words (in, for, 的) go with any term.
-    opener = tokens.adjacent[starts] & (tokens.tags[before] == Tag.PREPOSITION) & (tokens.sizes[before] > 4)
+    opener = (
+        tokens.adjacent[starts] & (tokens.tags[before] == Tag.PREPOSITION.value) & (tokens.sizes[before] > 4)
+    )
     closer = tokens.adjacent[ends] & tokens.han[after] & (tokens.sizes[after] > 1)
     closer &= is_one_of(tokens.codes[batch.starts[after]], "以之")
     found = np.zeros(len(phrases), np.bool_)
@@ -170,12 +165,12 @@ def _formulas(tokens: WordFeatures, phrases: Phrases) -> Flags:
         if binds.any():
             same = phrases.commonest_repeats(tokens.keys[outer], binds & ~tokens.content[outer]) + 1
             found |= (same > _OFTEN) & (same >= 0.85 * phrases.counts)
-    found &= ~phrases.ever(tokens.capital[starts]) & (tokens.tags[last] != Tag.NAME)
+    found &= ~phrases.ever(tokens.capital[starts]) & (tokens.tags[last] != Tag.NAME.value)
 
-    several, verb = phrases.lengths > 1, tokens.tags[first] == Tag.VERB
+    several, verb = phrases.lengths > 1, tokens.tags[first] == Tag.VERB.value
     set_off = is_one_of(tokens.codes[batch.starts[starts] - 1], "，（(")
     set_off &= is_one_of(tokens.codes[batch.ends[ends - 1]], "，）)")
-    aside = (verb | (tokens.tags[first] == Tag.ADVERB)) & _mostly(phrases, set_off, 0.8)
+    aside = (verb | (tokens.tags[first] == Tag.ADVERB.value)) & _mostly(phrases, set_off, 0.8)
     placed = (tokens.sizes[last] == 1) & is_one_of(tokens.codes[batch.starts[last]], "内前后")
     light = verb & (tokens.rarities[first] < _LIGHT)
     found |= tokens.han[first] & np.where(several, aside | placed, light)
@@ -186,7 +181,9 @@ def exhorts(tokens: WordFeatures) -> Flags:
     """Whether each document is Chinese that lists one action after another, as reports and plans do."""
     opens, leads, verb = _clause_parts(tokens)
     actions = tokens.batch.totals(opens & leads & verb)
-    found: Flags = actions >= np.maximum(_EXHORTING * tokens.batch.totals(opens), _FEWEST_ACTIONS)
+    found: Flags = actions >= np.maximum(
+        _EXHORTING * tokens.batch.totals(opens) + _SPARE_ACTIONS, _FEWEST_ACTIONS
+    )
     return found
 
 
@@ -212,7 +209,7 @@ def _officialese(tokens: WordFeatures, phrases: Phrases, exhorting: Flags) -> Fl
         np.bincount(some, minlength=len(keys))[keys[first]]
         for some in (owners, keys, keys[leaders], keys[leaders[opens[leaders]]])
     )
-    unnamed = tokens.tags[first] != Tag.NAME
+    unnamed = tokens.tags[first] != Tag.NAME.value
     varied, rarity = objects >= _MANY_OBJECTS, tokens.rarities[first]
     # The lexicon's tags miss many such verbs and adverbs (深化, 着力), but their place gives them away.
     dangling = varied & (leading >= 0.85 * count)

@@ -1,7 +1,7 @@
-"""What shows the subjects of a long text, beyond the fitted weights: its names, title and headings.
+"""What shows the subjects of an everyday document: its names, title, headings and recurring nouns."""
 
-These are rules and not weights, because the only long texts with chosen keywords are papers.
-"""
+from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,62 +11,77 @@ from wenmai.keywords.phrases import Phrases
 from wenmai.keywords.tokens import WordFeatures
 from wenmai.text.lexicon import Tag
 
+# Named values, one for each phrase.
+Measures: TypeAlias = Iterator[tuple[str, Floats | Flags]]
+
 _RECURRING, _OFTEN = 3, 10
 # A name or a section's topic has even odds at these counts.
-_NAMED_EVENLY, _TREATED_EVENLY = 6, 7
-_BEST_TOPIC_ODDS, _BEST_NOUN_ODDS = 2.0, 0.5
-_USED_EVENLY = 20  # uses alone, each times its rarity beyond the ordinary
-_ORDINARY = 3.8  # a rarity
-_IN_PASSING = 1.5  # the log odds that a phrase used once loses
-_TITLE_WEIGHT, _HEADING_WEIGHT, _COMPOUND_WEIGHT = 1.0, 0.85, 2.0
-_LONGEST_TOPIC = 5  # in words, of a heading that names its section's topics and no more
+_NAMED_EVENLY, _TREATED_EVENLY = 5, 6
+_BEST_TOPIC_ODDS = 2.5
 _UNCOMMON = 4.4  # the rarity of "notice" and "control" is under this, and that of "fees" over
+_ORDINARY = 3.8  # a rarity
+_TITLE_WEIGHT, _COMPOUND_WEIGHT = 1.0, 2.0
+_LONGEST_TOPIC = 5  # in words, of a heading that names its section's topics and no more
 _FEWEST_IN_FULL, _SHARE_IN_FULL = 5, 0.6
 
 
-def raise_subjects(tokens: WordFeatures, phrases: Phrases, log_odds: Floats, among: Flags) -> None:
-    """Raises, in place, the log odds of the recurring phrases that the text itself marks out."""
-    recurring = among & (phrases.counts >= _RECURRING)
-    if not recurring.any():
-        return
-    batch, phrases = tokens.batch, phrases.only(recurring)
-    sentences = batch.word_sentences[phrases.starts]
+def subject_measures(tokens: WordFeatures, phrases: Phrases) -> Measures:
+    """Of phrases that recur."""
+    batch, starts, first, single = tokens.batch, phrases.starts, phrases.first_words, phrases.lengths == 1
+    sentences = batch.word_sentences[starts]
     in_title, in_heading = (batch.sentences_with(role)[sentences] for role in (Role.TITLE, Role.HEADING))
-    names, han = _odds_of_names(tokens, phrases), tokens.han[phrases.first_words]
-    odds = np.maximum(names, _odds_of_topics(tokens, phrases, in_heading))
-    # The Chinese weights know of the title. A word alone is mostly a piece of a term, unless it is a name.
-    titled = phrases.ever(in_title) & ~han & ((phrases.lengths > 1) | (names > 0))
-    _, (goes_on, _) = _sides(tokens, phrases)
-    headed = phrases.ever(in_heading & ~goes_on) & han & (phrases.total(tokens.sizes) > 2)
-    taken_up = phrases.times(~in_title & ~in_heading) >= _RECURRING
-    gains = taken_up * (_TITLE_WEIGHT * titled + _HEADING_WEIGHT * headed)
-    log_odds[recurring] = np.maximum(log_odds[recurring], _log(odds)) + gains
+    sides = _sides(tokens, phrases)
+    alone, in_prose = ~sides[0][0] & ~sides[1][0], phrases.times(~in_title & ~in_heading)
+    yield "twice", phrases.counts == 2
+    yield "count in prose", np.log1p(in_prose)
+    yield "title taken up", phrases.ever(in_title) & (in_prose >= _RECURRING)
+    yield "heading taken up", phrases.ever(in_heading & ~sides[1][0]) & (in_prose >= _RECURRING)
+    yield "heads a section", _head_sections(tokens, phrases, alone, in_heading) & (in_prose > 0)
+    nouns = single & ~tokens.generic[first] & tokens.tagged(Tag.NOUN, Tag.PLURAL, Tag.NAME, Tag.TERM)[first]
+    rarity = np.clip(phrases.mean(tokens.rarities[starts]) - _ORDINARY, 0, 1.5)  # a plural is rarer
+    yield "noun", nouns
+    yield "uncommon noun", nouns * rarity
+    yield "uncommon noun alone", nouns * rarity * np.log1p(phrases.times(alone))
+    yield "share alone", phrases.mean(alone)
 
 
-def trust_counts(tokens: WordFeatures, phrases: Phrases, log_odds: Floats, shares: Floats) -> None:
-    """In English longer than the fitted news, a noun that keeps coming back beats a phrase in passing.
+def raise_subjects(tokens: WordFeatures, phrases: Phrases, log_odds: Floats, among: Flags) -> None:
+    """Raises, in place, the log odds of what a text uses often and marks out.
 
-    `shares` say, from 0 to 1, how far this holds for each phrase.
+    These are rules and not weights, because few of the fitted documents are long enough to show them.
     """
-    among = shares > 0
-    if not among.any():
+    often = among & (phrases.counts >= _RECURRING) & ~tokens.han[phrases.first_words]
+    if not often.any():
         return
-    batch, phrases, shares = tokens.batch, phrases.only(among), shares[among]
-    first, starts = phrases.first_words, phrases.starts
-    marked = phrases.ever(batch.sentences_with(Role.TITLE, Role.HEADING)[batch.word_sentences[starts]])
-    in_passing = ~marked & (phrases.counts < _RECURRING)
-    lowered = log_odds[among] - shares * in_passing * _IN_PASSING / phrases.counts**2
-    (before, _), (after, _) = _sides(tokens, phrases)
-    nouns = (phrases.lengths == 1) & ~tokens.generic[first] & (tokens.sizes[first] > 3)
-    nouns &= np.isin(tokens.tags[first], (Tag.NOUN, Tag.PLURAL, Tag.NAME, Tag.TERM))
-    rarity = np.clip(phrases.mean(tokens.rarities[starts]) - _ORDINARY, 0, 1.5)
-    uses = phrases.times(~before & ~after)
-    least = np.minimum(shares * nouns * (uses > _RECURRING) * uses * rarity / _USED_EVENLY, _BEST_NOUN_ODDS)
-    log_odds[among] = np.maximum(lowered, _log(least))
+    batch, phrases = tokens.batch, phrases.only(often)
+    first, sentences, sides = (
+        phrases.first_words,
+        batch.word_sentences[phrases.starts],
+        _sides(tokens, phrases),
+    )
+    in_title, in_heading = (batch.sentences_with(role)[sentences] for role in (Role.TITLE, Role.HEADING))
+    # An abbreviation that the text spells out, as in "flight manual (AFM)", is often there only to save room.
+    spelt_out = phrases.ever(tokens.codes[batch.starts[phrases.starts] - 1] == ord("(")) & (
+        phrases.lengths == 1
+    )
+    names = _are_names(tokens, phrases, sides) * phrases.counts / _NAMED_EVENLY / (1 + spelt_out)
+    # An English noun that heads a section (Termination, Cookies), unless it mostly qualifies other nouns.
+    alone = ~sides[0][0] & ~sides[1][0]
+    topics = _head_sections(tokens, phrases, alone, in_heading) & (phrases.mean(alone) >= 0.25)
+    topics &= (phrases.lengths == 1) & (tokens.tagged(Tag.NOUN, Tag.PLURAL) & ~tokens.generic)[first]
+    topics &= (phrases.counts >= _OFTEN) & (phrases.mean(tokens.rarities[phrases.starts]) > _UNCOMMON)
+    odds = np.maximum(names, topics * np.minimum(phrases.counts / _TREATED_EVENLY, _BEST_TOPIC_ODDS))
+    least = np.log(odds, out=np.full(len(odds), -np.inf), where=odds > 0)
+    # A word alone is mostly a piece of a term, unless it is a name.
+    titled = phrases.ever(in_title) & ((phrases.lengths > 1) | (odds > 0))
+    titled &= phrases.times(~in_title & ~in_heading) >= _RECURRING
+    log_odds[often] = np.maximum(log_odds[often], least) + _TITLE_WEIGHT * titled
 
 
-def _log(odds: Floats) -> Floats:
-    return np.asarray(np.log(odds, out=np.full(len(odds), -np.inf), where=odds > 0))
+def _head_sections(tokens: WordFeatures, phrases: Phrases, alone: Flags, in_heading: Flags) -> Flags:
+    """A sentence of one word is a run-in heading: "Fees. Unless the order says otherwise, …"."""
+    sizes = np.diff(tokens.batch.sentence_words)[tokens.batch.word_sentences[phrases.starts]]
+    return phrases.ever(alone & ((in_heading & (sizes <= _LONGEST_TOPIC)) | (sizes == 1)))
 
 
 def _sides(tokens: WordFeatures, phrases: Phrases) -> list[tuple[Flags, Ints]]:
@@ -76,51 +91,26 @@ def _sides(tokens: WordFeatures, phrases: Phrases) -> list[tuple[Flags, Ints]]:
     return [(tokens.adjacent[edge] & tokens.content[outer], outer) for edge, outer in sides]
 
 
-def _odds_of_names(tokens: WordFeatures, phrases: Phrases) -> Floats:
-    """A name in Latin letters that a long text keeps using (Boeing, 737 MAX, npm) is among its subjects.
+def _are_names(tokens: WordFeatures, phrases: Phrases, sides: list[tuple[Flags, Ints]]) -> Flags:
+    """Names in Latin letters that a text keeps using: Boeing, 737 MAX, npm.
 
-    The weights for short texts miss it, because it mostly stands before a noun, as a fragment would.
+    The weights for short texts miss them, because they mostly stand before a noun, as a fragment would.
     """
-    batch = tokens.batch
-    names = (phrases.counts >= _OFTEN) & ~tokens.han[phrases.first_words]
+    names = phrases.counts >= _OFTEN
     if not names.any():
-        return np.zeros(len(phrases))
-    finals = tokens.codes[batch.ends - 1]
+        return names
+    finals = tokens.codes[tokens.batch.ends - 1]
     acronym = tokens.capital & (finals >= ord("A")) & (finals <= ord("Z"))
     named = (acronym | tokens.tagged(Tag.NAME, Tag.TERM)) & ~tokens.han & (tokens.sizes > 2)
-    in_name = named | (tokens.tags == Tag.NUMBER)
+    in_name = named | tokens.tagged(Tag.NUMBER)
     names &= (phrases.mean(named[phrases.ends - 1]) > 0.5) & (phrases.count(in_name) == phrases.lengths)
-    for joined, outer in _sides(tokens, phrases):
+    for joined, outer in sides:
         # A word may be a piece of any term. A name of several words is whole, unless more of a name adjoins.
         goes_on = joined & ((phrases.lengths == 1)[phrases.ids] | in_name[outer] | tokens.capital[outer])
         names &= (
             phrases.commonest_repeats(tokens.keys[outer], goes_on & names[phrases.ids]) < phrases.counts / 2
         )
-    # An abbreviation that the text spells out, as in "flight manual (AFM)", is often there only to save room.
-    spelt_out = phrases.ever(tokens.codes[batch.starts[phrases.starts] - 1] == ord("(")) & (
-        phrases.lengths == 1
-    )
-    return np.asarray(names * phrases.counts / _NAMED_EVENLY / (1 + spelt_out))
-
-
-def _odds_of_topics(tokens: WordFeatures, phrases: Phrases, in_heading: Flags) -> Floats:
-    """An English noun that heads a section (Termination, Cookies) and keeps coming back in the prose.
-
-    The weights for short texts miss it, because an abstract's keywords are seldom single words.
-    """
-    batch, first = tokens.batch, phrases.first_words
-    sentences = batch.word_sentences[phrases.starts]
-    sizes = np.diff(batch.sentence_words)[sentences]
-    (before, _), (after, _) = _sides(tokens, phrases)
-    alone = ~before & ~after
-    # A sentence of one word is a run-in heading: "Fees. Unless the order says otherwise, …".
-    heads = phrases.ever(alone & ((in_heading & (sizes <= _LONGEST_TOPIC)) | (sizes == 1)))
-    rarity = phrases.mean(tokens.rarities[phrases.starts])  # a plural is rarer than its singular
-    nouns = (phrases.lengths == 1) & ~tokens.han[first] & ~tokens.generic[first]
-    nouns &= np.isin(tokens.tags[first], (Tag.NOUN, Tag.PLURAL)) & (rarity > _UNCOMMON)
-    # What mostly qualifies another noun is better said by those terms.
-    topics = heads & nouns & (phrases.counts >= _OFTEN) & (phrases.mean(alone) >= 0.25)
-    return np.asarray(topics * np.minimum(phrases.counts / _TREATED_EVENLY, _BEST_TOPIC_ODDS))
+    return names
 
 
 def raise_compounds(tokens: WordFeatures, phrases: Phrases, log_odds: Floats) -> None:

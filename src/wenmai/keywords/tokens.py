@@ -40,6 +40,26 @@ _CHINESE = """
 
 GENERIC = frozenset((_ENGLISH + _CHINESE).split())
 
+# Their like in everyday documents.
+_BLAND = """
+people person year years day days week weeks month months today area areas item items information detail
+details level point points step steps need needs goal goals idea ideas lot list end order set world place
+change changes question questions process work team group member members user users project projects
+research data support help action actions activity activities term condition conditions service services
+领域 挑战 认识 内容 规定 要求 部分 功能 时间 信息 用户 项目 系统 服务 单位 部门 人员 任务 目标 能力 方向 阶段
+环节 事项 情形 措施 活动 建设 管理 大家 同学 同志 朋友 国家 社会 世界 全国 界面 页面 按钮 点击 选择 完成 提供
+支持 需要 希望 召开 开展 参加 讨论 处理 操作 经验 机会 成果 效果 形式 状态 范围 程度
+"""
+# What kind of document it is, and the parts that any of its kind has.
+_FORMS = """
+proposal report review minutes meeting meetings agenda notice announcement memo manual guide summary overview
+introduction background conclusion conclusions appendix attendees notes update updates post blog chapter
+document terms annual draft version logo link links page source sources references objectives
+手册 指南 说明 说明书 报告 总结 纪要 会议 记录 议程 通知 公告 通报 讲话 演讲 致辞 计划 计划书 方案 简介 概述
+背景 前言 附件 附录 目录 文档 条款 协议 办法 意见 开题 年度 版本 例会 会议纪要 会议记录 用户手册 使用手册
+年终总结 工作总结 发言稿 演讲稿 开题报告
+"""
+
 
 # A plural that does not share its singular's stem, and what replaces its ending.
 _ENDINGS = [
@@ -100,7 +120,7 @@ SINGULARS = PerWord(_guessed, _GUESSES)
 _NEVER_IN_A_TERM = """
 hundred thousand million billion trillion mln bln pct percent dlr dlrs cts said says told
 亿 万元 亿元 多万 余万 余元 万美元 亿美元 是不是 接下来 据介绍 据悉 据了解 整个 有关 如今 人们 他人 别人
-来自 属于 位于 包括 成为 作为 具有 用于 处于 等于
+来自 属于 位于 包括 成为 作为 具有 用于 处于 等于 举行 得出 出席 播发
 """
 _CLAUSE_WORDS = frozenset(_NEVER_IN_A_TERM.split())
 # A figure that is no year, or a word that points, such as 这家 or 本次.
@@ -142,6 +162,8 @@ FLAGS = (
     "dotted",
     "magnitude",
     "month",
+    "bland",
+    "form",
 )
 _BIT = {trait: 1 << place for place, trait in enumerate(FLAGS)}
 _RECORD = np.dtype([("rarity", "d"), ("size", "i"), ("tag", "h"), ("flags", "H")])
@@ -164,6 +186,8 @@ _LISTED = _bits_by_word(
         "bad edge": ["of"],
         "prefix": PREFIXES,
         "month": _MONTHS,
+        "bland": _BLAND.split(),
+        "form": _FORMS.split(),
     }
 )
 
@@ -377,6 +401,14 @@ def _gaps(batch: Batch, codes: Ints, han: Flags, continues: Flags) -> tuple[Flag
         elif gap.rstrip() == "-" and "\n" in gap:
             adjacent[word] = hyphenated[word] = True
     return adjacent & continues, hyphenated & continues
+
+
+def are_among(tokens: WordFeatures, listed: str) -> Flags:
+    book = tokens.batch.book
+    forms = book.ids_of(listed.split())
+    by_form = np.zeros(book.size, np.bool_)
+    by_form[forms] = True
+    return by_form.take(tokens.batch.forms)
 
 
 def is_one_of(codes: Ints, characters: str) -> Flags:

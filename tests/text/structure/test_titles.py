@@ -85,3 +85,19 @@ def test_a_logo_may_stand_above_the_heading_that_is_the_title(tmp_path):
     (document,) = wenmai.read(path)
     assert document.title == "Agenda for the May call"
     assert [block.role for block in document.blocks] == ["caption", "title", "prose"]
+
+
+@pytest.mark.parametrize(
+    ("opening", "title"),
+    [
+        (
+            "# 示例学院开题报告书\n\n| 姓名 | 某甲 |\n|---|---|\n| 论文题目 | 城市内涝的成因 |",
+            "城市内涝的成因",
+        ),
+        ("# 示例学院开题报告书\n\n| 姓名 | 某甲 |\n|---|---|\n| 学号 | 17 |", "示例学院开题报告书"),
+        ("---\ntitle: M-24-07\n---\n\nSUBJECT: Mending the library", "Mending the library"),
+        ("---\ntitle: Roof repairs\n---\n\nSUBJECT: Mending the library", "Roof repairs"),
+    ],
+)
+def test_a_subject_replaces_a_title_that_only_names_a_form(tmp_path, opening, title):
+    assert read(tmp_path, f"{opening}\n\n{ENGLISH}", "md").title == title

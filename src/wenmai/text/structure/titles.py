@@ -43,6 +43,11 @@ _STATED = LazyPattern(r"(?:(?:论\ *文|中\ *文)?\ *题\ *目|Subject|SUBJECT|
 _SECTION = LazyPattern(
     r"(?i:(?:section|chapter|part|article)\ \w+\b|(?:overview|background|summary|agenda|概述|背景|简介)\Z)"
 )
+# A title that gives only a form's name or a number, and the line or cell below it that gives the subject.
+_FORM = LazyPattern(
+    r""".*(?:开题报告|任务书|申[请报]书|中期检查)[书表]?\Z | [A-Z]{0,4}[-\ ]?\d+(?:[-/]\d+)+\Z"""
+)
+_SUBJECT = LazyPattern(r"(?:(?:题\ *目|[课项][题目]名称)[:：]?\t|\A(?:SUBJECT|Subject):\s)\s*([^\t\n]{4,})")
 _LONGEST_MASTHEAD = 12  # blocks
 _WIDEST_LINE = 160  # columns
 _MOST_TITLE_LINES = 3
@@ -152,7 +157,17 @@ def _could_head_a_document(line: str) -> bool:
 
 
 def with_title(document: Document) -> Document:
-    """A file's document with its title: the one it states, its title block, or a heading that opens it."""
+    """A file's document with its title, or with its subject if the title only names a form."""
+    document = _with_own_title(document)
+    if document.title and _FORM.match(_squeezed(document.title)):
+        for start, end, _ in document.blocks[:_LONGEST_MASTHEAD]:
+            if subject := _SUBJECT.search(document.text[start:end]):
+                return replace(document, title=_shown(subject[1]))
+    return document
+
+
+def _with_own_title(document: Document) -> Document:
+    """The one it states, its title block, or a heading that opens it."""
     if document.title or not document.blocks:
         return document
     text, blocks = document.text, document.blocks

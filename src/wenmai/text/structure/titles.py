@@ -47,7 +47,9 @@ _SECTION = LazyPattern(
 _FORM = LazyPattern(
     r""".*(?:开题报告|任务书|申[请报]书|中期检查)[书表]?\Z | [A-Z]{0,4}[-\ ]?\d+(?:[-/]\d+)+\Z"""
 )
-_SUBJECT = LazyPattern(r"(?:(?:题\ *目|[课项][题目]名称)[:：]?\t|\A(?:SUBJECT|Subject):\s)\s*([^\t\n]{4,})")
+_SUBJECT = LazyPattern(
+    r"(?:(?:题\ *目|[课项][题目]名称)[:：]?\ *[\t|]|\A(?:SUBJECT|Subject):\s)\s*([^\t\n|]{4,})"
+)
 _LONGEST_MASTHEAD = 12  # blocks
 _WIDEST_LINE = 160  # columns
 _MOST_TITLE_LINES = 3

@@ -135,21 +135,26 @@ class Fragments:
         chosen: set[Units] = set()
         within_chosen: set[Units] = set()
         spelt: set[str] = set()
-        covered = self._covered
+        covered, spellings, spelt_words = self._covered, self._spellings, self._spelt
+        all_starts, firsts, counts, lengths = self._starts, self._firsts, self._counts, self._lengths
         for phrase in order:
-            first, length = self._firsts[phrase], self._lengths[phrase]
-            starts = self._starts[first : first + self._counts[phrase]]
-            overlaps = 0
-            for start in starts:
-                overlaps += covered.find(1, start, start + length) >= 0
-            if overlaps > _MOST_OVERLAP * len(starts):
-                continue
+            first, length = firsts[phrase], lengths[phrase]
+            starts = all_starts[first : first + counts[phrase]]
             word = starts[0]
-            units = self._units(word, length)
+            units = _split(spellings[spelt_words[word]])
+            for later in range(word + 1, word + length):
+                units += _split(spellings[spelt_words[later]])
             if units in within_chosen:
                 continue
             pieces = _cutter(len(units))(units)
             if not chosen.isdisjoint(pieces):
+                continue
+            clear = len(starts) * (1 - _MOST_OVERLAP)  # how many more must be clear of the chosen
+            for start in starts:
+                clear -= covered.find(1, start, start + length) < 0
+                if clear <= 0:
+                    break
+            else:
                 continue
             if self._in_long_text[word] and any(_rewords(units, other) for other in chosen):
                 continue
@@ -168,12 +173,6 @@ class Fragments:
         """A phrase without what may or may not part its words: Node.js is nodejs, and e-mail is email."""
         written = self._text[self._word_starts[first_word] : self._word_ends[first_word + length - 1]]
         return (written if written.isalnum() else _JOINTS.sub("", written)).lower()
-
-    def _units(self, first_word: int, length: int) -> Units:
-        units = _split(self._spellings[self._spelt[first_word]])
-        for word in range(first_word + 1, first_word + length):
-            units += _split(self._spellings[self._spelt[word]])
-        return units
 
 
 @lru_cache(1 << 14)

@@ -5,6 +5,7 @@ for everyday documents. `benchmarks/fit_keywords.py` fits them.
 """
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 from itertools import compress
 from typing import TypeAlias
 
@@ -109,7 +110,7 @@ def _places(tokens: WordFeatures) -> Ints:
     """Each word's place among its document's topical words. Each language has an opening of its own."""
     chinese, openings = in_chinese_sentences(tokens), tokens.batch.word_bounds[tokens.batch.word_documents]
     places = np.empty(len(chinese), np.intp)
-    for own in (chinese, ~chinese):
+    for own in filter(np.any, (chinese, ~chinese)):
         before = np.append(0, np.cumsum(tokens.topical & own))
         np.copyto(places, before[1:] - before[openings], where=own)
     return places
@@ -349,9 +350,12 @@ def _log_odds(
         for some, rows in ((long_sums, long), (everyday_sums, everyday)):
             if some.weighs(name):
                 some.add(name, values.take(rows))
-    for slot, held in slots(tokens, phrases):
-        for weights, total in sums.languages:
-            total += phrases.mean(np.array([weights.get(f"{slot}: {v}", 0.0) for v in SLOT_VALUES])[held])
+    held = list(slots(tokens, phrases))
+    for weights, total in sums.languages:
+        each = (
+            np.array([weights.get(f"{slot}: {v}", 0.0) for v in SLOT_VALUES]).take(own) for slot, own in held
+        )
+        total += phrases.mean(reduce(np.add, each))
     totals = sums.totals()
     if len(long):
         for name, values in long_measures(tokens, phrases.only(how_long > 0)):

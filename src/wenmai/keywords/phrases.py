@@ -41,10 +41,7 @@ class Phrases:
         longest = lengths.max(initial=0)
         ranks = (_first_alike(labels, starts) + 1) * longest - lengths
         order = stable_order(ranks) if ranks.max(initial=0) < 2**31 else np.argsort(ranks, kind="stable")
-        return cls._of_sorted(changes(ranks[order]), starts[order], ends[order])
-
-    @classmethod
-    def _of_sorted(cls, is_first: Flags, starts: Ints, ends: Ints) -> "Phrases":
+        is_first, starts, ends = changes(ranks[order]), starts[order], ends[order]
         ids, firsts = is_first.cumsum() - 1, np.flatnonzero(is_first)
         return cls(ids, starts, ends, firsts, np.bincount(ids), starts[firsts], (ends - starts)[firsts])
 
@@ -52,8 +49,17 @@ class Phrases:
         return len(self.firsts)
 
     def only(self, kept: Flags) -> "Phrases":
-        own = np.flatnonzero(kept[self.ids])
-        return self._of_sorted(changes(self.ids[own]), self.starts[own], self.ends[own])
+        rows, own = np.flatnonzero(kept), np.flatnonzero(kept.take(self.ids))
+        counts = self.counts.take(rows)
+        return Phrases(
+            np.repeat(np.arange(len(rows)), counts),
+            self.starts.take(own),
+            self.ends.take(own),
+            counts.cumsum() - counts,
+            counts,
+            self.first_words.take(rows),
+            self.lengths.take(rows),
+        )
 
     def mean(self, by_occurrence: Floats | Ints | Flags) -> Floats:
         means = by_occurrence.take(self.firsts).astype(np.float64)

@@ -57,7 +57,7 @@ introduction background conclusion conclusions appendix attendees notes update u
 document terms annual draft version logo link links page source sources references objectives
 手册 指南 说明 说明书 报告 总结 纪要 会议 记录 议程 通知 公告 通报 讲话 演讲 致辞 计划 计划书 方案 简介 概述
 背景 前言 附件 附录 目录 文档 条款 协议 办法 意见 开题 年度 版本 例会 会议纪要 会议记录 用户手册 使用手册
-年终总结 工作总结 发言稿 演讲稿 开题报告
+年终总结 工作总结 发言稿 演讲稿 开题报告 报告书 任务书 毕业论文 毕业设计 学位论文
 """
 
 

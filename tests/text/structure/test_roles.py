@@ -49,6 +49,8 @@ def test_a_chinese_thesis(gap):
         (Role.HEADING, "1.1 研究背景"),
         (Role.PROSE, STRAW),
         (Role.CAPTION, "表1-1 各村产量"),
+        (Role.CAPTION, "图为村民在田里收割。"),
+        (Role.CAPTION, "某甲 供图"),
         (Role.TABLE, "村庄\t面积\t产量"),
         (Role.TABLE, "东村 12.5 480"),
         (Role.FORMULA, "y = a·x + b （1）"),

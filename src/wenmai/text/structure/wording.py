@@ -128,9 +128,13 @@ _NUMBERED_HEADING = LazyPattern(
 _BULLETS = frozenset("-*+–—•·●○▪_“\"'‘(（[［")
 _WIDEST_HEADING = 80  # columns
 _WIDEST_CAPTION = 600
+# The press numbers no photograph. It says what one shows, or who took it.
+_PHOTOGRAPH = LazyPattern(r"图为[^。]{2,100}。?(?:[^。]{2,20}[摄图])?|[^。，]{2,20}(?:供图|[\s/]摄)")
 
 
 def is_caption(block: str) -> bool:
+    if (block[-1] in "摄图" or block[:2] == "图为") and _PHOTOGRAPH.fullmatch(block):
+        return True
     if block[0] not in CAPTION_INITIALS and block[:2] not in CAPTION_OPENINGS:
         return False
     head = plain(block[:60])

@@ -120,3 +120,15 @@ def test_a_dismissal_is_stated_and_is_not_called_nothing_found():
     part = ReportParts(check([STRAW, STRAW]).without(sources={("1", "2")}), "en").document(0)
     assert "A reviewer dismissed 1 passage" in part
     assert "No shared passage was found" not in part
+
+
+def test_a_click_dismisses_one_source_and_leaves_the_matches_inside_it():
+    archive = {"long": PHARMACY + STRAW + BRIDGE, "short": STRAW, "twice": BRIDGE + TIDES + BRIDGE}
+    report = check({"essay": PHARMACY + STRAW + BRIDGE + FERRY}, archive)
+    clicks = []
+    ReportParts(report, controls=Controls(lambda _, numbers: clicks.append(numbers) or Markup())).document(0)
+    sources = {passage.number: passage.source for passage in report[0].passages}
+    assert sorted(number for numbers in clicks for number in numbers) == list(sources)
+    assert sorted(tuple({sources[n] for n in numbers}) for numbers in clicks) == [(name,) for name in archive]
+    left = report[0].without(passages=clicks[0])
+    assert {passage.source for passage in left.passages} == {"short", "twice"}

@@ -45,11 +45,14 @@ TABLE_TYPES = {
 class Controls:
     """What a host page puts beside each passage and source, such as a button that dismisses it.
 
-    `passage` gets the numbers of all the passages at one place, and then that of each further source.
+    `passage` gets the numbers of one source's passage and its repeats. `same_as` goes in the notice at the
+    top of a document that the archive may hold already, settled or not. `review` goes under its state.
     """
 
     passage: Callable[[CheckedDocument, Sequence[int]], Markup] = lambda document, numbers: Markup()
     source: Callable[[CheckedDocument, str], Markup] = lambda document, source: Markup()
+    same_as: Callable[[CheckedDocument], Markup] = lambda document: Markup()
+    review: Callable[[CheckedDocument], Markup] = lambda document: Markup()
 
 
 class ReportParts:
@@ -83,7 +86,7 @@ class ReportParts:
         }
 
     def overview(self, *, downloads: bool = False) -> Markup:
-        """What was compared with what, the class table and the"""
+        """What was compared with what, the class table and the groups."""
         report = self._report
         return self._render(
             "overview.html",

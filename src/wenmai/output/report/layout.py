@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -63,27 +63,62 @@ def _endings(name: str) -> list[str]:
 
 @dataclass
 class PassageCluster:
-    """One place in a document, with its longest passage and the other sources that have the same text."""
+    """What one click dismisses: a passage, and its repeats where the same source has that text again."""
 
     passage: SharedPassage
-    others: list[SharedPassage] = field(default_factory=list)
+    repeats: list[SharedPassage] = field(default_factory=list)
 
     @property
     def numbers(self) -> list[int]:
-        return [passage.number for passage in (self.passage, *self.others)]
+        return [passage.number for passage in (self.passage, *self.repeats)]
 
 
 def passage_clusters(document: CheckedDocument) -> list[PassageCluster]:
-    clusters: list[PassageCluster] = []
-    for passage in sorted(document.passages, key=lambda p: (p.own, (p.start - p.end) * p.similarity)):
-        least = _SAME_PLACE * (passage.end - passage.start)
-        for cluster in clusters:
-            if min(passage.end, cluster.passage.end) - max(passage.start, cluster.passage.start) >= least:
-                cluster.others.append(passage)
+    """In reading order. A repeat reaches no further than its passage, so nothing unseen goes with it."""
+    by_source: defaultdict[str, list[PassageCluster]] = defaultdict(list)
+    for passage in sorted(document.passages, key=lambda p: (p.start - p.end, -p.similarity)):
+        for cluster in by_source[passage.source]:
+            if (
+                _share_in(passage, cluster.passage) == 1
+                and _share_in(cluster.passage, passage) >= _SAME_PLACE
+            ):
+                cluster.repeats.append(passage)
                 break
         else:
-            clusters.append(PassageCluster(passage))
-    return sorted(clusters, key=lambda cluster: cluster.passage.number)
+            by_source[passage.source].append(PassageCluster(passage))
+    return sorted(chain(*by_source.values()), key=lambda cluster: cluster.passage.number)
+
+
+def _share_in(passage: SharedPassage, other: SharedPassage) -> float:
+    return (min(passage.end, other.end) - max(passage.start, other.start)) / (passage.end - passage.start)
+
+
+@dataclass
+class Finding:
+    """One place in a document: its likeliest source's passage, and the others that lie in it."""
+
+    lead: PassageCluster
+    others: list[PassageCluster] = field(default_factory=list)
+
+    @property
+    def passage(self) -> SharedPassage:
+        return self.lead.passage
+
+
+def findings(document: CheckedDocument) -> list[Finding]:
+    def precedence(cluster: PassageCluster) -> tuple[bool, float]:
+        passage = cluster.passage
+        return passage.own, (passage.start - passage.end) * passage.similarity
+
+    found: list[Finding] = []
+    for cluster in sorted(passage_clusters(document), key=precedence):
+        for finding in found:
+            if _share_in(cluster.passage, finding.passage) >= _SAME_PLACE:
+                finding.others.append(cluster)
+                break
+        else:
+            found.append(Finding(cluster))
+    return sorted(found, key=lambda finding: finding.passage.number)
 
 
 class Band(NamedTuple):

@@ -1,6 +1,7 @@
 """Compare the submissions with each other and with an archive, and put each one's result together."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -82,7 +83,7 @@ class Checker:
             _result(
                 submission,
                 known[place],
-                [(p, known[s]) for p, s in self._found[place]],
+                [(p, known[s], s in self._archive) for p, s in self._found[place]],
                 self._widely_shared(place),
                 has_sources,
             )
@@ -123,13 +124,13 @@ def _search(
 def _result(
     submission: Submission,
     identity: Identity,
-    found: list[tuple[MatchedPassage, Identity]],
+    found: list[tuple[MatchedPassage, Identity, bool]],
     widely_shared: list[Span],
     has_sources: bool,
 ) -> CheckedDocument:
     found.sort(key=lambda pair: (pair[0].start, -pair[0].end))
     status = Status.CHECKED if has_sources else Status.NO_SOURCES
-    return CheckedDocument(
+    result = CheckedDocument(
         identity.id,
         status if submission.has_text else Status.NOTHING_TO_CHECK,
         identity.title,
@@ -143,10 +144,17 @@ def _result(
         identity.unread_pages,
         widely_shared=tuple(widely_shared),
     )
+    shares = result.figures.sources if result.figures else ()
+    return replace(result, same_as=tuple(s.id for s in shares if s.in_archive and s.ratio >= 0.8))
 
 
 def _shared(
-    number: int, submission: Submission, identity: Identity, passage: MatchedPassage, source: Identity
+    number: int,
+    submission: Submission,
+    identity: Identity,
+    passage: MatchedPassage,
+    source: Identity,
+    in_archive: bool,
 ) -> SharedPassage:
     span = Span(passage.start, passage.end)
     tricks = {
@@ -166,4 +174,5 @@ def _shared(
         submission.attribution.within(submission.prepared.text, span, passage.source_text),
         share_an_author(identity.authors, source.authors),
         tuple(sorted(tricks)),
+        in_archive,
     )

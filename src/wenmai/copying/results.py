@@ -6,8 +6,10 @@ Offsets are in the checked document, except those named `source_`.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
+from math import ceil
 
 from wenmai.copying.counting import CharacterCounter, inside, merged, outside
 from wenmai.copying.disguises import Disguise, Trick
@@ -62,6 +64,7 @@ class SharedPassage:
     cited: tuple[Span, ...] = ()  # the parts that are in quotation marks or carry a citation
     own: bool = False  # whether the source has an author in common with the document
     tricks: tuple[Trick, ...] = ()
+    in_archive: bool = False  # False if the source is only another submission
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +74,7 @@ class SourceShare:
     ratio: float
     passages: int
     own: bool
+    in_archive: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,13 +95,19 @@ class Figures:
     copied: int
     copied_without_cited: int
     copied_without_own: int | None  # None unless the document's author is known
+    copied_without_same: int  # from the sources that are not in the document's `same_as`
     by_kind: dict[Kind, int]  # each copied character under the closest kind that covers it
-    sources: tuple[SourceShare, ...]  # largest first
+    sources: tuple[SourceShare, ...]  # the archive's, then other submissions; of each, the largest first
     chapters: tuple[ChapterShare, ...]
 
     @property
+    def largest_source(self) -> SourceShare | None:
+        """Of all sources. The archive's wins a tie."""
+        return max(self.sources, key=lambda share: share.copied, default=None)
+
+    @property
     def copied_from_largest_source(self) -> int:
-        return self.sources[0].copied if self.sources else 0
+        return self.largest_source.copied if self.largest_source else 0
 
     @property
     def ratio(self) -> float:
@@ -112,6 +122,10 @@ class Figures:
         return None if self.copied_without_own is None else self.copied_without_own / self.checked
 
     @property
+    def ratio_without_same(self) -> float:
+        return self.copied_without_same / self.checked
+
+    @property
     def largest_source_ratio(self) -> float:
         return self.copied_from_largest_source / self.checked
 
@@ -120,6 +134,7 @@ def _measure(
     counter: CharacterCounter,
     passages: Sequence[SharedPassage],
     chapters: Sequence[Chapter],
+    same_as: Collection[str],
     *,
     has_author: bool,
 ) -> Figures:
@@ -132,8 +147,9 @@ def _measure(
             span for p in passages for span in outside(p.start, p.end, p.cited)
         ),
         copied_without_own=counter.covered(_spans(p for p in passages if not p.own)) if has_author else None,
+        copied_without_same=counter.covered(_spans(p for p in passages if p.source not in same_as)),
         by_kind=dict(_by_kind(counter, passages)),
-        sources=tuple(sorted(_by_source(counter, passages), key=lambda share: -share.copied)),
+        sources=tuple(sorted(_by_source(counter, passages), key=lambda s: (not s.in_archive, -s.copied))),
         chapters=tuple(_by_chapter(counter, copied, chapters)),
     )
 
@@ -156,7 +172,8 @@ def _by_source(counter: CharacterCounter, passages: Sequence[SharedPassage]) -> 
         grouped[passage.source].append(passage)
     for source, shared in grouped.items():
         copied = counter.covered(_spans(shared))
-        yield SourceShare(source, copied, copied / counter.total, len(shared), shared[0].own)
+        first = shared[0]
+        yield SourceShare(source, copied, copied / counter.total, len(shared), first.own, first.in_archive)
 
 
 def _by_chapter(
@@ -194,6 +211,11 @@ class CheckedDocument:
     # Text that so many submissions share that only some of them may be listed as its sources.
     widely_shared: tuple[Span, ...] = ()
     dismissed: tuple[SharedPassage, ...] = ()  # by a reviewer; they count in no figure
+    # The archive's documents that may be this very work, or else a whole copy's source. `ratio` counts them.
+    same_as: tuple[str, ...] = ()
+    settled: bool = False  # whether a reviewer has said which
+    reviewed: bool = False
+    note: str = ""  # the reviewer's
 
     def counter(self) -> CharacterCounter:
         return CharacterCounter(self.text, ((part.start, part.end) for part in self.excluded))
@@ -203,7 +225,9 @@ class CheckedDocument:
         """None for a document that was not checked."""
         if self.status is not Status.CHECKED:
             return None
-        return _measure(self.counter(), self.passages, self.chapters, has_author=bool(self.authors))
+        return _measure(
+            self.counter(), self.passages, self.chapters, self.same_as, has_author=bool(self.authors)
+        )
 
     @property
     def ratio(self) -> float | None:
@@ -215,6 +239,18 @@ class CheckedDocument:
         kept = tuple(p for p in self.passages if p.number not in gone)
         dismissed = sorted([*self.dismissed, *gone.values()], key=lambda passage: passage.number)
         return replace(self, passages=kept, dismissed=tuple(dismissed))
+
+    def settle(self, *, same: bool) -> "CheckedDocument":
+        """Answer `same_as`. If they are this very work they are dismissed, and if not they count."""
+        if same:
+            return replace(self.without(sources=self.same_as), settled=True)
+        back = [p for p in self.dismissed if p.source in self.same_as]
+        return replace(
+            self,
+            passages=tuple(sorted([*self.passages, *back], key=lambda passage: passage.number)),
+            dismissed=tuple(p for p in self.dismissed if p.source not in self.same_as),
+            settled=True,
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -235,6 +271,14 @@ class Failure:
     error: str
 
 
+@dataclass(frozen=True, slots=True)
+class CommonSource:
+    """A document of the archive, and the other submissions that have the same text from it."""
+
+    source: str
+    documents: tuple[str, ...]  # in input order
+
+
 @dataclass(frozen=True)
 class CheckReport(Displayed):
     """Each document's result in input order, and what was compared with what."""
@@ -250,6 +294,9 @@ class CheckReport(Displayed):
     archive_names: tuple[str, ...] = ()
     # Every file that the check read, which `write` must not replace.
     paths: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    # A stored check has these.
+    name: str = ""
+    date: datetime | None = None
 
     def __iter__(self) -> Iterator[CheckedDocument]:
         return iter(self.documents)
@@ -271,6 +318,48 @@ class CheckReport(Displayed):
             return document.without(passages=numbers, sources=names) if numbers or names else document
 
         return replace(self, documents=tuple(map(reduced, self.documents)))
+
+    def common_sources(self, document: str, start: int, end: int) -> list[CommonSource]:
+        """For a place in a document: each archive source that it has there, and who else has that text.
+
+        Another submission has it if they share half of the shorter of their two passages in the source.
+        A source that nobody else has there is left out, and so are dismissed passages.
+        """
+        by_document, by_source = self._from_archive
+        sharers: defaultdict[str, set[str]] = defaultdict(set)
+        for ours in by_document.get(document, ()):
+            if ours.start < end and start < ours.end:
+                there = _in_source(ours, start, end)
+                sharers[ours.source].update(
+                    other for other, theirs in by_source[ours.source] if _half_shared(there, theirs)
+                )
+        found = [
+            CommonSource(source, tuple(d for d in by_document if d in names and d != document))
+            for source, names in sharers.items()
+        ]
+        return sorted((c for c in found if c.documents), key=lambda common: -len(common.documents))
+
+    @cached_property
+    def _from_archive(self) -> tuple[dict[str, list[SharedPassage]], dict[str, list[tuple[str, Span]]]]:
+        """The passages from the archive by document; and by source, who has which part of it."""
+        by_document = {d.id: [p for p in d.passages if p.in_archive] for d in self}
+        by_source: defaultdict[str, list[tuple[str, Span]]] = defaultdict(list)
+        for document, passages in by_document.items():
+            for p in passages:
+                by_source[p.source].append((document, Span(p.source_start, p.source_end)))
+        return by_document, by_source
+
+
+def _in_source(passage: SharedPassage, start: int, end: int) -> Span:
+    """About where a part of a passage is in its source."""
+    scale = (passage.source_end - passage.source_start) / (passage.end - passage.start)
+    low, high = max(start, passage.start) - passage.start, min(end, passage.end) - passage.start
+    return Span(passage.source_start + int(low * scale), passage.source_start + ceil(high * scale))
+
+
+def _half_shared(first: Span, second: Span) -> bool:
+    shared = min(first.end, second.end) - max(first.start, second.start)
+    return 2 * shared >= min(first.end - first.start, second.end - second.start)
 
 
 # Two documents are linked by this share of either, or this many characters.

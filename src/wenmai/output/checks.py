@@ -58,7 +58,7 @@ def _rows(say: ReportWording, translated: bool, report: CheckReport) -> Iterator
             "; ".join(document.authors),
             say(f"status-{document.status}") if translated else document.status.value,
             *(None if ratio is None else round(ratio, 6) for ratio in ratios),
-            figures.sources[0].id if figures and figures.sources else None,
+            figures.largest_source.id if figures and figures.largest_source else None,
             *(getattr(figures, name) if figures else None for name in COUNTS),
             sum(part.characters for part in document.excluded) if document.text else None,
             len(document.passages) if figures else None,
@@ -96,6 +96,7 @@ def _table_lines(report: CheckReport) -> Iterator[str]:
 
 _PASSAGES_SHOWN = 5
 _EXCERPT_CELLS = 96
+_WITHOUT_SAME = ("ratio_without_same", "copied_without_same")
 
 
 def record(document: CheckedDocument, face: Face = "command") -> dict[str, object]:
@@ -108,6 +109,8 @@ def record(document: CheckedDocument, face: Face = "command") -> dict[str, objec
         "status": document.status,
         **({"error": worded(document.error, face)} if document.error else {}),
         **{name: getattr(figures, name) if figures else None for name in (*RATIOS, *COUNTS, "by_kind")},
+        "same_as": document.same_as,
+        **{name: getattr(figures, name) if figures else None for name in _WITHOUT_SAME},
         "sources": figures.sources if figures else (),
         "chapters": figures.chapters if figures else (),
         "passages": [fields_of(p) | {"text": document.text[p.start : p.end]} for p in document.passages],

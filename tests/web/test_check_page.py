@@ -92,14 +92,38 @@ def test_a_check_can_be_cancelled_restarted_and_left(page, held_up):
     expect(page.locator(".class-table").get_by_role("row", name="b.txt")).to_contain_text("100%")
 
 
-def test_choices_add_up_and_a_file_counts_once(page):
+def test_choices_add_up_and_can_be_removed(page):
     run(page)
     expect(page.get_by_text("Choose the documents to check first.")).to_be_visible()
-    choose(page, "submissions", {"a.txt": STRAW})
-    choose(page, "submissions", {"a.txt": STRAW, "b.txt": BRIDGE})
-    expect(page.locator("#submissions .chosen")).to_contain_text("2 files in all")
+    listed = page.locator("[data-files=submissions] li bdi")
+    choose(page, "submissions", {"a.txt": STRAW, "~$a.docx": "lock"})
+    expect(page.get_by_text("Passed over 1 temporary file")).to_be_visible()
+    choose(page, "submissions", {"b.txt": BRIDGE, "c.txt": FERRY})
+    expect(listed).to_have_text(["a.txt", "b.txt", "c.txt"])
+    page.get_by_role("button", name="Remove b.txt").click()
+    expect(listed).to_have_text(["a.txt", "c.txt"])
+    expect(page.get_by_role("button", name="Remove c.txt")).to_be_focused()
     page.get_by_role("button", name="Clear").click()
+    expect(listed).to_have_count(0)
     expect(page.locator("#submissions .chosen")).to_be_empty()
+
+
+def test_the_same_file_twice_is_two_students_and_choices_outlast_the_language(page):
+    page.goto("/check")
+    for _ in range(2):
+        choose(page, "submissions", {"essay.txt": STRAW})
+        choose(page, "archive", {"old.txt": BRIDGE})
+    expect(page.get_by_text("counts as another student’s")).to_have_count(1)
+    page.get_by_text("Exclusions and authors").click()
+    page.locator("[data-exclusion=references]").uncheck()
+    page.get_by_role("link", name="中文").click()
+    expect(page.get_by_text("按另一名学生的作业检测")).to_have_count(1)
+    expect(page.locator(".listed bdi")).to_have_text(["essay.txt", "essay.txt", "old.txt"])
+    expect(page.locator("[data-exclusion=references]")).to_be_visible()
+    expect(page.locator("[data-exclusion=references]")).not_to_be_checked()
+    page.get_by_role("button", name="开始检测").click()
+    for name in ("essay.txt", "essay (2).txt"):
+        expect(page.locator(".class-table tbody th", has_text=name).locator("..")).to_contain_text("100%")
 
 
 def test_names_stay_text_and_fit_a_narrow_window(page):

@@ -34,7 +34,8 @@ What a page builds on:
                            return list(found), feedback
 
     language.py    `explain(language, x)` words an error or a `Message`. After `str()`, it has no code.
-    static/app.js  `t`, `element`, `request`, `upload`, `follow` (a job), `dropzone`, `confirmed`, `notify`.
+    static/app.js  `t`, `element`, `request`, `upload`, `follow` (a job), `dropzone`, `confirmed`, `notify`,
+                   `changeLanguageInPlace`.
                    An element with `data-load="URL"` is filled from there once the page is shown.
     static/*.css   tokens.css has the colours and sizes, base.css the elements, components.css the classes.
 

@@ -2,6 +2,7 @@
 import messages from "/messages.js";
 
 const POLL_MILLISECONDS = 250;
+const LOCK_FILE = /(^|\/)~\$[^/]*$/; // Word leaves one beside each open document
 const HIDDEN = /(^|\/)(\.|~\$|(thumbs\.db|desktop\.ini|__macosx)(\/|$))/i;
 
 /** A message in the reader's language, as `t` in a template. */
@@ -95,12 +96,16 @@ function show(panel, words, progress, cancel, failed = false) {
 /** Bring a `dropzone` macro to life. `onFiles` gets Files whose names hold their folders. Drops land on `target`. */
 export function dropzone(zone, onFiles, target = zone) {
   const offer = (found) => {
+    const locks = found.filter(([path]) => LOCK_FILE.test(path)).length;
     const files = found
+      .filter(([path]) => !LOCK_FILE.test(path))
       .filter(([path]) => !path.includes("/") || !HIDDEN.test(path.slice(path.indexOf("/"))))
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([path, file]) => new File([file], path))
       .slice(0, zone.querySelector("[multiple]") ? undefined : 1);
-    if (!files.length) return notify(t("drop.nothing"), "warning");
+    if (locks) notify(t("drop.locks", { count: locks }), files.length ? "good" : "warning");
+    else if (!files.length) notify(t("drop.nothing"), "warning");
+    if (!files.length) return;
     zone.querySelector(".chosen").textContent = t("drop.chosen", { name: files[0].name, count: files.length });
     return onFiles(files);
   };
@@ -160,6 +165,24 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason.name === "AbortError") event.preventDefault();
   else notify(event.reason.message);
 });
+
+/** For a page that holds what a new load would lose. `onChange` gets the old <main> once the new one is shown. */
+export function changeLanguageInPlace(onChange) {
+  document.addEventListener("click", async (event) => {
+    const link = event.target.closest(".language");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    const fresh = await request(link.href, { html: true });
+    Object.assign(messages, (await import(`/messages.js?lang=${link.lang}`)).default);
+    const old = document.getElementById("main");
+    document.documentElement.lang = fresh.documentElement.lang;
+    document.title = fresh.title;
+    document.body.replaceChildren(...fresh.body.childNodes);
+    history.replaceState(null, "", link.href);
+    onChange(old);
+    document.querySelector(".language").focus();
+  });
+}
 
 // A script may have changed the address since the server wrote this link.
 document.querySelector(".language").addEventListener("click", ({ currentTarget: link }) => {

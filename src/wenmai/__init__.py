@@ -44,6 +44,8 @@ if TYPE_CHECKING:
     from wenmai.api.papers import citations as citations
     from wenmai.api.papers import missing_works as missing_works
     from wenmai.api.papers import read_paper as read_paper
+    from wenmai.api.reviews import Checks as Checks
+    from wenmai.api.reviews import StoredCheck as StoredCheck
     from wenmai.api.search import Hit as Hit
     from wenmai.api.search import Results as Results
     from wenmai.api.search import TermCounts as TermCounts

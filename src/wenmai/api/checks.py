@@ -1,14 +1,15 @@
 """The copy check: the passages that documents share with each other and with an archive."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias, cast
 
-from wenmai.api.inputs import Table, Texts, Upload, paths_of
+from wenmai.api.inputs import Table, Texts, Upload, as_reader, paths_of
 from wenmai.api.work import Work
 from wenmai.copying.checker import Checker
+from wenmai.copying.given import ArchivePath, Given, Keeping
 from wenmai.copying.identity import read_authors
 from wenmai.copying.matching import Template
 from wenmai.copying.results import CheckedDocument as CheckedDocument
@@ -20,7 +21,7 @@ from wenmai.copying.submissions import Submission, prepare_submission
 from wenmai.core.callbacks import OnError, OnNotice, OnProgress
 from wenmai.core.document import Document
 from wenmai.core.errors import ReadError, UsageError, check_choice
-from wenmai.reading.sources import Input, flattened
+from wenmai.reading.sources import STANDARD_INPUT, Input, file_holding, flattened
 from wenmai.reading.stream import unchanged
 from wenmai.reading.tables.frames import is_table
 from wenmai.runtime.parallel import Jobs
@@ -70,34 +71,67 @@ def check(
 
     work = Work(on_error, on_notice, on_progress, jobs)
     inputs: list[Submission | ReadError] = []
-    prepare = partial(prepare_submission, reasons, Template(templates))
-    for submission in _listing_errors(work, inputs.append).each(prepare, documents):
+    prepare = partial(
+        Keeping(everything=True).beside, partial(prepare_submission, reasons, Template(templates))
+    )
+    submitted: dict[int, Document | None] = {}
+    for submission, document in _listing_errors(work, inputs.append).each(prepare, documents):
+        submitted[len(inputs)] = document
         inputs.append(submission)  # one by one, as errors join the list meanwhile
+    given = Given(tuple(map(submitted.get, range(len(inputs)))), tuple(templates), named)
+    given, keeping = with_archive(given, against)
     submissions = [found for found in inputs if isinstance(found, Submission)]
 
     checker = Checker(submissions, reasons, among_inputs=not only_against)
     failures: list[ReadError] = []
     if not only_against:
         checker.compare_submissions(jobs, work.progress("copying.comparing"))
+    held: list[Document | None] = []
     if submissions and against is not None:
-        for source in _listing_errors(work, failures.append).each(
-            checker.search, against, "copying.searching"
+        search = partial(keeping.beside, checker.search)
+        for source, document in _listing_errors(work, failures.append).each(
+            search, against, "copying.searching"
         ):
             checker.add_source(source)
+            held.append(document)
+    elif keeping and against is not None:  # for late submissions
+        held += filter(keeping.includes, Work(lambda _: None, lambda _: None).each(unchanged, against))
     results, archive = checker.finish(named, work.notify)
 
     remaining = iter(results)
     return CheckReport(
-        tuple(_unreadable(found) if isinstance(found, ReadError) else next(remaining) for found in inputs),
+        tuple(unreadable(found) if isinstance(found, ReadError) else next(remaining) for found in inputs),
         among_inputs=not only_against,
         archive=archive,
         archive_failures=tuple(Failure(error.source, error.cause) for error in failures),
         templates=tuple(document.id for document in templates),
         exclusions=reasons,
-        input_names=_names(input_paths),
-        archive_names=_names(archive_paths),
+        input_names=names_of(input_paths),
+        archive_names=names_of(archive_paths),
         paths=tuple(os.fspath(path) for path in input_paths + archive_paths + other_paths),
+        given=replace(given, archive=tuple(filter(None, held))),
     )
+
+
+def with_archive(given: Given, against: Texts | None) -> tuple[Given, Keeping]:
+    """Where the archive can be read again, and which of its documents cannot be."""
+    reader = None if against is None else as_reader(against)
+    if reader is None or reader.frame is not None:
+        streamed = reader is None and not (against is None or isinstance(against, Sized))
+        keeping = Keeping(everything=against is not None and not streamed)
+        return replace(given, archive_paths=(), archive_was_streamed=streamed), keeping
+    paths, origins = [], []
+    for path in reader.paths:
+        if isinstance(path, Upload):
+            origins.append(path.origin)
+        elif (name := os.fspath(path)) == STANDARD_INPUT:
+            origins.append(name)
+        elif os.path.isdir(name) or file_holding(name):  # noqa: PTH112 (Path("") is ".")
+            paths.append(ArchivePath(name, os.path.abspath(name)))  # noqa: PTH100
+        else:  # a pipe
+            origins.append(os.path.realpath(name))
+    given = replace(given, archive_paths=tuple(paths), reading=reader.options, archive_was_streamed=False)
+    return given, Keeping(origins=tuple(origins))
 
 
 def _exclusions(include: Collection[str]) -> tuple[Reason, ...]:
@@ -128,11 +162,11 @@ def _listing_errors(work: Work, keep: Callable[[ReadError], None]) -> Work:
     return work if work.on_error is None else replace(work, on_error=fail, failed=[])
 
 
-def _unreadable(error: ReadError) -> CheckedDocument:
+def unreadable(error: ReadError) -> CheckedDocument:
     return CheckedDocument(error.source, Status.UNREADABLE, error=error.cause)
 
 
-def _names(paths: Iterable[Input]) -> tuple[str, ...]:
+def names_of(paths: Iterable[Input]) -> tuple[str, ...]:
     """The files and folders that the user chose. An uploaded folder comes as its files."""
     names = (path.name.partition("/")[0] if isinstance(path, Upload) else os.fspath(path) for path in paths)
     return tuple(dict.fromkeys(names))

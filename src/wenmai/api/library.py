@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import asdict
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -46,6 +47,7 @@ from wenmai.runtime.parallel import Jobs
 from wenmai.text.analyzer import Analyzer, default_analyzer
 
 if TYPE_CHECKING:
+    from wenmai.api.reviews import Checks
     from wenmai.papers.network import Network
     from wenmai.papers.paper import Paper
     from wenmai.papers.results import Citations, Impact
@@ -103,6 +105,23 @@ class Library:
 
     def __repr__(self) -> str:
         return f"Library({str(self.path)!r})"
+
+    @cached_property
+    def checks(self) -> "Checks":
+        """The stored copy checks, with their reviews."""
+        from wenmai.api.reviews import Checks
+
+        return Checks(self.path, self._wait, self._make_current)
+
+    def _make_current(self) -> None:
+        """Any writer has brought the library to this format already, so this never waits for a long one."""
+        if is_library(self.path):
+            with self._reading() as catalog:
+                is_current = catalog.format() == current_format()
+            if not is_current:
+                with self._writing():
+                    pass
+        self.create()
 
     def create(self) -> None:
         """Make the library, empty, unless it exists."""

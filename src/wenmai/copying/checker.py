@@ -95,7 +95,9 @@ class Checker:
             elif result.status is Status.NO_SOURCES:
                 notify(Message("copying.no_sources", id=result.id))
         archive = (known[place] for place in self._archive)
-        return results, tuple(ArchiveDocument(s.id, s.title, s.authors, s.unread_pages) for s in archive)
+        return results, tuple(
+            ArchiveDocument(s.id, s.title, s.authors, s.unread_pages, s.digest) for s in archive
+        )
 
     def _widely_shared(self, place: int) -> list[Span]:
         if len(self._submissions) - 1 <= limits.SOURCES_OF_SHARED_TEXT:

@@ -146,10 +146,10 @@ def _field(fields: Mapping[str, object], wanted: Sequence[str]) -> object:
     return next((plain[name] for name in wanted if plain.get(name) not in (None, "")), None)
 
 
-def read_authors(given: Any) -> Mapping[str, object]:
+def read_authors(given: Any) -> Mapping[str, tuple[str, ...]]:
     """Authors by id or file name, from a mapping, a frame, a Series, or the files of one table or several."""
     if isinstance(given, Mapping):
-        return {str(name): authors for name, authors in given.items()}
+        return {str(name): _split_names(authors) for name, authors in given.items()}
     if is_table(given):
         return _authors_by_document(_frame_rows(given), Message("inputs.table"))
     found: dict[str, tuple[str, ...]] = {}

@@ -13,6 +13,7 @@ from math import ceil
 
 from wenmai.copying.counting import CharacterCounter, inside, merged, outside
 from wenmai.copying.disguises import Disguise, Trick
+from wenmai.copying.given import Given
 from wenmai.copying.matching import Kind
 from wenmai.core.display import Displayed
 from wenmai.core.document import Span
@@ -216,6 +217,7 @@ class CheckedDocument:
     settled: bool = False  # whether a reviewer has said which
     reviewed: bool = False
     note: str = ""  # the reviewer's
+    look_again: bool = False  # it was reviewed, and a later run found new matches or another text
 
     def counter(self) -> CharacterCounter:
         return CharacterCounter(self.text, ((part.start, part.end) for part in self.excluded))
@@ -261,6 +263,7 @@ class ArchiveDocument:
     title: str = ""
     authors: tuple[str, ...] = ()
     unread_pages: tuple[int, ...] = ()
+    digest: bytes = field(default=b"", repr=False, compare=False)  # of its text
 
 
 @dataclass(frozen=True, slots=True)
@@ -297,6 +300,8 @@ class CheckReport(Displayed):
     # A stored check has these.
     name: str = ""
     date: datetime | None = None
+    # What `Library.checks.add` needs so that the check can be run again.
+    given: Given | None = field(default=None, repr=False, compare=False)
 
     def __iter__(self) -> Iterator[CheckedDocument]:
         return iter(self.documents)

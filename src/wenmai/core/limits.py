@@ -64,3 +64,6 @@ WORKER_SECONDS = 300
 TABLE_PAIRS = 1_000_000
 # The file of every pair, which the page offers beside such a table.
 DOWNLOADED_PAIRS = 10_000_000
+# A stored check's name, and a reviewer's note on one submission, in characters.
+CHECK_NAME = 200
+REVIEW_NOTE = 10_000

@@ -83,6 +83,13 @@ def delete(path: Path) -> None:
         path.unlink()
 
 
+def delete_synced(path: Path) -> None:
+    """For a file that the user wants gone, so a failure is raised."""
+    with _explained(path):
+        path.unlink(missing_ok=True)
+        _sync_folder(path.parent)
+
+
 LOCK, HOLDER = "writer.lock", "writer.txt"
 _SECONDS_BETWEEN_TRIES = 0.05
 # By then the holder has written its name, and a short write is over.

@@ -63,11 +63,19 @@ def _keep_corrections(connection: sqlite3.Connection) -> None:
     connection.execute("CREATE TABLE corrections (number INTEGER PRIMARY KEY, packed BLOB NOT NULL)")
 
 
+def _allow_checks(connection: sqlite3.Connection) -> None:
+    """They are files beside the catalog. The number keeps away releases that would not verify them."""
+
+
 # The first takes format 1 to format 2, and so on. Append only. A step must not commit.
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_record_reading_options, _keep_corrections]
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
+    _record_reading_options,
+    _keep_corrections,
+    _allow_checks,
+]
 CORRECTIONS_SINCE = 3
 # Steps that a reader can do without. A catalog that lacks only these is read as it is.
-_FOR_WRITERS = {_record_reading_options, _keep_corrections}
+_FOR_WRITERS = {_record_reading_options, _keep_corrections, _allow_checks}
 
 
 def current_format() -> int:

@@ -149,7 +149,8 @@ def test_the_class_table_exports(shell):
         CalamineWorkbook.from_path("class.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     )
     assert first[header.index("总文字复制比")] == 1
-    assert shell.run(*call).stdout.splitlines()[1].split() == ["100%"] * 3 + [str(size(STRAW)), "=a.txt"]
+    shown = shell.run(*call).stdout.splitlines()[1].split()
+    assert shown == ["100%", "100%", "0%", "0%", "100%", "100%", str(size(STRAW)), "=a.txt"]
 
 
 def as_pdf(paragraphs, width=38, lines_a_page=22):

@@ -65,7 +65,7 @@ def test_passages_have_pages_and_marked_changes(report):
     part = html.fromstring(ReportParts(report, "zh").document(0))
     assert [mark.text for mark in part.xpath("//div[@class='pair text']//mark")] == ["明显", "大幅"]
     assert "第 3 页" in part.xpath("//div[@class='pair sides']")[0].text_content()
-    assert "第 1 页" in part.xpath("//div[@class='other']")[0].text_content()
+    assert "第 1 页" in part.xpath("//div[@class='pair sides']")[0].text_content()
 
 
 def test_a_host_page_gets_a_control_for_every_passage_and_source(report):

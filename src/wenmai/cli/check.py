@@ -8,7 +8,7 @@ from wenmai.api import checks
 from wenmai.api.inputs import read
 from wenmai.cli.options import job
 from wenmai.cli.run import Run
-from wenmai.output.checks import check_view
+from wenmai.output.checks import check_student_format, check_view
 from wenmai.output.writers import FORMATS
 
 
@@ -37,7 +37,12 @@ from wenmai.output.writers import FORMATS
     type=click.Choice(["zh", "en"]),
     help="The language of the report, and of a table's headings.  [default for the report: the documents']",
 )
-@job(analysis=False, formats=(*FORMATS, "html"), cluster=True)
+@click.option(
+    "--student",
+    metavar="NAME",
+    help="Write the HTML report of this file or author alone, which names no classmate.",
+)
+@job(analysis=False, formats=(*FORMATS, "html", "zip"), cluster=True)
 def check(
     run: Run,
     against: tuple[str, ...],
@@ -46,6 +51,7 @@ def check(
     include: tuple[str, ...],
     authors: str | None,
     language: str | None,
+    student: str | None,
 ) -> None:
     """Find copied and reworded passages (查重).
 
@@ -56,6 +62,7 @@ def check(
     Examples:
       wenmai check theses/ --against archive/ -o report.html
       wenmai check theses/ --template template.docx -o class.xlsx
+      wenmai check theses/ --against archive/ -o reports.zip
     """
     if sum("-" in side for side in (run.inputs, against, template, [authors])) > 1:
         raise click.UsageError(
@@ -64,6 +71,7 @@ def check(
     run.other_inputs += [*against, *template, *filter(None, [authors])]
     if run.format is None and run.output and run.output.suffix.lower() in (".html", ".htm"):
         run.format = "html"
+    check_student_format(student, run.chosen_format())
 
     def results() -> Iterator[checks.CheckReport]:
         report = checks.check(
@@ -79,4 +87,4 @@ def check(
         if not (run.output and run.failures) or any(document.figures for document in report):
             yield report
 
-    run.emit(results, check_view(language))
+    run.emit(results, check_view(language, student=student))

@@ -71,8 +71,10 @@ class Run:
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         format = self.chosen_format()
         if self.output is None:
-            if format == "xlsx" and sys.stdout.isatty():
-                raise click.UsageError("XLSX cannot be shown on a terminal; add -o FILE.xlsx")
+            if format in ("xlsx", "zip") and sys.stdout.isatty():
+                raise click.UsageError(
+                    f"{format.upper()} cannot be shown on a terminal; add -o FILE.{format}"
+                )
             write_to(self._past_the_bar(results()), view, format, sys.stdout.buffer)
             sys.stdout.buffer.flush()
             return

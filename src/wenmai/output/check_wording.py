@@ -7,6 +7,7 @@ LANGUAGES = ("zh", "en")
 # An English phrase with a "|" has its singular first, chosen by the value n.
 _PHRASES = {
     "title": ("查重报告", "Copy check report"),
+    "student-title": ("个人查重报告", "Individual copy check report"),
     "product": ("文脉 wenmai", "wenmai 文脉"),
     "and": ("、", ", "),
     "colon": ("：", ": "),
@@ -19,6 +20,7 @@ _PHRASES = {
     "print-overview": ("打印总览", "Print overview"),
     "print-all": ("打印全部", "Print everything"),
     "print-document": ("打印本篇", "Print this document"),
+    "print": ("打印", "Print"),
     "back": ("返回总表", "Back to the table"),
     "export": ("导出 {format}", "Export {format}"),
     "filter": ("按文件名、作者或题目筛选", "Filter by name, author or title"),
@@ -35,6 +37,21 @@ _PHRASES = {
     "pages": ("第 {page} 页", "pp. {page}"),
     "offsets": ("第 {start:,}–{end:,} 字符", "characters {start:,}–{end:,}"),
     # What was compared with what
+    "date": ("检测日期", "Date"),
+    "check-name": ("检测名称", "Check"),
+    "classmates": ("同批送检的其他 {n:,} 篇文档", "1 other submission|{n:,} other submissions"),
+    "gaps-count": (
+        "比对库中有 {n:,} 篇文档未能完整读取，复制比可能偏低。",
+        "1 document of the archive was not read in full, so figures may be too low."
+        "|{n:,} documents of the archive were not read in full, so figures may be too low.",
+    ),
+    "another-submission": ("其他送检文档 {number}", "Another submission {number}"),
+    "unnamed-source": ("未具名文档 {number}", "Unnamed document {number}"),
+    "about-privacy": (
+        "其他同学的文档只以编号表示，编号仅在本报告内有效；文中出现的同学姓名和学号以“某”或“X”代替。",
+        "Classmates' work is numbered for this report alone, and not named. "
+        "Where the text has a classmate's name or number, it is shown as X or 某.",
+    ),
     "submitted": ("送检文档", "Submitted"),
     "compared-with": ("比对范围", "Compared with"),
     "each-other": ("送检文档相互比对", "Each other"),
@@ -96,6 +113,20 @@ _PHRASES = {
         "{pages}没有可读取的文字，可能是扫描图片。各项数字均不含这部分内容。",
         "There is no readable text on {pages}, as happens with scans. The figures cover only the rest.",
     ),
+    "maybe-same": ("比对库中或已有此文", "May be in the archive already"),
+    "maybe-same-heading": (
+        "比对库中可能已有以下文档：可能是同一篇，也可能是整篇照抄",
+        "The archive may hold these already: each is the same work, or a whole copy of someone else's",
+    ),
+    "about-maybe-same": (
+        "可能是本文自己的存档或旧稿，也可能是被整篇照抄的他人作品，须人工确认。",
+        "It may be this very work or a draft of it, or someone else's that was copied whole. "
+        "Only a person can tell.",
+    ),
+    "with-and-without": ("计入为 {ratio}，不计入为 {without}", "{ratio} with it, {without} without"),
+    "settled-same": ("已确认是同一篇，不计入", "Settled as the same work, and not counted"),
+    "settled-other": ("已确认是他人作品，照常计入", "Settled as someone else's work, and counted"),
+    "review_note": ("复核意见", "Reviewer's note"),
     "reviewed": ("已复核", "Reviewed"),
     "dismissed-count": ("已排除 {n:,} 个片段", "1 passage dismissed|{n:,} passages dismissed"),
     "about-dismissed": (
@@ -129,6 +160,8 @@ _PHRASES = {
     "ratio": ("总文字复制比", "Shared text"),
     "ratio_without_cited": ("去除引用", "Without cited"),
     "ratio_without_own": ("去除本人文献", "Without own work"),
+    "ratio_without_same": ("去除疑似同一篇", "Without the same work"),
+    "same_as": ("疑似同一篇", "May be the same work as"),
     "largest_source_ratio": ("单篇最大", "Largest source"),
     "largest_source": ("单篇最大来源", "Largest source's name"),
     "checked": ("检测字数", "Characters checked"),
@@ -165,6 +198,11 @@ _PHRASES = {
     "marked": ("黄底文字", "Marked words"),
     "about-marked": ("为两侧不同之处", " differ between the two sides"),
     "this-document": ("本文", "This document"),
+    "share-with": (
+        "以下 {n:,} 篇送检文档的这段文字都与 {source} 重合",
+        "These {n:,} share this passage with {source}",
+    ),
+    "as-above": ("两侧文字与上方的对照相同", "Both sides read as in the comparison above"),
     "also-in": ("此处文字也见于", "This text is also in"),
     "kind-verbatim": ("文字相同", "Verbatim"),
     "kind-edited": ("略有改动", "Lightly edited"),
@@ -181,6 +219,19 @@ _PHRASES = {
     "about-ratio": (
         "与任一来源重合的文字所占的比例。同一处文字见于多个来源时只计一次。",
         "Text that any source has too. Text that is in several sources counts once.",
+    ),
+    "about-kind-verbatim": (
+        "逐字相同，不论大小写、简繁体、空格和标点。",
+        "The same words in the same order, whatever their case, script, spacing and punctuation.",
+    ),
+    "about-kind-edited": (
+        "大部分文字相同，少数字词有增删或替换。",
+        "Mostly the same words, with a few changed.",
+    ),
+    "about-kind-reworded": (
+        "措辞有较大改动，证据最弱，请对照原文判断。这三项之和即总文字复制比。",
+        "Much of the wording differs. This is the weakest evidence, so read both sides. "
+        "The three kinds add up to the shared text.",
     ),
     "about-ratio_without_cited": (
         "不计加了引号或标有引用的重合文字。引用是否恰当，仍须人工判断。",

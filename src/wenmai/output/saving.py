@@ -11,6 +11,7 @@ import wenmai
 from wenmai.api.library import Changes, Correction, Export, Info, Verification
 from wenmai.core.errors import UsageError, check_choice
 from wenmai.output import checks, documents, evaluation, groups, hits, libraries, papers, similarity, stages
+from wenmai.output.check_wording import LANGUAGES
 from wenmai.output.destination import check_not_an_input, replacing
 from wenmai.output.keywords import GRAPH_VIEW, GROUP_KEYWORDS_VIEW, KEYWORDS_VIEW
 from wenmai.output.summaries import summary_view
@@ -27,12 +28,22 @@ class Viewed(NamedTuple):
     view: View[Any]
 
 
-def write(results: object, path: str | os.PathLike[str], format: str | None = None) -> None:
+def write(
+    results: object,
+    path: str | os.PathLike[str],
+    format: str | None = None,
+    *,
+    language: str | None = None,
+    student: str | None = None,
+) -> None:
     """Write a job's result, or a list of results, to a file.
 
     The `format` is by default that of the extension: .txt, .jsonl, .json, .csv, .tsv or .xlsx, or one that
     only this job has, such as .html for a copy check. A file is replaced only once the new one is complete,
     and one that a job on many documents read is never replaced.
+
+    For a copy check, .zip holds a report for each student that names no classmate, and `student` makes .html
+    that one student's: give an id, a file's name or an author. `language` is "zh" or "en".
 
     >>> wenmai.write(wenmai.summarize_each(wenmai.read("examples/en"), 1), "summaries.xlsx")
     >>> len(list(wenmai.read("summaries.xlsx")))
@@ -40,6 +51,9 @@ def write(results: object, path: str | os.PathLike[str], format: str | None = No
     """
     path = Path(path)
     check_not_used_up(results)
+    is_check = isinstance(results, wenmai.CheckReport)
+    if not is_check and (language is not None or student is not None):
+        raise UsageError("output.only_for_a_check")
     if isinstance(results, wenmai.Deduplicated) and format is None:
         groups.write_corpus(results, path)
         return
@@ -48,8 +62,12 @@ def write(results: object, path: str | os.PathLike[str], format: str | None = No
     matrices = stages.MATRIX_VIEW.binary_formats.keys() | stages.MATRIX_VIEW.own_formats.keys()
     is_matrix = isinstance(results, wenmai.Vectors) and (format or path.suffix.lower()[1:]) in matrices
     items, view = Viewed([results], stages.MATRIX_VIEW) if is_matrix else viewed(results)
+    if is_check:
+        check_choice("language", language or "en", LANGUAGES)
+        view = checks.check_view(language, student=student)
     formats = list(dict.fromkeys([*FORMATS, *view.own_formats, *view.binary_formats]))
     check_choice("format", chosen := format or format_of(path, formats), formats)
+    checks.check_student_format(student, chosen)
     with replacing(path) as stream:
         write_to(items, view, chosen, stream)
 

@@ -9,6 +9,10 @@ Result = TypeVar("Result")
 Cell: TypeAlias = str | int | float | None
 
 
+class Share(float):
+    """A ratio that a workbook shows as a percentage."""
+
+
 def fields_of(result: Any) -> dict[str, Any]:
     """A dataclass as a JSON object, one level deep. A field that is None does not apply, and is left out."""
     kind: type = type(result)

@@ -9,11 +9,12 @@ from typing import BinaryIO
 
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from wenmai.core.errors import LimitError
 from wenmai.output.terminal import width
-from wenmai.output.view import Cell
+from wenmai.output.view import Cell, Share
 from wenmai.reading.tables.round_trip import CONTINUED
 
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
@@ -57,6 +58,7 @@ def _write_sheets(columns: Sequence[str], rows: Iterable[Sequence[Cell]], stream
     with xlsxwriter.Workbook(stream, {"constant_memory": True, "use_zip64": True}) as workbook:
         workbook.set_properties({"created": datetime(2000, 1, 1)})  # the same bytes on every run
         bold = workbook.add_format({"bold": True})
+        percent = workbook.add_format({"num_format": "0.0%"})
         first = list(islice(remaining, _ROWS_MEASURED))
         measured = zip(columns, *(lines[0] for lines in first), strict=True)
         widths = [max(width(str(cell)) for cell in column) for column in measured]
@@ -74,14 +76,15 @@ def _write_sheets(columns: Sequence[str], rows: Iterable[Sequence[Cell]], stream
             if number + len(lines) > SHEET_ROWS:  # a row stays with those that continue it
                 sheet, number = new_sheet(), 1
             for cells in lines:
-                _write_row(sheet, number, cells)
+                _write_row(sheet, number, cells, percent)
                 number += 1
 
 
-def _write_row(sheet: _Sheet, number: int, cells: Sequence[Cell]) -> None:
+def _write_row(sheet: _Sheet, number: int, cells: Sequence[Cell], percent: Format) -> None:
     for place, cell in enumerate(cells):
         if isinstance(cell, int | float) and abs(cell) < _LARGEST_EXACT:
-            sheet.write_number(number, place, _InFull(cell) if isinstance(cell, float) else cell)
+            style = percent if isinstance(cell, Share) else None
+            sheet.write_number(number, place, _InFull(cell) if isinstance(cell, float) else cell, style)
         elif cell is not None:
             sheet.write_string(number, place, _as_text(cell))
 

@@ -5,7 +5,7 @@
     parts.overview(), parts.document(place)   # to be put inside an element of the class "report"
     asset("report.css"), asset("report.js")   # which those parts need
 
-Every value is escaped unless it is `Markup`.
+`students.py` has the report that one student may be given. Every value is escaped unless it is `Markup`.
 No part has an inline style, script or event handler, so all work under a strict content security policy.
 """
 
@@ -15,6 +15,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
@@ -23,12 +24,13 @@ from io import BytesIO
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from wenmai.copying.matching import Kind
 from wenmai.copying.results import LEAST_CHARACTERS, LEAST_SHARE, CheckedDocument, CheckReport, sharing_groups
 from wenmai.core import limits
 from wenmai.core.errors import check_choice
 from wenmai.core.messages import Face, Message, worded
 from wenmai.output.check_wording import LANGUAGES, ReportWording
-from wenmai.output.checks import class_table_view, percent
+from wenmai.output.checks import class_table_view, kind_ratio, open_question, percent, state_of, status_of
 from wenmai.output.report import layout
 from wenmai.output.terminal import harmless, shorten
 from wenmai.output.writers import write_to
@@ -67,11 +69,11 @@ class ReportParts:
         face: Face = "command",
     ) -> None:
         """`link` gives a document's address from its place. Errors name the options of `face`."""
-        language = language or layout.language_of(report)
-        check_choice("language", language, LANGUAGES)
+        language = chosen_language(report, language)
         self._report, self._language = report, language
         self._table = class_table_view(language, face)
         places = {document.id: place for place, document in enumerate(report)}
+        sources = [id for d in report for id in (*d.same_as, *(p.source for p in d.passages))]
         self._context = {
             "report": report,
             "t": ReportWording(language, face),
@@ -79,9 +81,12 @@ class ReportParts:
             "controls": controls or Controls(),
             "overview_link": overview_link,
             "links": {name: link(place) for name, place in places.items()},
-            "names": layout.short_names([*places, *(source.id for source in report.archive)])
+            "names": layout.short_names(dict.fromkeys([*places, *(s.id for s in report.archive), *sources]))
             | {id: worded(id, face, language) for id in places if isinstance(id, Message)},  # unread rows
             "known": {source.id: source for source in report.archive} | {d.id: d for d in report},
+            "archived": {p.source for d in report for p in (*d.passages, *d.dismissed) if p.in_archive},
+            "day": day_of(report),
+            "for_student": False,
             "has_authors": any(document.authors for document in report),
         }
 
@@ -90,8 +95,9 @@ class ReportParts:
         report = self._report
         return self._render(
             "overview.html",
-            states=Counter(map(layout.state_of, report)),
+            states=Counter(map(state_of, report)),
             ranked=[report[place] for place in layout.by_share(self._report)],
+            questioned=list(filter(open_question, report)),
             groups=sharing_groups(report),
             least_share=LEAST_SHARE,
             least_characters=LEAST_CHARACTERS,
@@ -106,6 +112,7 @@ class ReportParts:
             document=document,
             anchor=f"d{place + 1}",
             counter=document.counter(),
+            drawn={},  # the comparisons so far
             page_at=lambda offset: bisect_right(document.pages, offset),
             text_language="zh" if layout.is_chinese(document.text) else "en",
         )
@@ -115,19 +122,22 @@ class ReportParts:
         return self._render("method.html")
 
     def page(self) -> str:
+        return self._page(
+            "class.html",
+            overview=self.overview(downloads=True),
+            documents=(self.document(place) for place in layout.by_share(self._report)),
+        )
+
+    def student_page(self, scope: layout.Scope) -> str:
+        """For a report that `Privacy` has cut down to one document."""
+        self._context |= {"for_student": True}
+        return self._page("student.html", scope=scope, part=self.document(0))
+
+    def _page(self, template: str, **values: object) -> str:
         style, script = asset("report.css"), asset("report.js")
         policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; base-uri 'none'"
-        return str(
-            self._render(
-                "page.html",
-                policy=policy,
-                style=Markup(style),
-                script=Markup(script),
-                overview=self.overview(downloads=True),
-                method=self.method(),
-                documents=(self.document(place) for place in layout.by_share(self._report)),
-            )
-        )
+        values |= {"policy": policy, "style": Markup(style), "script": Markup(script)}
+        return str(self._render(template, method=self.method(), **values))
 
     def _table_address(self, format: str) -> str:
         stream = BytesIO()
@@ -136,6 +146,17 @@ class ReportParts:
 
     def _render(self, template: str, **values: object) -> Markup:
         return Markup(_environment().get_template(template).render(self._context | values))
+
+
+def chosen_language(report: CheckReport, language: str | None) -> str:
+    language = language or layout.language_of(report)
+    check_choice("language", language, LANGUAGES)
+    return language
+
+
+def day_of(report: CheckReport) -> date:
+    """In local time. Only a stored check knows its own."""
+    return report.date.astimezone().date() if report.date else date.today()
 
 
 @cache
@@ -167,5 +188,6 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"percent": percent, "count": "{:,}".format, "shorten": shorten}
-    environment.globals |= {"layout": layout, "limits": limits}
+    environment.globals |= {"layout": layout, "limits": limits, "kinds": tuple(Kind)}
+    environment.globals |= {job.__name__: job for job in (kind_ratio, open_question, state_of, status_of)}
     return environment

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from pathlib import PurePosixPath
@@ -13,7 +13,8 @@ import numpy as np
 from wenmai.copying.counting import CharacterCounter, inside, merged
 from wenmai.copying.matching import Kind
 from wenmai.copying.prepared import letters_of
-from wenmai.copying.results import CheckedDocument, Reason, SharedPassage
+from wenmai.copying.results import CheckedDocument, CheckReport, Reason, SharedPassage
+from wenmai.output.checks import open_question
 from wenmai.text.folding import from_codes
 from wenmai.text.scripts import HAN, is_han
 
@@ -105,10 +106,16 @@ class Finding:
         return self.lead.passage
 
 
-def findings(document: CheckedDocument) -> list[Finding]:
-    def precedence(cluster: PassageCluster) -> tuple[bool, float]:
+def findings(document: CheckedDocument, submissions: Container[str] = ()) -> list[Finding]:
+    """The archive leads, then classmates, and last what may be the author's own, which would cover all."""
+
+    def precedence(cluster: PassageCluster) -> tuple[bool, bool, float]:
         passage = cluster.passage
-        return passage.own, (passage.start - passage.end) * passage.similarity
+        return (
+            passage.own or passage.source in open_question(document),
+            not passage.in_archive or passage.source in submissions,
+            (passage.start - passage.end) * passage.similarity,
+        )
 
     found: list[Finding] = []
     for cluster in sorted(passage_clusters(document), key=precedence):
@@ -168,12 +175,22 @@ def is_widely_shared(document: CheckedDocument, passage: SharedPassage) -> bool:
     return any(inside(passage.start, passage.end, document.widely_shared))
 
 
-def state_of(document: CheckedDocument) -> str:
-    if not document.figures:
-        return "not-checked"
-    if document.passages:
-        return "needs-review"
-    return "reviewed" if document.dismissed else "none-found"
+class Scope(NamedTuple):
+    """What a class was compared with, in numbers alone."""
+
+    classmates: int
+    archive: int
+    archive_gaps: int
+
+
+def scope_of(report: CheckReport) -> Scope:
+    read = {document.id for document in report if document.text}
+    archived = read.intersection(source.id for source in report.archive)
+    return Scope(
+        max(len(read) - 1, 0) if report.among_inputs else 0,
+        len(report.archive) - len(archived) * report.among_inputs,
+        len(report.archive_failures) + sum(bool(source.unread_pages) for source in report.archive),
+    )
 
 
 def page_ranges(pages: Iterable[int]) -> list[str]:

@@ -33,7 +33,7 @@ _LABEL_ENDINGS = frozenset(
     "ent ees nce ing nts sts ers ies ved ets sed all air irs ibe bes tor ors ker".split()  # noqa: SIM905
 )
 _FORMS_OF_ADDRESS = ("Mr", "Ms", "Dr", "Prof", "Cllr", "Council")
-_SURNAMES = frozenset(
+SURNAMES = frozenset(
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔"
     "钟谭陆汪范金石廖贾夏韦付傅方白邹孟熊秦邱江尹薛闫阎段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤常温康施文牛"
     "樊葛邢安齐易乔伍庞颜倪庄聂章鲁岳翟殷詹申欧耿关兰焦俞左柳甘祝包宁尚符舒阮柯纪梅童凌毕单季裴霍涂成苗谷盛曲翁冉"
@@ -46,7 +46,7 @@ _ITEM = LazyPattern(r"[^\s、,;:/。]+")
 _SPACED_NAME = LazyPattern(r"(?<![^\s、,:])([\u4e00-\u9fff])\ {1,3}([\u4e00-\u9fff])(?![^\s、,。])")
 _POST_OR_BODY = LazyPattern(
     rf"""(?:[长员师记席部局委办厅处科室院会组队府]|主任|经理|总监|教授|同志|先生|女士|负责人|代表|董事|监事
-        |公司|中心|大学|学校|银行|集团|单位|机构|部门|政协|人大)(?:[{"".join(sorted(_SURNAMES))}]\w{{1,2}})?\Z"""
+        |公司|中心|大学|学校|银行|集团|单位|机构|部门|政协|人大)(?:[{"".join(sorted(SURNAMES))}]\w{{1,2}})?\Z"""
 )
 _SPOKEN = LazyPattern(r"[我你您的吗呢]|[谢感]谢|欢迎|今天|大家|[有下]请")
 _LATIN_WORD = LazyPattern(r"@?[^\W\d_][\w.'@-]*")
@@ -113,7 +113,7 @@ def _chinese_items(text: str) -> list[str]:
 
 
 def _is_name(item: str) -> bool:
-    return item[0] in _SURNAMES and 2 <= len(item.removesuffix("等")) <= 3
+    return item[0] in SURNAMES and 2 <= len(item.removesuffix("等")) <= 3
 
 
 def _is_unlabelled_roster(block: str) -> bool:

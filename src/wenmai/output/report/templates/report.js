@@ -44,6 +44,13 @@
     if (target.matches(".report [data-filter]")) filter(target);
   });
 
+  // A comparison that reads as an earlier one is in the page once.
+  document.addEventListener("toggle", ({ target }) => {
+    const link = target.open && target.querySelector(":scope > .as-above");
+    const first = link && document.getElementById(link.hash.slice(1));
+    if (first) link.replaceWith(...first.cloneNode(true).children);
+  }, true);
+
   let unfolded = [];
   window.addEventListener("beforeprint", () => {
     unfolded = [...document.querySelectorAll(".report details.rest:not([open])")];

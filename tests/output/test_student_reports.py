@@ -26,12 +26,13 @@ def folder(name, files):
 @pytest.fixture
 def report(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    signed = TIDES.replace(" the ", " the Tolliver ", 1)
     new = folder(
         "new",
         {
             "陈小满.txt": f"{STRAW}\n\n{BRIDGE}感谢林 秋白同学。{PHARMACY}\n\n{TIDES}",
             "20270417林秋白论文.txt": f"{BRIDGE}执笔林秋白，20270417。{PHARMACY}",
-            "OdileVantry.txt": f"Name: Marek Tolliver\n\n{TIDES.replace(' the ', ' the Tolliver ', 1)}\n\n{FERRY}",
+            "OdileVantry.txt": f"Name: Marek Tolliver\n\n{signed}\n\n{FERRY}",
         },
     )
     old = folder("old", {"秸秆.txt": STRAW + FERRY + FERRY, "vantry-draft.txt": TIDES + STRAW[:9]})

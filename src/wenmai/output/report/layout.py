@@ -125,7 +125,7 @@ def findings(document: CheckedDocument, submissions: Container[str] = ()) -> lis
                 break
         else:
             found.append(Finding(cluster))
-    return sorted(found, key=lambda finding: finding.passage.number)
+    return sorted(found, key=lambda finding: (precedence(finding.lead)[:2], finding.passage.number))
 
 
 class Band(NamedTuple):

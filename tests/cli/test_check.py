@@ -1,5 +1,6 @@
 import csv
 import json
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -196,3 +197,13 @@ def test_a_failed_run_without_figures_keeps_the_earlier_report(shell, call):
     result = shell.run("check", *call, "-o", "report.html")
     assert (result.exit_code, Path("report.html").read_text()) == (1, "earlier")
     assert "report.html was not written" in result.stderr
+
+
+def test_students_reports_are_written_together_or_alone(shell):
+    call = ("check", shell.file("ann.txt", STRAW + BRIDGE), shell.file("bo.txt", STRAW))
+    shell.run(*call, "-o", "reports.zip")
+    with zipfile.ZipFile("reports.zip") as packed:
+        assert packed.namelist() == ["ann.html", "bo.html"]
+    page = shell.run(*call, "--student", "bo", "--format", "html").stdout
+    assert ("bo.txt" in page, "ann.txt" in page) == (True, False)
+    assert "is a web page" in shell.run(*call, "--student", "bo").stderr

@@ -1,6 +1,8 @@
 import base64
+import csv
 import hashlib
 import re
+import zipfile
 from dataclasses import replace
 
 import pytest
@@ -8,7 +10,7 @@ from copying.texts import BRIDGE, FERRY, PHARMACY, STRAW, TIDES
 from lxml import html
 from markupsafe import Markup
 
-from wenmai import CheckedDocument, Document, check
+from wenmai import CheckedDocument, Document, check, write
 from wenmai.copying.results import Failure, Status
 from wenmai.core import limits
 from wenmai.output.checks import class_table_view, percent
@@ -132,3 +134,40 @@ def test_a_click_dismisses_one_source_and_leaves_the_matches_inside_it():
     assert sorted(tuple({sources[n] for n in numbers}) for numbers in clicks) == [(name,) for name in archive]
     left = report[0].without(passages=clicks[0])
     assert {passage.source for passage in left.passages} == {"short", "twice"}
+
+
+def test_the_archive_comes_first_with_those_who_share_it():
+    essays = {
+        name: f"{STRAW}{BRIDGE}\n{own}" for name, own in zip("abc", (TIDES, FERRY, PHARMACY), strict=True)
+    }
+    part = html.fromstring(ReportParts(check(essays, {"source.txt": BRIDGE + TIDES[::-1]}), "en").document(0))
+    first = part.xpath("//section[@class='finding']")[0]
+    assert "These 3 share this passage with source.txt" in first.text_content()
+    assert first.xpath(".//div[@class='sharers']//a/text()") == list(essays)
+
+
+def test_a_stored_copy_is_asked_about_at_the_top_until_it_is_settled():
+    report = check({"new": STRAW + BRIDGE}, {"old": STRAW + BRIDGE})
+    controls = Controls(same_as=lambda _: Markup("<button>Settle</button>"))
+    parts = ReportParts(report, "en", controls=controls)
+    assert "100% with it, 0% without" in parts.overview()
+    assert parts.document(0).index("Settle<") < parts.document(0).index('class="tiles"')
+    for same, words, state in ((True, "the same work", "Nothing found"), (False, "someone", "Needs review")):
+        parts = ReportParts(replace(report, documents=(report[0].settle(same=same),)), "en")
+        assert "with it" not in parts.overview()
+        assert f"Settled as {words}" in parts.document(0)
+        assert state in parts.document(0)
+
+
+def test_the_class_table_reads_as_the_screen_does(tmp_path):
+    report = check({"a": STRAW + BRIDGE, "b": STRAW, "c": FERRY})
+    report = replace(report, documents=(report[0], replace(report[1], reviewed=True, note="=ok"), report[2]))
+    write(report, tmp_path / "class.csv", language="en")
+    rows = list(csv.DictReader((tmp_path / "class.csv").read_text("utf-8-sig").splitlines()))
+    assert [row["Status"] for row in rows] == ["Needs review", "Reviewed", "Nothing found"]
+    assert [row["Verbatim"] for row in rows] == [percent(report[0].ratio), "100%", "0%"]
+    assert rows[1]["Reviewer's note"] == "'=ok"
+    write(report, tmp_path / "class.xlsx")
+    with zipfile.ZipFile(tmp_path / "class.xlsx") as book:
+        assert b'formatCode="0.0%"' in book.read("xl/styles.xml")
+        assert b'<c r="F3" s="2"><v>1.0</v>' in book.read("xl/worksheets/sheet1.xml")

@@ -113,7 +113,7 @@ _PHRASES = {
         "{pages}没有可读取的文字，可能是扫描图片。各项数字均不含这部分内容。",
         "There is no readable text on {pages}, as happens with scans. The figures cover only the rest.",
     ),
-    "maybe-same": ("比对库中或已有此文", "May be in the archive already"),
+    "maybe-same": ("比对库中或已有此文", "May be archived already"),
     "maybe-same-heading": (
         "比对库中可能已有以下文档：可能是同一篇，也可能是整篇照抄",
         "The archive may hold these already: each is the same work, or a whole copy of someone else's",
@@ -203,6 +203,7 @@ _PHRASES = {
         "These {n:,} share this passage with {source}",
     ),
     "as-above": ("两侧文字与上方的对照相同", "Both sides read as in the comparison above"),
+    "needs-script": ("须启用 JavaScript 才能显示", "This needs JavaScript"),
     "also-in": ("此处文字也见于", "This text is also in"),
     "kind-verbatim": ("文字相同", "Verbatim"),
     "kind-edited": ("略有改动", "Lightly edited"),

@@ -10,6 +10,7 @@ No part has an inline style, script or event handler, so all work under a strict
 """
 
 import re
+import zlib
 from base64 import b64encode
 from bisect import bisect_right
 from collections import Counter
@@ -170,6 +171,10 @@ def _hash(source: str) -> str:
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
 
 
+def _packed(parts: Sequence[str]) -> str:
+    return b64encode(zlib.compress("".join(parts).encode())).decode()
+
+
 def _printable(value: object) -> object:
     """Escaping leaves control characters, which could reorder the page's own words."""
     if isinstance(value, str) and not isinstance(value, Markup):
@@ -187,7 +192,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": percent, "count": "{:,}".format, "shorten": shorten}
+    environment.filters |= {"percent": percent, "count": "{:,}".format, "shorten": shorten, "packed": _packed}
     environment.globals |= {"layout": layout, "limits": limits, "kinds": tuple(Kind)}
     environment.globals |= {job.__name__: job for job in (kind_ratio, open_question, state_of, status_of)}
     return environment

@@ -22,6 +22,7 @@ _HAN = re.compile(f"[{HAN}]")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 _SAMPLE_POINTS = 2000
 _SAME_PLACE = 0.8
+_MOST_UNPACKED = 50_000  # characters of further sources at one place
 STRIP_WIDTH = 1000
 _THINNEST_BAND = 2
 
@@ -107,13 +108,15 @@ class Finding:
 
 
 def findings(document: CheckedDocument, submissions: Container[str] = ()) -> list[Finding]:
-    """The archive leads, then classmates, and last what may be the author's own, which would cover all."""
+    """The archive leads, though not with a copy of the whole; then classmates; then the author's own work."""
+    whole = open_question(document)
 
-    def precedence(cluster: PassageCluster) -> tuple[bool, bool, float]:
+    def precedence(cluster: PassageCluster) -> tuple[bool, bool, bool, float]:
         passage = cluster.passage
         return (
-            passage.own or passage.source in open_question(document),
+            passage.own,
             not passage.in_archive or passage.source in submissions,
+            passage.source in whole,
             (passage.start - passage.end) * passage.similarity,
         )
 
@@ -125,7 +128,11 @@ def findings(document: CheckedDocument, submissions: Container[str] = ()) -> lis
                 break
         else:
             found.append(Finding(cluster))
-    return sorted(found, key=lambda finding: (precedence(finding.lead)[:2], finding.passage.number))
+    return sorted(found, key=lambda finding: (precedence(finding.lead)[:-1], finding.passage.number))
+
+
+def is_bulky(finding: Finding) -> bool:
+    return sum(len(cluster.passage.source_text) for cluster in finding.others) > _MOST_UNPACKED
 
 
 class Band(NamedTuple):

@@ -11,7 +11,9 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from wenmai.copying.results import ArchiveDocument, CheckedDocument, CheckReport, SharedPassage
+from wenmai.core.messages import Message
 from wenmai.output.check_wording import ReportWording
+from wenmai.output.report.layout import short_names
 from wenmai.text.scripts import HAN, is_han
 from wenmai.text.structure.people import SURNAMES
 
@@ -49,6 +51,7 @@ class Privacy:
         self._report, self._say = report, say
         self._submissions = {document.id: document for document in report}
         self._archive = {source.id: source for source in report.archive}
+        self._short = short_names(self._submissions | self._archive)
         self._ordinary = {word for document in report for word in _LOWER_CASE.findall(document.text)}
         self._filed = [self._filed_names(document) for document in report]
         self._covers = [self._cover_names(document) for document in report]
@@ -56,7 +59,7 @@ class Privacy:
         self._names = self._all_filed.union(*self._covers)
         initials = "".join({name[0] for name in self._names if is_han(name[0])})
         self._starts = re.compile(f"{_WORD.pattern}|[{initials}]" if initials else _WORD.pattern)
-        self._file_names = {_path(document.id).name for document in report}
+        self._endings = {ending for document in report for ending in _endings(document.id)}
         # What several submissions match whole is a source of theirs, and not one student's earlier upload.
         claims = Counter(id for document in report for id in document.same_as)
         self._stored_copies = {id for id, count in claims.items() if count == 1}
@@ -67,7 +70,8 @@ class Privacy:
         # A cover may have been copied with the rest, name and all.
         own = self._filed[place] | (self._covers[place] - self._all_filed)
         mask = partial(self._masked, own)
-        sources = dict.fromkeys([*(p.source for p in document.passages), *document.same_as])
+        shares = document.figures.sources if document.figures else ()
+        sources = dict.fromkeys([*(share.id for share in shares), *document.same_as])
         sources |= dict.fromkeys(p.source for p in document.dismissed)
         aliases = dict(self._aliases(document, sources, mask))
 
@@ -80,6 +84,7 @@ class Privacy:
 
         alone = replace(
             document,
+            id=document.id if isinstance(document.id, Message) else self._short[document.id],
             title=mask(document.title),
             text=mask(document.text),
             passages=tuple(map(private, document.passages)),
@@ -105,12 +110,12 @@ class Privacy:
 
     def _lists_files(self) -> bool:
         """Whether the check is named after a submission."""
-        return any("." in name and name in self._report.name for name in self._file_names)
+        return any("." in name and name in self._report.name for name in self._endings)
 
     def _aliases(
         self, document: CheckedDocument, sources: Iterable[str], mask: Callable[[str], str]
     ) -> Iterator[tuple[str, str]]:
-        """Numbered as they come in this document, so two students' reports cannot be laid together."""
+        """Numbered as this document lists them, so a number says nothing of a place in the class."""
         counts: Counter[str] = Counter()
         for id in sources:
             if id in self._submissions or id not in self._archive:
@@ -125,16 +130,18 @@ class Privacy:
     def _is_a_classmates(
         self, source: ArchiveDocument, document: CheckedDocument, mask: Callable[[str], str]
     ) -> bool:
-        name = _path(source.id).name
         described = " ".join([_CAMEL_CASE.sub(" ", source.id), source.id, source.title, *source.authors])
         return (
             (source.id in self._stored_copies and source.id not in document.same_as)
-            or (name in self._file_names and name != _path(document.id).name)
+            or not self._endings.isdisjoint(_endings(source.id) - _endings(document.id))
             or mask(described) != described
         )
 
     def _filed_names(self, document: CheckedDocument) -> set[str]:
         stated = {name for author in document.authors for name in _names_in(author)}
+        # Not every name has a Han surname. A short run that the text is not about is taken for one too.
+        runs = _HAN_RUN.findall(_ABOUT_THE_FILE.sub(" ", document.id))
+        stated |= {r for r in runs if len(r) <= 4 and r not in document.title and document.text.count(r) <= 1}
         return stated | self._guessed(f"{document.id} {_CAMEL_CASE.sub(' ', document.id)}", document.text)
 
     def _cover_names(self, document: CheckedDocument) -> set[str]:
@@ -146,7 +153,9 @@ class Privacy:
     def _guessed(self, label: str, text: str) -> set[str]:
         """What may be a name in a label that can also hold other words."""
         label, text = _ABOUT_THE_FILE.sub(" ", label), text.casefold()
-        words = {word.casefold() for word in _WORD.findall(label)} - self._ordinary
+        words = {
+            word.casefold() for word in _WORD.findall(label) if word[2:] or word.istitle()
+        } - self._ordinary
         # A name may run on into a title, and is two or three characters long.
         runs = {run[:size] for run in _HAN_RUN.findall(label) if run[0] in SURNAMES for size in _sizes(run)}
         return {name for name in words | runs if _mentions(name, text) <= _MOST_MENTIONS}
@@ -184,6 +193,12 @@ def _names_in(name: str) -> list[str]:
 def _blanked(text: str) -> str:
     """A letter for each letter, so that no offset or count moves."""
     return "".join("某" if is_han(c) else "X" if c.isalnum() else c for c in text)
+
+
+def _endings(id: str) -> set[str]:
+    """A file's name, alone and in its folder, as a class may all use one name."""
+    path = _path(id.removeprefix("archive:"))
+    return {path.name, "/".join(path.parts[-2:])}
 
 
 def _path(id: str) -> PurePosixPath:

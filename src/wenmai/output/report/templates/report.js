@@ -44,11 +44,19 @@
     if (target.matches(".report [data-filter]")) filter(target);
   });
 
-  // A comparison that reads as an earlier one is in the page once.
-  document.addEventListener("toggle", ({ target }) => {
+  async function unpack(holder) {
+    const bytes = Uint8Array.from(atob(holder.dataset.packed), (character) => character.charCodeAt(0));
+    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+    holder.innerHTML = await new Response(stream).text(); // the report's own markup, already escaped
+  }
+
+  // A comparison that reads as an earlier one is in the page once, and very many long ones are packed.
+  document.addEventListener("toggle", async ({ target }) => {
     const link = target.open && target.querySelector(":scope > .as-above");
-    const first = link && document.getElementById(link.hash.slice(1));
-    if (first) link.replaceWith(...first.cloneNode(true).children);
+    if (!link) return;
+    const text = () => document.getElementById(link.dataset.text);
+    if (!text()) await Promise.all([...link.closest(".document").querySelectorAll("[data-packed]:empty")].map(unpack));
+    link.replaceWith(...text().cloneNode(true).children);
   }, true);
 
   let unfolded = [];

@@ -11,7 +11,7 @@ import wenmai
 PAGE = Path(__file__).with_name("python.md")
 HEADING = "## Reference\n"
 SHARED = ("analyzer", "jobs", "on_error", "on_notice", "on_progress")
-CLASSES = ("Library", "Analyzer", "Workbench")
+CLASSES = ("Library", "Checks", "StoredCheck", "Analyzer", "Workbench")
 
 
 def signature(name, function):

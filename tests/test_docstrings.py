@@ -12,7 +12,7 @@ import wenmai
 FUNCTIONS = [name for name in wenmai.__all__ if inspect.isfunction(getattr(wenmai, name))]
 
 
-@pytest.mark.parametrize("name", [*FUNCTIONS, "Library", "Analyzer", "Workbench"])
+@pytest.mark.parametrize("name", [*FUNCTIONS, "Library", "Checks", "StoredCheck", "Analyzer", "Workbench"])
 def test_the_example_holds(name, tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

@@ -77,7 +77,17 @@ def files(shell):  # noqa: F811
 
 
 def test_every_command_is_compared():
-    assert {call.split()[0] for call in JOBS} == COMMANDS.keys() - {"serve"}
+    assert {call.split()[0] for call in JOBS} == COMMANDS.keys() - {"serve", "checks"}
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_python_writes_a_stored_check_as_the_command_does(format, shell):  # noqa: F811
+    stored = held().checks.add(wenmai.check(Path("a.csv"), Path("b.csv")), "Owls")
+    stored.mark_reviewed(0, note="Seen.")
+    for call, result in {"list held": held().checks, "show held Owls": stored.report}.items():
+        assert shell.run("checks", *call.split(), "-o", f"command.{format}").exit_code == 0
+        wenmai.write(result, f"python.{format}")
+        assert Path(f"python.{format}").read_bytes() == Path(f"command.{format}").read_bytes() != b""
 
 
 @pytest.mark.parametrize("format", ["jsonl", "csv"])

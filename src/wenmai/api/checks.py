@@ -95,7 +95,9 @@ def check(
             checker.add_source(source)
             held.append(document)
     elif keeping and against is not None:  # for late submissions
-        held += filter(keeping.includes, Work(lambda _: None, lambda _: None).each(unchanged, against))
+        held += [
+            d for d in Work(lambda _: None, lambda _: None).each(unchanged, against) if keeping.includes(d)
+        ]
     results, archive = checker.finish(named, work.notify)
 
     remaining = iter(results)

@@ -167,7 +167,9 @@ def _take_in(
 ) -> None:
     """No earlier text is given up for a namesake unless the user says so: it may be another student's."""
     free = dict(enumerate(entries))  # each stands for one arrival at most
-    told: dict[str, list[str]] = {"already_there": [], "replaced": [], "namesakes": []}
+    there: list[str] = []
+    replaced: list[str] = []
+    namesakes: list[str] = []
     for new in arrivals:
         alike = [place for place, old in free.items() if _file_name(old) == _file_name(new)]
         alike = [place for place in alike if _is_same_one(free[place], new)] or alike
@@ -177,25 +179,30 @@ def _take_in(
         elif same := [
             place for place in alike if _is_same_one(free[place], new) and free[place].text == new.text
         ]:
-            told["already_there"].append(free.pop(same[0]).id)
+            there.append(free.pop(same[0]).id)
         elif len(alike) == 1 and (unread or replacing or _is_same_file(free[alike[0]], new)):
             entries[alike[0]] = new
-            told["replaced"].append(free.pop(alike[0]).id)
+            replaced.append(free.pop(alike[0]).id)
         elif replacing and alike:
             raise UsageError("reviews.replaces_several", id=new.id, ids=[free[place].id for place in alike])
         else:
             entries.append(new)
-            told["namesakes"] += [new.id] * bool(alike)
+            namesakes += [new.id] * bool(alike)
+    told = {"reviews.already_there": there, "reviews.replaced": replaced, "reviews.namesakes": namesakes}
     for code, ids in told.items():
         if ids:
-            notify(Message(f"reviews.{code}", count=len(ids), ids=ids))
+            notify(Message(code, count=len(ids), ids=ids))
 
 
 def _file_name(entry: Entry) -> str:
     """Or the id of a row, or of a text that came from no file."""
     if isinstance(entry, Document) and (entry.origin is None or entry.origin.row is not None):
         return entry.id
-    return PurePosixPath(entry.id.replace("\\", "/")).name
+    return file_name(entry.id)
+
+
+def file_name(id: str) -> str:
+    return PurePosixPath(id.replace("\\", "/")).name
 
 
 def _is_same_one(old: Entry, new: Entry) -> bool:

@@ -231,6 +231,7 @@ class Library:
         """Merge the segments as far as they go, and give back all unused room."""
         with self._writing() as writer:
             self._finish(writer, compact=True)
+        self.checks.compact()
         return self.info()
 
     def rebuild(
@@ -290,7 +291,9 @@ class Library:
                 problems += catalog_problems(
                     catalog, Callbacks(on_progress=on_progress).progress("library.verifying")
                 )
-                return Verification(not problems, catalog.count(), len(catalog.segments()), tuple(problems))
+                problems += self.checks.problems()
+                counts = catalog.count(), len(catalog.segments())
+                return Verification(not problems, *counts, tuple(problems), len(self.checks))
 
     @property
     def analyzer(self) -> Analyzer:

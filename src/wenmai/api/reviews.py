@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import TypeAlias
 
 from wenmai.api.checks import Authors
 from wenmai.api.inputs import Texts
-from wenmai.api.late import kept, run_again
+from wenmai.api.late import file_name, kept, run_again
 from wenmai.api.work import Work
 from wenmai.copying.decisions import Decisions as Decisions
 from wenmai.copying.decisions import carried_over, taken_apart
@@ -27,6 +28,7 @@ from wenmai.reading.sources import is_library
 from wenmai.runtime.parallel import Jobs
 
 _REPORTS_IN_MEMORY = 2
+_Change: TypeAlias = tuple[int, Callable[[Decisions], Decisions]]  # at a place in the report
 
 
 class CheckChangedError(LibraryError):
@@ -45,6 +47,11 @@ class ListedCheck:
     reviewed: int = 0
     look_again: int = 0
     damaged: bool = False  # then only its id is known
+
+
+def _listed(id: str, head: Head, decided: Sequence[Decisions]) -> ListedCheck:
+    reviewed, again = sum(each.reviewed for each in decided), sum(each.look_again for each in decided)
+    return ListedCheck(id, head.name, head.date, head.documents, reviewed, again)
 
 
 class _Found:
@@ -71,7 +78,8 @@ class Checks:
     [('Essay 1', 1)]
     >>> checks.get(stored.id).report[0].ratio
     1.0
-    >>> checks.remove(stored.id)
+    >>> checks.remove(stored.id).name
+    'Essay 1'
     """
 
     def __init__(self, library: Path, wait: float, make_current: Callable[[], None]) -> None:
@@ -99,19 +107,18 @@ class Checks:
         self._make_current()
         return self.get(self._folder.add(head, found, given, [decided for _, decided in apart], self._wait))
 
+    def prepare(self, name: str = "") -> None:
+        """Make the library if need be, and refuse now what `add` would refuse after a long check."""
+        if name.strip():
+            _checked_name(name.strip())
+        self._make_current()
+        self._folder.require_writable()
+
     def __iter__(self) -> Iterator[ListedCheck]:
         listed = []
         for id in self._ids():
-            try:
-                with self._folder.open(id) as file:
-                    head, decided = file.head(), file.decisions()
-            except NoSuchCheckError:  # deleted meanwhile
-                continue
-            except DamagedCheckError:
-                listed.append(ListedCheck(id, damaged=True))
-                continue
-            reviewed, again = sum(d.reviewed for d in decided), sum(d.look_again for d in decided)
-            listed.append(ListedCheck(id, head.name, head.date, head.documents, reviewed, again))
+            with suppress(NoSuchCheckError):  # deleted meanwhile
+                listed.append(self._listed(id))
         return iter(sorted(listed, key=lambda check: -check.date.timestamp() if check.date else 0))
 
     def __len__(self) -> int:
@@ -130,11 +137,27 @@ class Checks:
             raise CheckChangedError
         return stored
 
-    def remove(self, id: str) -> None:
+    def remove(self, id: str) -> ListedCheck:
         """Delete a check, named as for `get`, with its review and every text that it holds."""
-        id = self._id_of(id)
-        self._folder.remove(id, self._wait)
-        self._read = {key: found for key, found in self._read.items() if key[0] != id}
+        listed = self._listed(self._id_of(id))
+        self._folder.remove(listed.id, self._wait)
+        self._read = {key: found for key, found in self._read.items() if key[0] != listed.id}
+        return listed
+
+    def problems(self) -> list[Message]:
+        """Read every check whole, and say which are damaged. `Library.verify` includes these."""
+        return list(self._folder.problems())
+
+    def compact(self) -> None:
+        """Give back unused room, as `Library.compact` does for the whole library."""
+        self._folder.compact(self._wait)
+
+    def _listed(self, id: str) -> ListedCheck:
+        try:
+            with self._folder.open(id) as file:
+                return _listed(id, file.head(), file.decisions())
+        except DamagedCheckError:
+            return ListedCheck(id, damaged=True)
 
     def _ids(self) -> list[str]:
         if not is_library(self._library):
@@ -162,8 +185,8 @@ class Checks:
 class StoredCheck:
     """A check with its review, as `Checks.get` read it. Each change is on disk once its method returns.
 
-    A `document` is a submission's id, or its place in the report from 0. Each method that changes one gives
-    it as it now stands.
+    A `document` is a submission's id, its file's name, or its place in the report from 0. Each method that
+    changes one gives it as it now stands.
 
     >>> text = "Barn owls hunt voles over rough grass, and find them by sound on the darkest nights."
     >>> stored = wenmai.Library("school").checks.add(wenmai.check({"ann": text}, {"notes": text}), "Essay 2")
@@ -175,8 +198,13 @@ class StoredCheck:
     [('ann', 1.0, True), ('bo', 1.0, False)]
     """
 
+    _head: Head
+    _decided: list[Decisions]
+    _found: _Found
+
     def __init__(self, checks: Checks, id: str) -> None:
         self._checks, self.id = checks, id
+        self._waiting: list[_Change] | None = None
         self._read()
 
     def __repr__(self) -> str:
@@ -201,6 +229,10 @@ class StoredCheck:
         return self._head.notices
 
     @property
+    def listed(self) -> ListedCheck:
+        return _listed(self.id, self._head, self._decided)
+
+    @property
     def found(self) -> CheckReport:
         """The report without any decision."""
         paths = (*self._found.report.paths, os.fspath(self._checks._library))
@@ -211,6 +243,11 @@ class StoredCheck:
         """The report as it now stands."""
         shown = (self._found.shown(place, decisions) for place, decisions in enumerate(self._decided))
         return replace(self.found, documents=tuple(shown))
+
+    def document(self, document: str | int) -> CheckedDocument:
+        """One submission's result as it now stands."""
+        place = self._place(document)
+        return self._found.shown(place, self._decided[place])
 
     def decisions(self, document: str | int) -> Decisions:
         """Which `passages` were dismissed one by one, and which `sources` whole."""
@@ -273,6 +310,19 @@ class StoredCheck:
 
         return self._change(document, marked)
 
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """The decisions made within this block are written at its end: all of them, or none if it fails."""
+        before, self._waiting = list(self._decided), []
+        try:
+            yield
+            self._write(self._waiting)
+        except BaseException:
+            self._decided = before
+            raise
+        finally:
+            self._waiting = None
+
     def rename(self, name: str) -> None:
         name = _checked_name(name.strip())
         with self._checks._folder.open(self.id, write=True) as file:
@@ -326,6 +376,7 @@ class StoredCheck:
             said = tuple(dict.fromkeys([*earlier, *notices]))
             head = replace(old, date=_now(), run=old.run + 1, documents=len(report), notices=said)
             file.set_run(head, report, given, carried_over(file.decisions(), self._found.report, report))
+        self._checks._folder.vacuum(self.id)
         self._read()
 
     def _read(self) -> None:
@@ -342,16 +393,33 @@ class StoredCheck:
 
     def _change(self, document: str | int, change: Callable[[Decisions], Decisions]) -> CheckedDocument:
         place = self._place(document)
+        if self._waiting is None:
+            self._write([(place, change)])
+        else:
+            self._waiting.append((place, change))
+            self._decided[place] = change(self._decided[place])
+        return self.document(place)
+
+    def _write(self, changes: Sequence[_Change]) -> None:
+        """Each is applied to what is on disk, which another reviewer may have changed."""
+        if not changes:
+            return
+        decided = list(self._decided)
         with self._same_run(write=True) as file:
-            file.set_decisions(place, decisions := change(file.decisions_at(place)))
-        self._decided[place] = decisions
-        return self._found.shown(place, decisions)
+            for place, change in changes:
+                decided[place] = change(file.decisions_at(place))
+                file.set_decisions(place, decided[place])
+        self._decided = decided
 
     def _place(self, document: str | int) -> int:
-        for place, found in enumerate(self._found.report):
-            if document in (place, found.id):
-                return place
-        raise UsageError("reviews.no_document", id=document)
+        ids = [found.id for found in self._found.report]
+        places = [place for place, id in enumerate(ids) if document in (place, id)]
+        places = places or [place for place, id in enumerate(ids) if file_name(id) == document]
+        if len(places) > 1:
+            raise UsageError("reviews.several_documents", name=document, ids=[ids[place] for place in places])
+        if not places:
+            raise UsageError("reviews.no_document", id=document)
+        return places[0]
 
     def _selected(
         self, document: str | int, passages: Collection[int], sources: Collection[str]

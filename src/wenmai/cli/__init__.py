@@ -21,6 +21,7 @@ COMMANDS = {
     "citations": "papers",
     "impact": "impact",
     "check": "check",
+    "checks": "reviews",
     "serve": "serve",
     "search": "search",
     "index": "library",

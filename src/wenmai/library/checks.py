@@ -5,11 +5,10 @@ catch up with. And deleting the file leaves no free page that could still hold a
 """
 
 import os
-import re
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -21,13 +20,11 @@ from wenmai.copying.results import CheckReport
 from wenmai.core.messages import Message
 from wenmai.library import disk
 from wenmai.library.catalog import connect
-from wenmai.library.errors import DamagedDocumentError, LibraryError, primary_code
+from wenmai.library.errors import DamagedDocumentError, LibraryError, explained, primary_code
 from wenmai.library.records import Record, pack_record, unpack_record
 from wenmai.library.schema import APPLICATION_ID
 from wenmai.reading.sources import LIBRARY_CATALOG
 
-FOLDER = "checks"
-_ID = re.compile("[0-9a-f]{8}")
 _TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = 4;
@@ -120,19 +117,10 @@ class CheckFile:
 
 class CheckFolder:
     def __init__(self, library: Path) -> None:
-        self._library, self._folder = library, library / FOLDER
+        self._library, self._folder = library, library / disk.CHECKS
 
     def ids(self) -> list[str]:
-        return sorted(path.stem for path in self._folder.glob("*.sqlite") if _ID.fullmatch(path.stem))
-
-    def size(self) -> int:
-        size = 0
-        for id in self.ids():
-            try:
-                size += self._path(id).stat().st_size
-            except FileNotFoundError:  # deleted meanwhile
-                continue
-        return size
+        return list(disk.check_files(self._library))
 
     def add(
         self, head: Head, report: CheckReport, given: Given, decided: Sequence[Decisions], wait: float
@@ -176,6 +164,8 @@ class CheckFolder:
                 connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield CheckFile(id, connection)
                 connection.execute("COMMIT")
+        except UnicodeDecodeError as error:  # SQLite quotes a garbled name in its complaint
+            raise DamagedCheckError(id) from error
         except sqlite3.Error as error:
             self._existing(id)
             code = primary_code(error)
@@ -184,6 +174,23 @@ class CheckFolder:
             if code == sqlite3.SQLITE_READONLY:
                 raise LibraryError("library.read_only", folder=str(self._library)) from error
             raise LibraryError("reviews.unusable", id=id, cause=error) from error
+
+    def require_writable(self) -> None:
+        if not os.access(self._folder if self._folder.exists() else self._library, os.W_OK):
+            raise LibraryError("library.read_only", folder=str(self._library))
+
+    def compact(self, wait: float) -> None:
+        """Delete what killed writers left, and give back the room of earlier runs."""
+        if self._folder.exists():
+            with self._tidied(wait):
+                for id in self.ids():
+                    self.vacuum(id)
+
+    def vacuum(self, id: str) -> None:
+        """It also drops any stray copy of a replaced text. It needs room for the file again, and can wait."""
+        with suppress(sqlite3.Error, UnicodeDecodeError), closing(connect(self._path(id))) as connection:
+            connection.execute("PRAGMA temp_store = MEMORY")
+            connection.execute("VACUUM")
 
     def problems(self) -> Iterator[Message]:
         for id in self.ids():
@@ -198,10 +205,9 @@ class CheckFolder:
     @contextmanager
     def _tidied(self, wait: float) -> Iterator[None]:
         """The folder's own lock, which is held only while a file is added or deleted."""
-        if not os.access(self._folder if self._folder.exists() else self._library, os.W_OK):
-            raise LibraryError("library.read_only", folder=str(self._library))
-        self._folder.mkdir(self._library.stat().st_mode & 0o777, exist_ok=True)
-        with disk.write_lock(self._folder, wait, None):
+        self.require_writable()
+        disk.make_inner_folder(self._folder)
+        with explained(self._library), disk.write_lock(self._folder, wait, None):
             self._tidy()
             yield
 
@@ -215,6 +221,6 @@ class CheckFolder:
         return self._folder / f"{id}.sqlite"
 
     def _existing(self, id: str) -> Path:
-        if not (isinstance(id, str) and _ID.fullmatch(id) and self._path(id).exists()):
+        if not (isinstance(id, str) and disk.CHECK_ID.fullmatch(id) and self._path(id).exists()):
             raise NoSuchCheckError(id)
         return self._path(id)

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import sqlite3
 import stat
 import sys
@@ -24,6 +25,12 @@ def make_private_folder(folder: Path) -> None:
     folder.mkdir(_PRIVATE_FOLDER, parents=True, exist_ok=True)
     with suppress(OSError):  # an empty folder may be someone else's; its new files are private all the same
         folder.chmod(stat.S_IMODE(folder.stat().st_mode) & _PRIVATE_FOLDER)
+
+
+def make_inner_folder(folder: Path) -> None:
+    """With the mode of the library's own."""
+    with _explained(folder):
+        folder.mkdir(stat.S_IMODE(folder.parent.stat().st_mode), exist_ok=True)
 
 
 def write_synced(path: Path, pieces: Iterable[bytes], mode: int = _PRIVATE_FILE) -> None:
@@ -86,8 +93,23 @@ def delete(path: Path) -> None:
 def delete_synced(path: Path) -> None:
     """For a file that the user wants gone, so a failure is raised."""
     with _explained(path):
-        path.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            path.unlink()
         _sync_folder(path.parent)
+
+
+CHECKS = "checks"  # the folder of stored copy checks
+CHECK_ID = re.compile("[0-9a-f]{8}")
+
+
+def check_files(folder: Path) -> dict[str, int]:
+    """The size of each stored check, by its id."""
+    sizes = {}
+    for path in sorted((folder / CHECKS).glob("*.sqlite")):
+        if CHECK_ID.fullmatch(path.stem):
+            with suppress(FileNotFoundError):  # deleted meanwhile
+                sizes[path.stem] = path.stat().st_size
+    return sizes
 
 
 LOCK, HOLDER = "writer.lock", "writer.txt"

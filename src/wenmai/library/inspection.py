@@ -12,6 +12,7 @@ from wenmai.core.messages import Message
 from wenmai.index import DamagedSegmentError
 from wenmai.library.catalog import STATE, Catalog
 from wenmai.library.corrections import damaged_corrections
+from wenmai.library.disk import check_files
 from wenmai.library.errors import DamagedCatalogError, DamagedDocumentError, needs_rebuild
 from wenmai.library.papers import stored_paper
 from wenmai.library.results import Info
@@ -24,12 +25,14 @@ BUILT_IN = "built-in"
 
 def describe(folder: Path, catalog: Catalog) -> Info:
     settings, records = catalog.settings(), catalog.segments()
+    checks = check_files(folder)
     return Info(
         documents=catalog.count(),
         files=len(catalog.paths()),
         segments=len(records),
         bytes=(folder / LIBRARY_CATALOG).stat().st_size
-        + sum(record.size for record in records + catalog.citing()),
+        + sum(record.size for record in records + catalog.citing())
+        + sum(checks.values()),
         format=catalog.format(),
         codec=settings.codec,
         analyzer=settings.analyzer or BUILT_IN,
@@ -38,6 +41,7 @@ def describe(folder: Path, catalog: Catalog) -> Info:
         dictionary=len(settings.dictionary),
         fields=catalog.field_counts(),
         versions=settings.versions,
+        checks=len(checks),
     )
 
 

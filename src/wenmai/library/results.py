@@ -69,6 +69,7 @@ class Info:
     # The number of documents that have each metadata field.
     fields: Mapping[str, int] = field(hash=False)
     versions: Mapping[str, str] = field(hash=False)
+    checks: int = 0  # stored copy checks
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +78,7 @@ class Verification:
     documents: int
     segments: int
     problems: tuple[Message, ...]
+    checks: int = 0
 
 
 @dataclass(frozen=True, slots=True)

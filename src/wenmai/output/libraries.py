@@ -67,6 +67,7 @@ def _info_lines(info: Info) -> Iterator[str]:
         "Analyzer": f"{info.analyzer}{', for segmented text' if info.segmented else ''}",
         "Stop words": info.stopwords or "none",
         "Dictionary": _counted(info.dictionary, "word") if info.dictionary else "none",
+        "Checks": f"{info.checks:,}" if info.checks else "none",
         "Fields": ", ".join(f"{name} ({count:,})" for name, count in info.fields.items()) or "none",
         "Made with": ", ".join(f"{name} {version}" for name, version in info.versions.items() if version),
     }
@@ -74,14 +75,15 @@ def _info_lines(info: Info) -> Iterator[str]:
 
 
 def _info_row(info: Info) -> list[Cell]:
-    return [*(getattr(info, name) for name in _FACTS), "\n".join(info.fields)]
+    return [*(getattr(info, name) for name in _FACTS), "\n".join(info.fields), info.checks]
 
 
 def _verdicts(verifications: Iterable[Verification]) -> Iterator[str]:
     for found in verifications:
         verdict = "no damage" if found.ok else _counted(len(found.problems), "problem")
         documents, segments = _counted(found.documents, "document"), _counted(found.segments, "segment")
-        yield f"Checked {documents} and {segments}: {verdict}."
+        checks = f", {_counted(found.checks, 'stored check')}" if found.checks else ""
+        yield f"Checked {documents}{checks} and {segments}: {verdict}."
 
 
 def _problems(found: Verification) -> list[str]:
@@ -106,13 +108,13 @@ CHANGES: View[Changes] = View(
 )
 INFO: View[Info] = View(
     lambda results: (line for info in results for line in _info_lines(info)),
-    (*_FACTS, "fields"),
+    (*_FACTS, "fields", "checks"),
     lambda info: [_info_row(info)],
 )
 VERIFICATION: View[Verification] = View(
     _verdicts,
-    ("ok", "documents", "segments", "problems"),
-    lambda found: [(found.ok, found.documents, found.segments, "\n".join(_problems(found)))],
+    ("ok", "documents", "segments", "problems", "checks"),
+    lambda found: [(found.ok, found.documents, found.segments, "\n".join(_problems(found)), found.checks)],
     record=lambda found: fields_of(found) | {"problems": _problems(found)},
 )
 

@@ -9,8 +9,20 @@ from typing import Any, NamedTuple
 
 import wenmai
 from wenmai.api.library import Changes, Correction, Export, Info, Verification
+from wenmai.api.reviews import ListedCheck
 from wenmai.core.errors import UsageError, check_choice
-from wenmai.output import checks, documents, evaluation, groups, hits, libraries, papers, similarity, stages
+from wenmai.output import (
+    checks,
+    documents,
+    evaluation,
+    groups,
+    hits,
+    libraries,
+    papers,
+    reviews,
+    similarity,
+    stages,
+)
 from wenmai.output.check_wording import LANGUAGES
 from wenmai.output.destination import check_not_an_input, replacing
 from wenmai.output.keywords import GRAPH_VIEW, GROUP_KEYWORDS_VIEW, KEYWORDS_VIEW
@@ -150,6 +162,7 @@ _VIEWS: dict[type, Callable[[Any], View[Any]]] = {
     wenmai.Citations: lambda _: papers.citations_view(None, shown=None, neighbours=False),
     wenmai.MissingWork: lambda _: papers.missing_view(None, shown=None, neighbours=False),
     wenmai.Impact: lambda _: papers.impact_view(scored=False),
+    ListedCheck: lambda _: reviews.LISTED,
     Correction: lambda _: libraries.CORRECTION,
     Changes: lambda _: libraries.CHANGES,
     Info: lambda _: libraries.INFO,

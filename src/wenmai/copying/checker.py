@@ -145,6 +145,7 @@ def _result(
         submission.prepared.pages,
         identity.unread_pages,
         widely_shared=tuple(widely_shared),
+        unread_pictures=submission.unread_pictures,
     )
     shares = result.figures.sources if result.figures else ()
     return replace(result, same_as=tuple(s.id for s in shares if s.in_archive and s.ratio >= 0.8))

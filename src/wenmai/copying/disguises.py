@@ -16,6 +16,7 @@ from wenmai.copying.prepared import (
     letters_of_character,
     units_of,
 )
+from wenmai.core.document import Document
 from wenmai.text.folding import to_codes
 from wenmai.text.scripts import HAN
 
@@ -25,6 +26,8 @@ class Trick(StrEnum):
     LOOK_ALIKE = "look-alike"
     ZERO_WIDTH = "zero-width"
     SPACES = "spaces"
+    HIDDEN = "hidden"  # white, tiny or otherwise unseen text, which was left out
+    PICTURE = "picture"  # a picture of text, which was read by OCR
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -32,6 +35,7 @@ class Disguise:
     start: int
     end: int
     trick: Trick
+    size: int = 0  # of hidden text: how many characters were left out here
 
 
 _ALIKE = "".join(letter for letter in LOOK_ALIKES if letter not in "αικνρυχı")  # symbols, and Turkish
@@ -60,6 +64,21 @@ def disguises(text: str, start: int = 0, end: int | None = None) -> list[Disguis
         places = [match.start() for match in pattern.finditer(text, start, end)]
         found += _spaced(text, places, least) if trick is Trick.SPACES else _stretches(places, trick, least)
     return sorted(found)
+
+
+def disguises_in_file(document: Document) -> list[Disguise]:
+    """Those that only the file shows. Hidden text is not in the text, so its neighbours stand in."""
+    found: list[Disguise] = []
+    for at, size in document.hidden:
+        start, end = max(at - 1, 0), min(at + 1, len(document.text))
+        if found and start - found[-1].end <= _CLOSE:
+            last = found.pop()
+            start, size = last.start, last.size + size
+        found.append(Disguise(start, end, Trick.HIDDEN, size))
+    for start, end in document.picture_texts:
+        text = document.text[start:end]
+        found.append(Disguise(end - len(text.lstrip()), start + len(text.rstrip()), Trick.PICTURE))
+    return found
 
 
 def _broken_words(text: str, start: int, end: int) -> Iterator[Disguise]:

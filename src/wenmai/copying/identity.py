@@ -33,7 +33,7 @@ class Identity(NamedTuple):
 
 
 def identify(document: Document) -> Identity:
-    digest = blake2b(document.text.encode(errors="surrogatepass"), digest_size=16).digest()
+    digest = blake2b(document.typed_text.encode(errors="surrogatepass"), digest_size=16).digest()
     authors = _authors_in(document.metadata)
     return Identity(document.id, document.origin, digest, document.title, authors, document.unread_pages)
 

@@ -218,6 +218,7 @@ class CheckedDocument:
     reviewed: bool = False
     note: str = ""  # the reviewer's
     look_again: bool = False  # it was reviewed, and a later run found new matches or another text
+    unread_pictures: int = 0  # that may hold text, and that OCR did not read
 
     def counter(self) -> CharacterCounter:
         return CharacterCounter(self.text, ((part.start, part.end) for part in self.excluded))

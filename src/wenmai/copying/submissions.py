@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from wenmai.copying.counting import inside, merged
-from wenmai.copying.disguises import Disguise, disguises
+from wenmai.copying.disguises import Disguise, disguises, disguises_in_file
 from wenmai.copying.exclusions import excluded_sections, list_exclusions, with_running_heads
 from wenmai.copying.identity import Identity, identify
 from wenmai.copying.matching import Template
@@ -157,6 +157,7 @@ class Submission:
     chapters: tuple[Chapter, ...]
     attribution: Attribution
     disguises: tuple[Disguise, ...]
+    unread_pictures: int
 
     @property
     def has_text(self) -> bool:
@@ -174,7 +175,8 @@ def prepare_submission(reasons: Collection[Reason], template: Template, given: D
         excluded,
         find_chapters(document),
         find_attribution(document),
-        tuple(disguises(_blanked(document.text, spans))),
+        tuple(sorted(disguises(_blanked(document.text, spans)) + disguises_in_file(given))),
+        len(given.unread_pictures),
     )
 
 

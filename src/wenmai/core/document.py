@@ -58,6 +58,13 @@ class RunningHead(NamedTuple):
     text: str
 
 
+class HiddenText(NamedTuple):
+    """Text in the file that a reader cannot see, such as white or tiny type. It is not in the text."""
+
+    at: int  # the offset where it would stand
+    size: int  # in characters, without white space
+
+
 class Origin(NamedTuple):
     """Where a document came from. This, not the id, says whether two documents are the same one."""
 
@@ -99,7 +106,18 @@ class Document:
     metadata: Mapping[str, object] = field(default_factory=dict, hash=False)
     # Pages, from 1, whose text came from OCR.
     ocr_pages: tuple[int, ...] = ()
+    hidden: tuple[HiddenText, ...] = ()
+    # The offset of each picture that is large enough to hold text, and was not looked at.
+    unread_pictures: tuple[int, ...] = ()
+    # What OCR read in pictures. Without these spans, the text is that of a reading that leaves pictures out.
+    picture_texts: tuple[Span, ...] = ()
 
     def page_at(self, offset: int) -> int | None:
         """The page, from 1, that holds an offset; None if the document has no pages."""
         return bisect_right(self.pages, offset) if self.pages else None
+
+    @property
+    def typed_text(self) -> str:
+        """The text without what was read in pictures."""
+        edges = [0, *(edge for span in self.picture_texts for edge in span), len(self.text)]
+        return "".join(self.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))

@@ -10,7 +10,17 @@ from typing import Any, NamedTuple
 import msgpack
 import numpy as np
 
-from wenmai.core.document import Block, Context, Document, Origin, Role, RunningHead, Span, TagSide
+from wenmai.core.document import (
+    Block,
+    Context,
+    Document,
+    HiddenText,
+    Origin,
+    Role,
+    RunningHead,
+    Span,
+    TagSide,
+)
 from wenmai.core.errors import UsageError
 from wenmai.core.messages import Message
 from wenmai.library.errors import DamagedCatalogError, DamagedDocumentError
@@ -31,6 +41,9 @@ _ATTRIBUTES: dict[str, tuple[int, Callable[[Any], object]]] = {
     "tag_side": (10, TagSide),
     "unread_parts": (12, tuple),
     "ocr_pages": (11, tuple),
+    "hidden": (13, lambda rows: tuple(HiddenText(*row) for row in rows)),
+    "unread_pictures": (14, tuple),
+    "picture_texts": (15, lambda rows: tuple(Span(*row) for row in rows)),
 }
 _UTF8_TEXT, _UTF16_TEXT = 0, 1
 _EMPTY = Document("")

@@ -149,6 +149,9 @@ _PHRASES = {
     "trick-traditional": ("夹杂繁体字", "Mixed-in traditional characters"),
     "trick-look-alike": ("形近字符", "Look-alike characters"),
     "trick-zero-width": ("不可见字符", "Invisible characters"),
+    "unread-pictures": ("{n} 张图片未识别", "Pictures not read: {n}"),
+    "trick-hidden": ("隐藏文字", "Hidden text"),
+    "trick-picture": ("图片中的文字", "Text in a picture"),
     "trick-spaces": ("字间空格", "Inserted spaces"),
     # The class table's columns
     "class-table": ("检测总表", "Class table"),

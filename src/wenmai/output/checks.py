@@ -123,6 +123,8 @@ def _rows(say: ReportWording, translated: bool, report: CheckReport) -> Iterator
 def _cautions(say: ReportWording, document: CheckedDocument) -> Iterator[str]:
     if open_question(document):
         yield say("maybe-same")
+    if document.unread_pictures:
+        yield say("unread-pictures", n=document.unread_pictures)
     if document.unread_pages:
         yield say("unread-count", n=len(document.unread_pages))
     if document.dismissed:
@@ -179,6 +181,7 @@ def record(document: CheckedDocument, face: Face = "command") -> dict[str, objec
         "widely_shared": [span._asdict() for span in document.widely_shared],
         "dismissed": [passage.number for passage in document.dismissed],
         "unread_pages": document.unread_pages,
+        "unread_pictures": document.unread_pictures,
     }
 
 

@@ -125,3 +125,21 @@ def test_a_name_that_fits_two_is_refused():
     assert place_of_student(report, "r/q.txt") == 1
     with pytest.raises(UsageError, match="several"):
         place_of_student(report, "q")
+
+
+@pytest.mark.parametrize(
+    ("cover", "name"),
+    [
+        ("学号：\t学生姓名  欧阳晴川", "欧阳晴川"),
+        ("姓名：__卓 玛__ 学号：B2027041", "卓玛"),
+        ("姓名：卓玛 学号：B2027041", "2027041"),
+        ("On Tides\nWill Okonedo\n", "Okonedo"),
+        ("Student name: Ines Varga    Student ID: 88120455", "Varga"),
+        ("Student name: Ines Varga    Student ID: 88120455", "88120455"),
+    ],
+)
+def test_names_are_learnt_from_covers(cover, name):
+    shared = f"{STRAW}（{name}）{BRIDGE}"
+    report = check({"mine": shared, "theirs": f"{cover}\n\n{shared}"})
+    assert name in report[0].passages[0].source_text
+    assert name not in student_report(report, 0)

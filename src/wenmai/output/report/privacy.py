@@ -32,7 +32,8 @@ _ABOUT_THE_FILE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _LABELLED = re.compile(
-    rf"""(?:姓\s*名|学\s*生|作\s*者|学\s*号|研\s*究\s*生|[答撰]\w人)\s*[:：\t]\s*
+    rf"""(?:(?:姓\s*名|学\s*号)[\s:：_]|(?:学\s*生|作\s*者|研\s*究\s*生|[答撰]\w人)\s*[:：\t])[\s:：_]*
+            (?!学\s*[生号院]|姓\s*名|指\s*导|专\s*业|班\s*级)  # a field that was left empty
             ([{HAN}]\s{{1,3}}[{HAN}](?![{HAN}])|[{HAN}]{{2,4}}|[A-Za-z]*\d+)
     | (?:\b(?i:name|author|student|candidate|id|number)\ ?[:\t]\s*
         |^(?i:(?:submitted\ |written\ )?by)\s+(?=.{{3,40}}$))

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from wenmai import CheckedDocument, Document, check, write
 from wenmai.copying.results import Failure, Status
 from wenmai.core import limits
+from wenmai.core.document import HiddenText
 from wenmai.output.checks import class_table_view, percent
 from wenmai.output.report import Controls, ReportParts
 from wenmai.output.report.layout import short_names
@@ -171,3 +172,12 @@ def test_the_class_table_reads_as_the_screen_does(tmp_path):
     with zipfile.ZipFile(tmp_path / "class.xlsx") as book:
         assert b'formatCode="0.0%"' in book.read("xl/styles.xml")
         assert b'<c r="F3" s="2"><v>1.0</v>' in book.read("xl/worksheets/sheet1.xml")
+
+
+def test_hidden_text_and_unread_pictures_are_shown_though_nothing_matches():
+    essay = Document(STRAW, id="essay", hidden=(HiddenText(5, 40),), unread_pictures=(0, 9))
+    parts = ReportParts(check([essay], {"other": TIDES}), "en")
+    for words in ("Needs review", "Hidden text", "2 pictures not read"):
+        assert words in html.fromstring(parts.overview()).xpath("string(//td[@class='state'])")
+    assert "40 characters that a reader cannot see" in parts.document(0)
+    assert "Unusual characters" not in parts.document(0)

@@ -149,7 +149,22 @@ _PHRASES = {
     "trick-traditional": ("夹杂繁体字", "Mixed-in traditional characters"),
     "trick-look-alike": ("形近字符", "Look-alike characters"),
     "trick-zero-width": ("不可见字符", "Invisible characters"),
-    "unread-pictures": ("{n} 张图片未识别", "Pictures not read: {n}"),
+    "unread-pictures": ("{n:,} 张图片未识别", "1 picture not read|{n:,} pictures not read"),
+    "about-unread-pictures": (
+        "有 {n:,} 张图片未经文字识别（OCR）。如果图中有文字，各项数字均不含这些文字，请打开原文件查看。",
+        "1 picture was not read by OCR. Any text in it is in no figure, so look at the file itself."
+        "|{n:,} pictures were not read by OCR. Any text in them is in no figure, so look at the file itself.",
+    ),
+    "about-trick-hidden": (
+        "文件中有读者看不见的文字（白色、极小或被隐藏），共 {n:,} 字。检测的只是看得见的文字。",
+        "The file has 1 character that a reader cannot see. Only what can be seen was checked."
+        "|The file has {n:,} characters that a reader cannot see, as they are white, tiny or hidden. "
+        "Only what can be seen was checked.",
+    ),
+    "about-trick-picture": (
+        "这些文字由 OCR 从图片中识别，已一并检测。",
+        "This text was read from pictures by OCR, and checked.",
+    ),
     "trick-hidden": ("隐藏文字", "Hidden text"),
     "trick-picture": ("图片中的文字", "Text in a picture"),
     "trick-spaces": ("字间空格", "Inserted spaces"),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import BinaryIO
 
+from wenmai.copying.disguises import Trick
 from wenmai.copying.matching import Kind
 from wenmai.copying.results import CheckedDocument, CheckReport, Figures
 from wenmai.core.errors import UsageError
@@ -71,7 +72,7 @@ def state_of(document: CheckedDocument) -> str:
         return "not-checked"
     if document.reviewed:
         return "reviewed"
-    if document.passages:
+    if document.passages or any(found.trick is Trick.HIDDEN for found in document.disguises):
         return "needs-review"
     # To say that the archive's copy is this very work is not to have reviewed anything.
     own_copies = document.same_as if document.settled else ()

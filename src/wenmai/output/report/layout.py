@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wenmai.copying.counting import CharacterCounter, inside, merged
+from wenmai.copying.disguises import Disguise, Trick
 from wenmai.copying.matching import Kind
 from wenmai.copying.prepared import letters_of
 from wenmai.copying.results import CheckedDocument, CheckReport, Reason, SharedPassage
@@ -172,6 +173,16 @@ def excluded_by_reason(document: CheckedDocument) -> list[Excluded]:
         for reason in Reason
         if (parts := grouped[reason])
     ]
+
+
+def disguises_by_heading(document: CheckedDocument) -> dict[str, list[Disguise]]:
+    """What only the file shows has a heading of its own. The rest are unusual characters."""
+    grouped = defaultdict(list)
+    for found in document.disguises:
+        grouped[
+            f"trick-{found.trick}" if found.trick in (Trick.HIDDEN, Trick.PICTURE) else "disguised"
+        ].append(found)
+    return dict(grouped)
 
 
 def is_mostly_cited(passage: SharedPassage, counter: CharacterCounter) -> bool:

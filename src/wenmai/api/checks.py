@@ -75,7 +75,9 @@ def check(
         Keeping(everything=True).beside, partial(prepare_submission, reasons, Template(templates))
     )
     submitted: dict[int, Document | None] = {}
-    for submission, document in _listing_errors(work, inputs.append).each(prepare, documents):
+    for submission, document in _listing_errors(replace(work, pictures=True), inputs.append).each(
+        prepare, documents
+    ):
         submitted[len(inputs)] = document
         inputs.append(submission)  # one by one, as errors join the list meanwhile
     given = Given(tuple(map(submitted.get, range(len(inputs)))), tuple(templates), named)

@@ -130,7 +130,8 @@ def read(
 
     `lines` makes a document of each line of a text file. The three fields name a table's columns, where they
     are not found by themselves, and `format` is an extension that stands in for each file's own.
-    `ocr` is "auto" (the default) to read pictures and pages without good text by OCR, "always" or "off".
+    `ocr` is "auto" (the default) to read pictures and pages without good text by OCR, "pictures" to read
+    pictures of text inside Word files and PDFs too, "always" or "off".
 
     >>> next(wenmai.read("examples/en/flood-defence.md")).id
     'examples/en/flood-defence.md'

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, TypeVar, cast
@@ -11,7 +12,7 @@ from wenmai.core.callbacks import Callbacks
 from wenmai.core.document import Document, Origin
 from wenmai.core.errors import ReadError, UsageError
 from wenmai.core.messages import Message
-from wenmai.reading.stream import apply_to_tasks, unchanged
+from wenmai.reading.stream import Task, apply_to_tasks, looking_at_pictures, unchanged
 from wenmai.runtime.parallel import Jobs
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.documents import as_document, checked, map_documents
@@ -23,6 +24,7 @@ Result = TypeVar("Result")
 class Work(Callbacks):
     jobs: Jobs = 1
     failed: list[str] = field(default_factory=list)  # the inputs that could not be read, so far
+    pictures: bool = False  # whether to read the pictures of text in documents
 
     def fail(self, error: ReadError) -> None:
         self.failed.append(error.source)
@@ -82,7 +84,9 @@ class Work(Callbacks):
         renamed: dict[Origin | None, str] | None,
     ) -> Iterator[Result]:
         callbacks = self.reading(reader)
-        with reader.tasks(callbacks, counted_by, renamed) as tasks:
+        with reader.tasks(callbacks, counted_by, renamed) as tasks, ExitStack() as cleanup:
+            if self.pictures and reader.options.ocr != "off":
+                tasks = ((looking_at_pictures(t, cleanup) if isinstance(t, Task) else t, s) for t, s in tasks)
             for outcome, notice, share in apply_to_tasks(job, tasks, self.jobs, report):
                 if notice:
                     callbacks.notify(notice)

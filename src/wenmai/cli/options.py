@@ -40,7 +40,7 @@ READING: list[Decorator] = [
     click.option("--encoding", metavar="NAME", help="The input's encoding, if it is not detected rightly."),
     click.option("--input-format", metavar="EXTENSION", help="Read the input as this format, such as csv."),
     click.option(
-        "--ocr", type=click.Choice(OCR_MODES), help="When to read PDFs and pictures by OCR.  [default: auto]"
+        "--ocr", type=click.Choice(OCR_MODES), help="When to read scans and pictures by OCR.  [default: auto]"
     ),
 ]
 ANALYSIS: list[Decorator] = [

@@ -21,7 +21,7 @@ from wenmai.reading.files import as_read_error
 from wenmai.reading.formats import TABLES, ReadOptions
 from wenmai.reading.ids import RowIds, id_of_text, key_of_document
 from wenmai.reading.sources import STANDARD_INPUT, UPLOADED, LibraryFolder, Source
-from wenmai.reading.stream import Task, file_tasks, has_rows, run_task
+from wenmai.reading.stream import Task, file_tasks, has_rows, run_task, with_pictures
 from wenmai.reading.tables.columns import Keys
 from wenmai.reading.tables.frames import Frame
 from wenmai.reading.tables.records import Record, field_text, passed_over_texts, read_records
@@ -66,7 +66,7 @@ class ArrivingFile:
 
     @property
     def awaits_ocr(self) -> bool:
-        codes = ("reading.unread_page", "reading.unread_pages", "ocr.also_read")
+        codes = ("reading.unread_page", "reading.unread_pages", "ocr.also_read", "ocr.unread_pictures")
         unread = any(notice.code in codes for notice in self.notices)
         return unread and not ocr.is_installed()
 
@@ -143,6 +143,8 @@ def _digested(source: Listed, stated: Mapping[str, Any], catalog: Catalog) -> tu
             source = source._replace(origin=f"{STANDARD_INPUT}{digest[:6].hex()}{within}")
         if not source.origin.startswith(UPLOADED):  # an upload replaces nothing, so it may be read anew
             source = _as_read_before(source, stated, catalog)
+        else:
+            source = with_pictures(source)  # a check will have no file to go back to
     except (OSError, ReadError) as error:
         return as_read_error(source.name, error), b""
     return source, digest

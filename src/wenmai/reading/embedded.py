@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
 from wenmai.core import limits
-from wenmai.core.document import Document, Role, Span
+from wenmai.core.document import Document, HiddenText, Role, Span
 from wenmai.core.errors import LimitError, ReadError
 from wenmai.core.messages import Message
 from wenmai.reading.decoding import require_legible
@@ -65,6 +65,7 @@ class EmbeddedFiles:
         # OCR is scheduled by the pages of whole files, so it cannot reach them.
         self._options = replace(options, format=None, encoding=None, ocr="off")
         self.unread: list[str] = []
+        self._hidden = 0
 
     def read(
         self, data: bytes, name: str, *, format: str | None = None, encoding: str | None = None, is_body: bool
@@ -81,6 +82,7 @@ class EmbeddedFiles:
                     data, name, replace(self._options, format=format, encoding=encoding), is_body
                 )
         self.unread += (Message("core.within", whole=name, part=part) for part in document.unread_parts)
+        self._hidden += sum(size for _, size in document.hidden)
         if document.unread_pages:
             self.pass_over(name, Message("embedded.unread_pages", pages=list(document.unread_pages)))
         return document
@@ -101,7 +103,8 @@ class EmbeddedFiles:
         unread = (*document.unread_parts, *self.unread)
         if unread and not document.text:
             raise ReadError(name, "embedded.only_unread", parts=list(unread))
-        return replace(document, unread_parts=unread)
+        hidden = [HiddenText(len(document.text), self._hidden)] if self._hidden else []
+        return replace(document, unread_parts=unread, hidden=(*document.hidden, *hidden))
 
 
 def _document(data: bytes, name: str, options: ReadOptions, is_body: bool) -> Document:

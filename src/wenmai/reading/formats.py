@@ -34,7 +34,7 @@ class ReadOptions:
     title_field: str | None = None
     # An extension, such as "csv", that stands in for each file's own.
     format: str | None = None
-    # Which pages of PDFs and pictures to read by OCR: "off", "always", or by default "auto".
+    # What to read by OCR: "off", "pictures", "always", or by default "auto".
     ocr: str | None = None
 
     def __post_init__(self) -> None:
@@ -119,7 +119,7 @@ class Format(Enum):
         "pdf:read_pdf",
         signature=signatures.starts_with(rb"%PDF-\d"),
         renderer="pdf.rendering:render",
-        version=5,
+        version=6,
     )
     PICTURE = FormatSpec(
         "png jpg jpeg jfif tif tiff webp bmp",
@@ -131,7 +131,11 @@ class Format(Enum):
     )
     EML = FormatSpec("eml mht mhtml", "mail:read_mail", signature=signatures.is_message)
     DOCX = FormatSpec(
-        "docx docm dotx dotm", "docx:read_docx", version=4, signature=signatures.office_zip_with("word/")
+        "docx docm dotx dotm",
+        "docx:read_docx",
+        signature=signatures.office_zip_with("word/"),
+        renderer="docx.pictures:render",
+        version=5,
     )
     DOC = FormatSpec(
         "doc dot wps wpt",
@@ -145,6 +149,7 @@ class Format(Enum):
         signature=signatures.starts_with(
             rb'(?s)(\xef\xbb\xbf)?\s*(<\?[^>]*>\s*)*+<(w:wordDocument\s|pkg:package\s.*pkg:name="/word/)'
         ),
+        version=4,
     )
     RTF = FormatSpec(
         "rtf",

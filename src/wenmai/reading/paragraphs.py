@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from wenmai.core.document import Block, Document, Role, Span
+from wenmai.core.document import Block, Document, HiddenText, Role, Span
 from wenmai.text.structure import assign_roles
 
 _PARAGRAPH_GAP = "\n\n"
@@ -19,6 +19,9 @@ class Paragraph:
     role: Role = Role.PROSE
     superscripts: list[Span] = field(default_factory=list)
     page_starts: list[int] = field(default_factory=list)
+    hidden: list[HiddenText] = field(default_factory=list)
+    # Each picture's offset, and its number among those of its file.
+    pictures: list[tuple[int, int]] = field(default_factory=list)
     length: int = 0
     _pieces: list[str] = field(default_factory=list)
 
@@ -39,6 +42,12 @@ class Paragraph:
                 start = self.superscripts.pop().start
             self.superscripts.append(Span(start, self.length))
 
+    def add_hidden(self, text: str) -> None:
+        if size := len("".join(text.split())):
+            if self.hidden and self.hidden[-1].at == self.length:
+                size += self.hidden.pop().size
+            self.hidden.append(HiddenText(self.length, size))
+
     def start_page(self) -> None:
         self.page_starts.append(self.length)
 
@@ -48,7 +57,13 @@ class Paragraph:
         shift = self.length - (len(text) - len(text.lstrip()))
         start = self.length
         self.add(text.strip())
-        self.page_starts += (min(max(at + shift, start), self.length) for at in other.page_starts)
+
+        def moved(at: int) -> int:
+            return min(max(at + shift, start), self.length)
+
+        self.page_starts += map(moved, other.page_starts)
+        self.hidden += (HiddenText(moved(at), size) for at, size in other.hidden)
+        self.pictures += ((moved(at), number) for at, number in other.pictures)
         for first, last in other.superscripts:
             if marks := text[first:last].strip():
                 at = text.index(marks, first) + shift
@@ -78,6 +93,8 @@ def assemble(paragraphs: Iterable[Paragraph]) -> Document:
     for paragraph in paragraphs:
         if not paragraph.text.strip():
             waiting_pages += len(paragraph.page_starts)
+            whole.hidden += (HiddenText(whole.length, size) for _, size in paragraph.hidden)
+            whole.pictures += ((whole.length, number) for _, number in paragraph.pictures)
             continue
         whole.add(_PARAGRAPH_GAP if blocks else "")
         start = whole.length
@@ -93,6 +110,8 @@ def assemble(paragraphs: Iterable[Paragraph]) -> Document:
         blocks=assign_roles(text, tuple(blocks)),
         pages=(0, *pages) if pages else (),
         superscripts=tuple(whole.superscripts),
+        hidden=tuple(whole.hidden),
+        unread_pictures=tuple(at for at, _ in sorted(whole.pictures, key=lambda picture: picture[1])),
     )
 
 

@@ -1,21 +1,21 @@
 """The stream of documents: this process lists files and splits tables, and workers parse."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from wenmai.core.document import Document, Origin
-from wenmai.core.errors import LimitError, Location, ReadError
+from wenmai.core.errors import LimitError, Location, ReadError, WenmaiError
 from wenmai.core.messages import Message
 from wenmai.reading.decoding import require_legible
 from wenmai.reading.files import as_read_error
 from wenmai.reading.formats import TABLES
 from wenmai.reading.ids import RowIds
-from wenmai.reading.ocr import OcrNeededError, Recognised, advice
+from wenmai.reading.ocr import PICTURE_MODES, OcrNeededError, Recognised, advice, is_installed
 from wenmai.reading.ocr.scheduling import Scan, Scheduler
-from wenmai.reading.sources import Source
+from wenmai.reading.sources import Source, file_holding, list_sources
 from wenmai.reading.tables.columns import Keys
 from wenmai.reading.tables.records import Record, read_records, to_document
 from wenmai.runtime.parallel import Batched, Jobs, is_cluster, map_batches, map_in_order
@@ -43,6 +43,7 @@ class _FileLoad:
     source: Source
     data: bytes | None = None  # for a worker that cannot see the file
     recognised: Recognised | None = None
+    stored: Document | None = None  # of this file in a library, whose title and fields are kept
 
     def __call__(self) -> Document:
         source = self.source
@@ -51,6 +52,10 @@ class _FileLoad:
         if not document.text or document.text.isspace():
             raise ReadError(source.name, "reading.no_text")
         require_legible(document.text, source.name)
+        if self.stored:
+            return replace(
+                document, title=self.stored.title, origin=self.stored.origin, metadata=self.stored.metadata
+            )
         return replace(with_title(document), id=source.name, origin=Origin(source.origin))
 
 
@@ -134,6 +139,29 @@ def read_file(source: Source) -> Document:
     return outcome
 
 
+def looking_at_pictures(task: Task, cleanup: ExitStack) -> Task:
+    """The task with its pictures of text to be read. A stored document is read again from its file."""
+    if isinstance(task.load, _FileLoad):
+        return task._replace(load=replace(task.load, source=with_pictures(task.load.source)))
+    if not (task.origin and task.origin.row is None and is_installed() and file_holding(task.origin.path)):
+        return task
+    with suppress(WenmaiError, OSError):
+        stored = task.load()
+        found = list_sources([task.origin.path], cleanup) if stored.unread_pictures else []
+        if len(found) == 1 and isinstance(source := found[0], Source):
+            source = source._replace(name=str(task.name))
+            # The file may have changed since, and it is the stored work that is being checked.
+            if read_file(source).text == stored.typed_text:
+                return task._replace(load=_FileLoad(with_pictures(source), stored=stored))
+    return task
+
+
+def with_pictures(source: Source) -> Source:
+    """Unless the user chose another use of OCR."""
+    is_default = source.options.ocr in (None, "auto")
+    return source._replace(options=replace(source.options, ocr="pictures")) if is_default else source
+
+
 def portable(task: Task) -> Task:
     """The task with its file's bytes, for a worker that cannot see this machine's disk."""
     if not isinstance(task.load, _FileLoad):
@@ -158,7 +186,7 @@ def run_task(job: Callable[[Document], Result], task: Task) -> tuple[Result | Re
         document = task.load()
     except Exception as error:
         if isinstance(error, OcrNeededError) and isinstance(task.load, _FileLoad):
-            error.task = task._replace(load=_FileLoad(task.load.source))
+            error.task = task._replace(load=replace(task.load, data=None, recognised=None))
         return as_read_error(task.name, error), None
     if document.id != task.id:
         document = replace(document, id=task.id)
@@ -167,10 +195,19 @@ def run_task(job: Callable[[Document], Result], task: Task) -> tuple[Result | Re
         notice = _pages_notice(task, document)
     if document.unread_parts and not notice:
         notice = Message("embedded.unread", file=str(task.name), parts=list(document.unread_parts))
+    if not notice and isinstance(task.load, _FileLoad):
+        notice = _pictures_notice(str(task.name), document, task.load.source.options.ocr)
     try:
         return job(document), notice
     except LimitError as error:
         return as_read_error(task.name, error), None
+
+
+def _pictures_notice(name: str, document: Document, mode: str | None) -> Message | None:
+    if document.unread_pictures and mode in PICTURE_MODES:
+        remedy = Message("ocr.save_as_png") if is_installed() else advice(mode)
+        return Message("ocr.unread_pictures", file=name, count=len(document.unread_pictures), advice=remedy)
+    return Message("ocr.read_pictures", file=name) if document.picture_texts else None
 
 
 def _pages_notice(task: Task, document: Document) -> Message | None:

@@ -5,7 +5,8 @@ or code, where the copy check needs superscripts and each run's colour, size and
 page breaks, page headers or the names of styles, from which pages, running heads and roles come.
 
 `package` opens the parts and `body` walks their text. It asks `styles`, `numbering`, `fields`, `formulas`,
-`symbols` and `objects` for what is seen on the page but not stored there as text.
+`symbols` and `objects` for what is seen on the page but not stored there as text, and `styles`,
+`colours` and `drawings` for what is stored but not seen.
 """
 
 import io
@@ -16,6 +17,8 @@ from xml.etree.ElementTree import Element
 from wenmai.core.document import Document, RunningHead
 from wenmai.core.errors import ReadError
 from wenmai.reading.docx.body import BodyReader, Shared
+from wenmai.reading.docx.colours import Palette
+from wenmai.reading.docx.drawings import Pages, Picture
 from wenmai.reading.docx.numbering import Numbering
 from wenmai.reading.docx.objects import Objects
 from wenmai.reading.docx.package import Package, Part, is_on, stored_text, value_of
@@ -23,28 +26,56 @@ from wenmai.reading.docx.styles import Styles
 from wenmai.reading.embedded import EmbeddedFiles, container
 from wenmai.reading.files import open_archive
 from wenmai.reading.formats import ReadOptions
+from wenmai.reading.ocr import PICTURE_MODES, Recognised, is_installed
 from wenmai.reading.paragraphs import Paragraph, assemble
 
 
-def read_docx(data: bytes, name: str, options: ReadOptions) -> Document:
+def read_docx(data: bytes, name: str, options: ReadOptions, recognised: Recognised | None = None) -> Document:
+    document, pictures = read_with_pictures(data, name, options)
+    if pictures and options.ocr in PICTURE_MODES and is_installed():
+        from wenmai.reading.ocr.figures import with_pictures_read
+
+        verdicts = {-number: verdict for number, verdict in enumerate(_screened(data, name, pictures), 1)}
+        document = with_pictures_read(document, name, recognised, verdicts)
+    if not document.text and pictures:
+        raise ReadError(name, "reading.only_pictures")
+    if not document.text and document.hidden:
+        raise ReadError(name, "reading.only_hidden")
+    return document
+
+
+def _screened(data: bytes, name: str, pictures: list[Picture]) -> list[bool | None]:
+    from wenmai.reading.docx.pictures import screen
+    from wenmai.runtime.workers import WorkerError, call_isolated
+
+    try:
+        return call_isolated(screen, data, name, pictures)
+    except (WorkerError, MemoryError):
+        return [None] * len(pictures)
+
+
+def read_with_pictures(data: bytes, name: str, options: ReadOptions) -> tuple[Document, list[Picture]]:
+    """The document, and what each of its `unread_pictures` shows."""
     with container(), open_archive(io.BytesIO(data), name, "DOCX") as archive:
         main = Package(archive).main_part()
         tree = main.tree()
         if tree.find("body") is None:
             raise ReadError(name, "reading.docx_without_document")
         files = EmbeddedFiles(options)
-        styles = Styles(main.tree_of_kind("styles"))
+        styles = Styles(main.tree_of_kind("styles"), Palette(main))
         numbering = Numbering(main.tree_of_kind("numbering"), styles)
-        shared = Shared(styles, numbering, Objects(files), _Prompts(main).is_shown_by)
+        pages = Pages(tree, main, styles.palette)
+        shared = Shared(styles, numbering, Objects(files), pages, _Prompts(main).is_shown_by)
         # Where Word has recorded its own page breaks, they include those that the author put in.
         reader = BodyReader(shared, rendered_pages=tree.find(".//lastRenderedPageBreak") is not None)
         paragraphs = reader.read(tree, main) + _notes(main, reader)
         shared.objects.name_unread()
         heads = _running_heads(main, reader, BodyReader(shared, rendered_pages=False))
     document = files.add_to(assemble(paragraphs), name)
-    if not document.text and tree.find(".//drawing") is not None:
+    numbers = sorted(number for paragraph in paragraphs for _, number in paragraph.pictures)
+    if not (document.text or numbers or document.hidden) and tree.find(".//drawing") is not None:
         raise ReadError(name, "reading.only_pictures")
-    return replace(document, running_heads=heads)
+    return replace(document, running_heads=heads), [reader.pictures[number] for number in numbers]
 
 
 class _Prompts:

@@ -1,11 +1,14 @@
 """The paragraphs of a document's body, notes or page headers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from wenmai.core.document import Role
+from wenmai.reading.docx.colours import Ground
+from wenmai.reading.docx.drawings import SHAPES, Pages, Picture, fill_of, pictures_in
 from wenmai.reading.docx.fields import Fields, drawn
 from wenmai.reading.docx.formulas import Formula
 from wenmai.reading.docx.numbering import Numbering
@@ -14,6 +17,7 @@ from wenmai.reading.docx.package import NOT_SHOWN, OFF, Part, is_on, outermost, 
 from wenmai.reading.docx.styles import Look, Styles
 from wenmai.reading.docx.symbols import as_shown, inserted_symbol
 from wenmai.reading.paragraphs import Paragraph, table_row
+from wenmai.text.scripts import columns
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _OBJECTS = frozenset({"altChunk", "subDoc", "chart", "relIds", "OLEObject", "objectEmbed"})
@@ -30,6 +34,7 @@ class Shared(NamedTuple):
     styles: Styles
     numbering: Numbering
     objects: Objects
+    pages: Pages
     # Whether a content control shows only its prompt.
     is_placeholder: Callable[[Element], bool]
 
@@ -43,15 +48,22 @@ class _Draft:
     # The text boxes and figures that are anchored in it.
     anchored: list[Paragraph] = field(default_factory=list)
     formula_size: int = 0
+    element: Element | None = None  # the stored paragraph that is being read
+    shading: Ground = ()
+    on_backdrop: bool | None = None  # worked out only if its colour would hide it
+    gap: bool = False  # unseen text has left a blank after the content
 
 
 class BodyReader:
     def __init__(self, shared: Shared, *, rendered_pages: bool) -> None:
-        self._styles, self._numbering, self._objects, self._is_placeholder = shared
+        self._styles, self._numbering, self._objects, self._pages, self._is_placeholder = shared
         self._rendered_pages = rendered_pages
         self._page = 1
         self._section_page = 1
         self._table_style = ""
+        self._ground = self._pages.ground
+        self._out_of_sight = False
+        self.pictures: list[Picture] = []
         self._fields = Fields()
         self._placeholders: set[Element] = set()
         self._note_mark = ""
@@ -92,7 +104,9 @@ class BodyReader:
                     draft = _Draft()
             elif element.tag == "tbl":
                 outer, self._table_style = self._table_style, value_of(element, "tblPr/tblStyle") or ""
-                paragraphs += self._blocks(element)
+                own = self._styles.palette.of_shading(element.find("tblPr/shd"))
+                with self._lying_on(self._styles.table_shadings(self._table_style) + (own or self._ground)):
+                    paragraphs += self._blocks(element)
                 self._table_style = outer
             elif element.tag == "tr":
                 paragraphs += self._row(element)
@@ -110,7 +124,9 @@ class BodyReader:
         if row.find("trPr/del") is not None:
             return []
         page = self._page
-        cells = [self._blocks(cell) for cell in outermost(row, ("tc",)) if cell.find("tcPr/cellDel") is None]
+        cells = [
+            self._cell(cell, row) for cell in outermost(row, ("tc",)) if cell.find("tcPr/cellDel") is None
+        ]
         # Each cell of a row that runs over a page's end records the same break.
         breaks = [sum(len(paragraph.page_starts) for paragraph in cell) for cell in cells]
         if any(breaks):
@@ -120,7 +136,20 @@ class BodyReader:
                 paragraph.page_starts.clear()
         return table_row(cells)
 
+    def _cell(self, cell: Element, row: Element) -> list[Paragraph]:
+        shading = self._styles.palette.of_shading
+        with self._lying_on(shading(cell.find("tcPr/shd")) or shading(row.find("tblPrEx/shd"))):
+            return self._blocks(cell)
+
+    @contextmanager
+    def _lying_on(self, ground: Ground, *, out_of_sight: bool = False) -> Iterator[None]:
+        outer = self._ground, self._out_of_sight
+        self._ground, self._out_of_sight = ground or outer[0], out_of_sight or outer[1]
+        yield
+        self._ground, self._out_of_sight = outer
+
     def _add_paragraph(self, element: Element, draft: _Draft) -> None:
+        draft.element, draft.shading, draft.on_backdrop = element, self._styles.shading_of(element), None
         draft.style = self._styles.style_of(element)
         if is_on(element, "pPr/pageBreakBefore") and not self._rendered_pages and not _is_deleted(element):
             self._start_page(draft.content)
@@ -169,7 +198,8 @@ class BodyReader:
             elif tag == "fldChar":  # counted even where it is hidden, as the field's other end may not be
                 self._add(self._fields.mark(element), draft, look, is_symbol=True)
             elif look.hidden:
-                continue
+                if tag == "t" and parent not in self._placeholders:
+                    draft.content.add_hidden(element.text or "")
             elif tag == "t":
                 self._add(as_shown(element.text or "", look), draft, look)
             elif not self._special(element, draft, look):
@@ -203,6 +233,16 @@ class BodyReader:
             outer, self._fields = self._fields, Fields()
             draft.anchored += self._blocks(element)
             self._fields = outer
+        elif tag == "anchor" or tag in SHAPES:
+            fill = () if tag == "anchor" else fill_of(element, self._styles.palette)
+            with self._lying_on(fill, out_of_sight=self._pages.is_out_of_sight(element)):
+                self._inline(element, draft, look)
+        elif tag in ("drawing", "pict"):
+            if not (self._out_of_sight or any(map(self._pages.is_out_of_sight, element))):
+                for picture in pictures_in(element, self._part):
+                    draft.content.pictures.append((draft.content.length, len(self.pictures)))
+                    self.pictures.append(picture)
+            return False
         elif tag == "txBody":
             draft.anchored += labels(drawn_paragraphs(element))
         elif tag == "textpath":  # WordArt
@@ -220,14 +260,41 @@ class BodyReader:
         return look._replace(hidden=True) if run in self._placeholders else look
 
     def _add(self, text: str, draft: _Draft, look: Look, *, is_symbol: bool = False) -> None:
-        if not look.hidden:
-            draft.content.add(self._fields.shown(text, is_symbol=is_symbol), superscript=look.superscript)
+        if look.hidden or not (text := self._fields.shown(text, is_symbol=is_symbol)):
+            return
+        content = draft.content
+        if not text.isspace() and self._is_unseen(look, draft):
+            content.add_hidden(text)
+            draft.gap |= not look.tiny or " " in text
+            return
+        if draft.gap:  # it parts two words as a space would, but Chinese has no spaces
+            sides = content.last_character() + text[0]
+            content.add(" " * (columns(sides) == len(sides.strip()) == 2 and text[0] not in ".,;:!?)"))
+            draft.gap = False
+        content.add(text, superscript=look.superscript)
+
+    def _is_unseen(self, look: Look, draft: _Draft) -> bool:
+        if look.tiny or look.transparent or self._out_of_sight:
+            return True
+        if not look.blends_into(ground := draft.shading or self._ground):
+            return False
+        if look.ground or draft.shading or draft.element is None:
+            return True
+        if draft.on_backdrop is None:
+            # A backdrop that showed white words would not show the black ones among them.
+            runs = (run for run in outermost(draft.element, ("r",)) if run.findtext("t", "").strip())
+            draft.on_backdrop = self._pages.may_have_backdrop(draft.element) and all(
+                self._look(run, draft).blends_into(ground) for run in runs
+            )
+        return not draft.on_backdrop
 
     def _formula(self, math: Element, draft: _Draft) -> None:
         def text_of_run(run: Element) -> str:
-            own = _Draft(draft.style, anchored=draft.anchored)
+            own = _Draft(draft.style, anchored=draft.anchored, element=draft.element, shading=draft.shading)
             self._inline(run, own, self._look(run, draft))
             draft.content.page_starts += [draft.content.length] * len(own.content.page_starts)
+            draft.content.hidden += (part._replace(at=draft.content.length) for part in own.content.hidden)
+            draft.content.pictures += ((draft.content.length, number) for _, number in own.content.pictures)
             draft.formula_size += own.content.length
             return own.content.text
 

@@ -1,6 +1,7 @@
 """The parts of a Word file, as trees whose names have no namespaces."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import IO, NamedTuple
@@ -14,6 +15,7 @@ from wenmai.reading.embedded import count_unpacked
 from wenmai.reading.files import nested_too_deep
 
 _CHUNK_BYTES = 2**20
+_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 OFF = ("0", "false", "off")
 _HOLDS_TEXT = frozenset({"t", "sym", "instrText", "textpath", "chart", "relIds", "altChunk"})
 
@@ -160,6 +162,12 @@ def is_on(element: Element | None, path: str) -> bool:
 def number_of(element: Element | None, path: str) -> int | None:
     value = value_of(element, path)
     return int(value) if value and value.isdecimal() else None
+
+
+def number_in(element: Element | None, attribute: str, usual: float = 0) -> float:
+    """An attribute's number, which may be signed or have a fraction."""
+    found = None if element is None else _NUMBER.match(element.get(attribute, ""))
+    return float(found[0]) if found else usual
 
 
 # "rt" is the pinyin above a character. The properties may record tracked changes, and hold no text.

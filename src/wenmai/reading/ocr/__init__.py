@@ -19,7 +19,9 @@ from wenmai.core.messages import Message
 if TYPE_CHECKING:
     from wenmai.reading.stream import Task
 
-MODES = ("off", "auto", "always")
+MODES = ("off", "auto", "pictures", "always")
+# Those that also read pictures of text in a document that has text of its own.
+PICTURE_MODES = ("pictures", "always")
 # Raise this when a page's lines may come out differently, and libraries recognise such pages again.
 VERSION = 1
 
@@ -54,7 +56,7 @@ class OcrPage(NamedTuple):
     illegible: bool  # much of it looks like text, but could not be read
 
 
-# By number, from 1. A page that could not be recognised is absent.
+# By number: pages from 1, and a document's pictures from -1. A page that could not be recognised is absent.
 Recognised: TypeAlias = Mapping[int, OcrPage]
 
 

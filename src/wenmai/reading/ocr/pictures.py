@@ -17,7 +17,8 @@ from wenmai.runtime.workers import WorkerError, allow, call_isolated, cap_memory
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_KINDS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP")
+_KINDS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF")
+_QUICK_SIDE = 1200  # pixels that are enough to tell lines of text
 _SUBFILE_TYPE, _IS_THUMBNAIL = 254, 1  # a TIFF tag, and its bit
 # A picture's own resolution is seldom true, so it is taken for an A4 sheet.
 _A4_POINTS = 595 * 842
@@ -69,6 +70,22 @@ def render(data: bytes, name: str, numbers: Sequence[int]) -> list[Bitmap | None
             except (OSError, SyntaxError, ValueError):
                 bitmaps.append(None)
     return bitmaps
+
+
+def embedded_bitmap(data: bytes, name: str, crop: Sequence[float], *, quick: bool) -> Bitmap:
+    """A picture in a document, less the shares cut from its left, top, right and bottom."""
+    with _opened(data, name) as picture:
+        _page_frames(picture, name)  # for its limits
+        if quick and not any(crop):
+            picture.draft("L", (_QUICK_SIDE, _QUICK_SIDE))
+        (width, height), (left, top, right, bottom) = picture.size, crop
+        shown = picture.crop((left * width, top * height, (1 - right) * width, (1 - bottom) * height))
+        if not shown.width * shown.height:
+            raise ReadError(name, "ocr.picture_damaged")
+        if not quick:
+            return _to_bitmap(shown)
+        grey = _in_grey(shown).reduce(max(1, min(shown.size) // _QUICK_SIDE))
+        return Bitmap(grey.tobytes(), *grey.size, 1.0)
 
 
 @contextmanager

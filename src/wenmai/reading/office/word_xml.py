@@ -4,6 +4,7 @@ import io
 import re
 from base64 import b64decode
 from collections.abc import Iterator
+from dataclasses import replace
 from zipfile import ZipFile
 
 from lxml import etree
@@ -28,7 +29,7 @@ def read_word_xml(data: bytes, name: str, options: ReadOptions) -> Document:
             _parts(root) if root.tag == f"{_PACKAGE}package" else _parts_2003(root)
         ).items():
             archive.writestr(path, part)
-    return read_docx(zipped.getvalue(), name, options)
+    return read_docx(zipped.getvalue(), name, replace(options, ocr="off"))  # `render` needs a zip
 
 
 def _parts(package: Element) -> Iterator[tuple[str, bytes]]:

@@ -26,8 +26,9 @@ from wenmai.core.errors import ReadError
 from wenmai.reading.pdf.annotations import Annotations
 from wenmai.reading.pdf.characters import FULL_WIDTH, MISCODED, UNKNOWN, by_shape, spell
 from wenmai.reading.pdf.cropping import Box, cropped_objects
+from wenmai.reading.pdf.layers import Layers, unchecked
 from wenmai.reading.pdf.ligatures import MISMAPPED, Ligatures
-from wenmai.reading.pdf.model import DrawnPage, FontCode, Glyph, Space, Typed
+from wenmai.reading.pdf.model import DrawnPage, FontCode, Glyph, Space, Typed, Unseen
 
 T = TypeVar("T")
 
@@ -37,22 +38,16 @@ _BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi|cmbx|sfbx|simhei|heiti", 
 _LINE_END_HYPHENS = (0x02, 0xFFFE)
 _DOUBTFUL = MISMAPPED | {UNKNOWN}
 _FEW_GLYPHS = 400
+_CONTEXT = 12  # glyphs by which a place is found again
 _SOME_SHAPES, _MANY_SHAPES = 20, 1000  # as when letters have been turned into outlines
 
 
-def _unchecked(function: Any, result: Any) -> Any:
-    """The same function without ctypes' conversion of its arguments, which takes half of each call's time."""
-    plain = type(function)(ctypes.cast(function, ctypes.c_void_p).value)
-    plain.restype = result
-    return plain
-
-
 # The calls that are made for every character.
-_get_unicode = _unchecked(pdfium.FPDFText_GetUnicode, ctypes.c_uint)
-_has_map_error = _unchecked(pdfium.FPDFText_HasUnicodeMapError, ctypes.c_int)
-_get_text_object = _unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
-_get_origin = _unchecked(pdfium.FPDFText_GetCharOrigin, ctypes.c_int)
-_get_loose_box = _unchecked(pdfium.FPDFText_GetLooseCharBox, ctypes.c_int)
+_get_unicode = unchecked(pdfium.FPDFText_GetUnicode, ctypes.c_uint)
+_has_map_error = unchecked(pdfium.FPDFText_HasUnicodeMapError, ctypes.c_int)
+_get_text_object = unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
+_get_origin = unchecked(pdfium.FPDFText_GetCharOrigin, ctypes.c_int)
+_get_loose_box = unchecked(pdfium.FPDFText_GetLooseCharBox, ctypes.c_int)
 
 
 class _Style(NamedTuple):
@@ -91,20 +86,35 @@ def _load_page(document: Any, ligatures: Ligatures, annotations: Annotations, in
     try:
         with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
             left, bottom, right, top = visible = Box(*page.get_bbox())
-            directions, unmapped = _read_glyphs(text_page.raw, visible, cropped_objects(page.raw))
+            layers = Layers(page, visible)
+            directions, unmapped, hidden = _read_glyphs(
+                text_page.raw, visible, cropped_objects(page.raw), layers
+            )
             for glyphs in directions.values():
                 ligatures.restore(index, glyphs)
             slanted = "".join(" " * bool(g.space_before) + g.text for g in directions.pop(None, []))
             turns = max(directions, key=lambda turns: len(directions[turns]), default=0)
             glyphs = directions.pop(turns, [])
             typed = list(_typed(annotations.typed_on(page.raw), visible, turns))
+            pictures = _place_of(layers.pictures, glyphs, turns) if layers.pictures else None
             edges = sorted((_upright(left, bottom, turns)[1], _upright(right, top, turns)[1]))
             if _runs_downwards(glyphs):
                 _lay_flat(glyphs)
                 edges = [-right, -left]
             pictured = _pictured(page, (right - left) * (top - bottom)) if len(glyphs) < _FEW_GLYPHS else 0.0
             sideways = list(directions.values())
-            return DrawnPage(glyphs, sideways, slanted.strip(), edges[0], edges[1], unmapped, pictured, typed)
+            return DrawnPage(
+                glyphs,
+                sideways,
+                slanted.strip(),
+                edges[0],
+                edges[1],
+                unmapped,
+                pictured,
+                typed,
+                hidden,
+                pictures,
+            )
     except pypdfium2.PdfiumError:
         return None
 
@@ -115,6 +125,16 @@ def _upright(x: float, y: float, turns: int | None) -> tuple[float, float]:
     return ((y, x), (-x, y), (-y, -x))[turns - 1]
 
 
+def _place_of(box: Box, glyphs: list[Glyph], turns: int | None) -> Unseen:
+    top = min(_upright(box.left, box.top, turns)[1], _upright(box.right, box.bottom, turns)[1])
+    above = [(round(glyph.baseline), index) for index, glyph in enumerate(glyphs) if glyph.baseline <= top]
+    return Unseen(_last_of(glyphs[: max(above)[1] + 1]) if above else "")
+
+
+def _last_of(glyphs: list[Glyph]) -> str:
+    return "".join(glyph.text for glyph in glyphs[-_CONTEXT:])
+
+
 def _typed(found: Iterable[tuple[str, Box, bool]], visible: Box, turns: int | None) -> Iterator[Typed]:
     for text, box, is_field in found:
         if math.isfinite(sum(box)) and box.left < box.right and not visible.overlap(box).is_empty:
@@ -123,9 +143,12 @@ def _typed(found: Iterable[tuple[str, Box, bool]], visible: Box, turns: int | No
 
 
 def _read_glyphs(
-    text_page: Any, visible: Box, cropped: set[int]
-) -> tuple[dict[int | None, list[Glyph]], int]:
-    """The visible glyphs of each direction, and the count of those without a known meaning."""
+    text_page: Any, visible: Box, cropped: set[int], layers: Layers
+) -> tuple[dict[int | None, list[Glyph]], int, list[Unseen]]:
+    """The visible glyphs of each direction, the count of those without a known meaning, and hidden text."""
+    hidden: list[Unseen] = []
+    latest: list[Glyph] = []
+    unseen = layers.unseen
     directions: dict[int | None, list[Glyph]] = defaultdict(list)
     styles: dict[int, _Style] = {}
     full_width: list[tuple[int, int | None, Glyph]] = []
@@ -151,6 +174,10 @@ def _read_glyphs(
         text_object = _get_text_object(text_page, index)
         if text_object in cropped:
             continue
+        if text_object in unseen:
+            if unseen[text_object]:
+                _count(hidden, latest)
+            continue
         style = styles.get(text_object)
         if style is None:
             style = styles[text_object] = _style_at(text_page, index)
@@ -158,6 +185,8 @@ def _read_glyphs(
         _get_origin(text_page, index, to_x, to_y)
         _get_loose_box(text_page, index, to_box)
         if box.right < page_left or box.left > page_right or box.top < page_bottom or box.bottom > page_top:
+            if layers.is_off_the_sheet(text_object, box):
+                _count(hidden, latest)
             continue
         if turns:
             left, baseline = _upright(x.value, y.value, turns)
@@ -173,11 +202,17 @@ def _read_glyphs(
             glyph.doubt = FontCode(font, code, round((right - left) / size, 1))
         if text in FULL_WIDTH:
             full_width.append((index, turns, glyph))
-        directions[turns].append(glyph)
+        latest = directions[turns]
+        latest.append(glyph)
         unmapped += is_unmapped
         space = Space.NONE
     _narrow_false_full_width(text_page, full_width)
-    return directions, unmapped
+    return directions, unmapped, hidden
+
+
+def _count(hidden: list[Unseen], before: list[Glyph]) -> None:
+    after = _last_of(before)
+    hidden.append(Unseen(after, 1 + (hidden.pop().size if hidden and hidden[-1].after == after else 0)))
 
 
 def _style_at(text_page: Any, index: int) -> _Style:

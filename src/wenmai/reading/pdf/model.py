@@ -54,6 +54,13 @@ class Fault(Enum):
     DAMAGED = auto()
 
 
+class Unseen(NamedTuple):
+    """Hidden text, or with no size a page's pictures. The text before it finds its place after the layout."""
+
+    after: str
+    size: int = 0
+
+
 class DrawnPage(NamedTuple):
     glyphs: list[Glyph]  # those that run in the page's main direction, in drawing order
     sideways: list[list[Glyph]]  # those of each other direction
@@ -63,6 +70,8 @@ class DrawnPage(NamedTuple):
     unmapped: int  # how many characters came from fonts that do not say what they mean
     pictured: float  # the share of the page that pictures cover, if there is little text
     typed: Sequence[Typed] = ()
+    hidden: Sequence[Unseen] = ()
+    pictures: Unseen | None = None
 
 
 @dataclass(slots=True)
@@ -94,6 +103,8 @@ class PdfPage:
     fault: Fault | None = None
     notes: Sequence[Typed] = ()  # typed text that belongs in no printed line
     by_ocr: bool = False
+    hidden: Sequence[Unseen] = ()
+    pictures: Unseen | None = None
 
     def depth(self, y: float) -> float:
         """0 at the top of the page and 1 at its foot."""

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from wenmai.core import limits
-from wenmai.core.document import Block, Document, Role, Span
+from wenmai.core.document import Block, Document, HiddenText, Role, Span
 from wenmai.core.errors import ReadError
 from wenmai.reading.ocr import OcrNeededError, Recognised, advice, is_installed
 from wenmai.reading.pdf.characters import is_garbled, is_unspaced
@@ -15,7 +15,7 @@ from wenmai.reading.pdf.columns import lines_in_reading_order
 from wenmai.reading.pdf.cues import is_references_heading
 from wenmai.reading.pdf.line_numbers import remove_line_numbers
 from wenmai.reading.pdf.lines import find_fragments, find_lines, usual_size
-from wenmai.reading.pdf.model import Column, DrawnPage, Fault, PdfPage, PdfParagraph
+from wenmai.reading.pdf.model import Column, DrawnPage, Fault, PdfPage, PdfParagraph, Unseen
 from wenmai.reading.pdf.paragraphs import find_paragraphs, rejoin
 from wenmai.reading.pdf.roles import mark_roles, with_code_apart
 from wenmai.reading.pdf.running_heads import remove_running_heads
@@ -50,12 +50,40 @@ def parse_pdf(
     allow(page_seconds * (1 + len(pages) / _PAGES_LAID_OUT_IN_ONE_ALLOWANCE))
     if recognised:
         for number, found in recognised.items():
-            pages[number - 1] = better_of(pages[number - 1], found, always=ocr == "always")
+            if number > 0:
+                pages[number - 1] = better_of(pages[number - 1], found, always=ocr == "always")
     elif recognised is None and ocr == "always":
         raise OcrNeededError(name, [page.number for page in pages if page.fault is not Fault.DAMAGED])
     elif ocr == "always" and not is_installed():
         raise ReadError(name, advice(ocr))
+    if ocr == "pictures" and is_installed() and any(page.pictures for page in pages):
+        return _with_pictures(data, name, pages, recognised)
+    if ocr == "always":
+        for page in pages:
+            page.pictures = None if page.number in (recognised or ()) else page.pictures
     return lay_out(pages, name, ocr, may_ask=recognised is None and ocr != "off")
+
+
+def _with_pictures(
+    data: bytes, name: str, pages: Sequence[PdfPage], recognised: Recognised | None
+) -> Document:
+    """OCR is asked once, for the scanned pages and the other pages' pictures together."""
+    from wenmai.reading.ocr.figures import with_pictures_read
+    from wenmai.reading.pdf.rendering import screen
+
+    scans: Sequence[int] = ()
+    for number in recognised or ():
+        if number > 0:
+            pages[number - 1].pictures = None
+    try:
+        document = lay_out(pages, name, "pictures", may_ask=recognised is None)
+    except OcrNeededError as need:
+        scans = need.pages
+    numbers = [page.number for page in pages if page.pictures and not page.fault]
+    verdicts = dict(zip((-number for number in numbers), screen(data, numbers), strict=True))
+    if scans:
+        raise OcrNeededError(name, [*scans, *(number for number in verdicts if verdicts[number])])
+    return with_pictures_read(document, name, recognised, verdicts)
 
 
 def lay_out(
@@ -78,12 +106,35 @@ def lay_out(
     paragraphs = with_code_apart(paragraphs)
     paragraphs += [label for page in pages for label in _sideways_labels(page)]
     paragraphs.sort(key=lambda paragraph: paragraph.page.number)
+    document = assemble(with_notes(rejoin(paragraphs), pages, body_size), len(pages))
+    hidden = (
+        HiddenText(at, part.size)
+        for page in pages
+        for at, part in zip(_places(document, page, page.hidden), page.hidden, strict=True)
+    )
+    pictured = [(page, [page.pictures]) for page in pages if page.pictures and not page.fault]
     return replace(
-        assemble(with_notes(rejoin(paragraphs), pages, body_size), len(pages)),
+        document,
+        hidden=tuple(sorted(hidden)),
+        unread_pictures=tuple(at for page, parts in pictured for at in _places(document, page, parts)),
         running_heads=running_heads,
         unread_pages=tuple(page.number for page in pages if page.fault),
         ocr_pages=tuple(page.number for page in pages if page.by_ocr),
     )
+
+
+def _places(document: Document, page: PdfPage, parts: Sequence[Unseen]) -> Iterator[int]:
+    """The offset of each. If the text before one is not found, it goes with the one before."""
+    if not parts:
+        return
+    start, end = (*document.pages, len(document.text))[page.number - 1 : page.number + 1]
+    offsets = [at for at in range(start, end) if not document.text[at].isspace()]
+    squeezed, reached = "".join(document.text[at] for at in offsets), 0
+    for after, _ in parts:
+        found = squeezed.find(after, max(reached - len(after), 0))
+        if after and (found >= 0 or (found := squeezed.find(after)) >= 0):
+            reached = found + len(after)
+        yield offsets[reached - 1] + 1 if reached else start
 
 
 def _to_page(number: int, drawn: DrawnPage | None) -> PdfPage:
@@ -95,7 +146,16 @@ def _to_page(number: int, drawn: DrawnPage | None) -> PdfPage:
     glyphs, notes = fill_blanks(drawn.glyphs, drawn.typed)
     fragments = find_fragments(glyphs)
     return PdfPage(
-        number, drawn.top, drawn.bottom, fragments, sideways, drawn.slanted, drawn.pictured, notes=notes
+        number,
+        drawn.top,
+        drawn.bottom,
+        fragments,
+        sideways,
+        drawn.slanted,
+        drawn.pictured,
+        notes=notes,
+        hidden=drawn.hidden,
+        pictures=drawn.pictures,
     )
 
 
@@ -117,7 +177,9 @@ def _require_text(pages: Sequence[PdfPage], name: str, ocr: str | None) -> None:
     if faults and characters < STAMP_LENGTH and not any(page.by_ocr for page in pages):
         raise ReadError(name, _CAUSES[faults.most_common(1)[0][0]], advice=advice(ocr))
     if not characters:
-        raise ReadError(name, "reading.pdf_no_text")
+        raise ReadError(
+            name, "reading.only_hidden" if any(page.hidden for page in pages) else "reading.pdf_no_text"
+        )
 
 
 def _sideways_labels(page: PdfPage) -> list[PdfParagraph]:

@@ -21,11 +21,16 @@ def test_a_review_from_start_to_end(shell):
     shutil.rmtree("class")
     ann, _, late = shell.records("checks", "add", "school", "Essay", shell.file("cy.txt", TIDES))
     assert (ann["dismissed"], late["ratio"]) == ([3], 1)
-    assert "needs another look" in shell.run(*review).stdout
+    assert (ann["reviewed"], ann["look_again"], ann["note"]) == (False, True, "Quoted in class.")
+    for call in (review, ("checks", "show", "school", "Essay")):
+        assert "needs another look" in shell.run(*call).stdout
     (listed,) = shell.records("checks", "rename", "school", "Essay", "论文")
     assert (listed["documents"], listed["reviewed"], listed["look_again"]) == (3, 0, 1)
-    assert shell.run("checks", "show", "school", listed["id"], "-o", "report.html").exit_code == 0
-    assert "论文" in (shell.folder / "report.html").read_text("utf-8")
+    assert (
+        shell.run("checks", "show", "school", listed["id"], "-o", "report.html", "--language", "zh").exit_code
+        == 0
+    )
+    assert all(words in (shell.folder / "report.html").read_text("utf-8") for words in ("论文", "需再次复核"))
     assert "1 stored check" in shell.run("verify", "school").stdout
     assert "Deleted" in shell.run("checks", "delete", "school", "论文").stdout
     assert shell.records("checks", "list", "school") == []

@@ -260,6 +260,15 @@ def test_an_archive_that_is_gone_is_asked_for_and_its_dismissals_follow_it(check
         streamed.run_again()
 
 
+def test_a_run_from_another_folder_names_the_sources_as_before(checks, monkeypatch):
+    write("old/straw.txt", STRAW), write("bridge.txt", BRIDGE)
+    stored = checks.add(wenmai.check({"ann": ANN}, wenmai.read("old/", "bridge.txt")))
+    before = stored.report
+    monkeypatch.chdir("old")
+    report, _ = again(stored)
+    assert (report.documents, report.archive) == (before.documents, before.archive)
+
+
 def test_a_decision_made_during_a_run_is_kept_and_one_from_before_it_is_refused(checks, stored):
     stale = reopened()
     stored.run_again({"cy": OWN}, on_progress=lambda _: stale.dismiss("ann", sources=["straw"]))

@@ -125,6 +125,7 @@ class _Archive:
             ]:
                 against = read(paths, **asdict(given.reading))
         self._against = against
+        self._far = [p for p in self.given.archive_paths if p.from_here != p.name and not is_library(p.path)]
         self.exists = bool(self.held or given.archive_paths) or against is not None
 
     def documents(self) -> Iterator[Document]:
@@ -134,13 +135,21 @@ class _Archive:
         known = {(document.id, document.origin, document.text) for document in self.held}
         work = replace(self._work, on_error=self._fail, failed=[])
         for document in work.each(unchanged, self._against, "copying.searching"):
+            document = replace(document, id=self._as_first_named(document.id))
             if (document.id, document.origin, document.text) not in known:
                 self.held += [document] * self._keeping.includes(document)
                 yield document
 
+    def _as_first_named(self, id: str) -> str:
+        """From another folder the archive is read by its absolute path, which a report should not show."""
+        for place in self._far:
+            if id == place.path or id.startswith((f"{place.path}/", f"{place.path}\\", f"{place.path}:")):
+                return place.name.rstrip("/\\") + id.removeprefix(place.path)
+        return id
+
     def _fail(self, error: ReadError) -> None:
         self._work.fail(error)
-        self.failures.append(Failure(error.source, error.cause))
+        self.failures.append(Failure(self._as_first_named(error.source), error.cause))
 
 
 def _is_empty_library(path: str) -> bool:

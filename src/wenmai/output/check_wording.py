@@ -127,6 +127,7 @@ _PHRASES = {
     "settled-same": ("已确认是同一篇，不计入", "Settled as the same work, and not counted"),
     "settled-other": ("已确认是他人作品，照常计入", "Settled as someone else's work, and counted"),
     "review_note": ("复核意见", "Reviewer's note"),
+    "look-again": ("需再次复核", "Needs another look"),
     "reviewed": ("已复核", "Reviewed"),
     "dismissed-count": ("已排除 {n:,} 个片段", "1 passage dismissed|{n:,} passages dismissed"),
     "about-dismissed": (

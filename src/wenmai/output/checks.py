@@ -72,6 +72,8 @@ def state_of(document: CheckedDocument) -> str:
         return "not-checked"
     if document.reviewed:
         return "reviewed"
+    if document.look_again:
+        return "needs-review"
     if document.passages or any(found.trick is Trick.HIDDEN for found in document.disguises):
         return "needs-review"
     # To say that the archive's copy is this very work is not to have reviewed anything.
@@ -81,6 +83,8 @@ def state_of(document: CheckedDocument) -> str:
 
 def status_of(document: CheckedDocument) -> str:
     """The key of the words for its state, which say why if it was not checked."""
+    if document.figures and document.look_again:
+        return "look-again"
     return state_of(document) if document.figures else f"status-{document.status}"
 
 
@@ -143,7 +147,7 @@ def _table_lines(report: CheckReport) -> Iterator[str]:
 
     def row(document: CheckedDocument) -> list[str]:
         figures = document.figures
-        is_plain = figures and not document.reviewed
+        is_plain = figures and not (document.reviewed or document.look_again)
         notes = [*([] if is_plain else [say(status_of(document))]), *_cautions(say, document)]
         return [
             percent(document.ratio),
@@ -181,6 +185,7 @@ def record(document: CheckedDocument, face: Face = "command") -> dict[str, objec
         "disguises": document.disguises,
         "widely_shared": [span._asdict() for span in document.widely_shared],
         "dismissed": [passage.number for passage in document.dismissed],
+        **{name: getattr(document, name) for name in ("settled", "reviewed", "look_again", "note")},
         "unread_pages": document.unread_pages,
         "unread_pictures": document.unread_pictures,
     }

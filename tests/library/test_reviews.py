@@ -260,6 +260,21 @@ def test_an_archive_that_is_gone_is_asked_for_and_its_dismissals_follow_it(check
         streamed.run_again()
 
 
+def test_a_late_row_with_an_earlier_number_and_text_is_another_authors(checks):
+    rows = [wenmai.Document(ANN, "1", metadata={"author": name}) for name in ("Ann", "Bo")]
+    report, _ = again(checks.add(wenmai.check(rows[:1], ARCHIVE)), rows[1:])
+    assert [(d.authors, d.ratio) for d in report] == [(("Ann",), 1), (("Bo",), 1)]
+
+
+def test_a_withdrawn_submission_takes_only_its_own_review_along(stored):
+    stored.dismiss("ann", passages=[1])
+    stored.mark_reviewed("bo", note="Seen.")
+    again(stored, withdraw=["ann"])
+    assert [(d.id, d.reviewed, d.note) for d in reopened().report] == [("bo", True, "Seen.")]
+    with pytest.raises(UsageError, match="delete the check"):
+        stored.run_again(withdraw=["bo"])
+
+
 def test_a_run_from_another_folder_names_the_sources_as_before(checks, monkeypatch):
     write("old/straw.txt", STRAW), write("bridge.txt", BRIDGE)
     stored = checks.add(wenmai.check({"ann": ANN}, wenmai.read("old/", "bridge.txt")))

@@ -1,6 +1,6 @@
 """Running a stored check again, with late submissions, from what it was given."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path, PurePosixPath
 from typing import TypeAlias
@@ -42,6 +42,17 @@ def kept(given: Given, library: Path) -> Given:
     )
 
 
+def withdrawn(report: CheckReport, given: Given, places: Collection[int]) -> tuple[CheckReport, Given]:
+    """Both without the submissions at some places."""
+    staying = [place for place in range(len(report)) if place not in places]
+    gone = {report[place].id for place in places}
+    names = tuple(name for name in report.input_names if name not in gone)
+    return (
+        replace(report, documents=tuple(report[place] for place in staying), input_names=names),
+        replace(given, submissions=tuple(given.submissions[place] for place in staying)),
+    )
+
+
 def run_again(
     before: CheckReport,
     given: Given,
@@ -60,6 +71,9 @@ def run_again(
     named = {**given.authors, **({} if authors is None else read_authors(authors))}
     entries: list[Entry] = [d or found for d, found in zip(given.submissions, before, strict=True)]
     _take_in(entries, list(_arrivals(late, work)), replacing, work.notify)
+
+    if not entries:
+        raise UsageError("reviews.none_left")
 
     archive = _Archive(given, against, work)
     report = check(
@@ -167,7 +181,7 @@ def _arrivals(late: Texts, work: Work) -> Iterator[Entry]:
         failed.append(unreadable(error))
 
     if not (isinstance(late, list | tuple) and not late):
-        yield from replace(work, on_error=fail, failed=[]).each(unchanged, late)
+        yield from replace(work, on_error=fail, failed=[], pictures=True).each(unchanged, late)
     yield from failed
 
 
@@ -215,6 +229,13 @@ def file_name(id: str) -> str:
 
 
 def _is_same_one(old: Entry, new: Entry) -> bool:
+    """An id may be only a row's number, so other authors tell two apart."""
+    if (
+        isinstance(old, Document)
+        and isinstance(new, Document)
+        and identify(old).authors != identify(new).authors
+    ):
+        return False
     return old.id == new.id or _is_same_file(old, new)
 
 

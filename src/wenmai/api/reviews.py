@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from wenmai.api.checks import Authors
 from wenmai.api.inputs import Texts
-from wenmai.api.late import file_name, kept, run_again
+from wenmai.api.late import file_name, kept, run_again, withdrawn
 from wenmai.api.work import Work
 from wenmai.copying.decisions import Decisions as Decisions
 from wenmai.copying.decisions import carried_over, taken_apart
@@ -334,6 +334,7 @@ class StoredCheck:
         late: Texts = (),
         *,
         replace: bool = False,
+        withdraw: Collection[str | int] = (),
         against: Texts | None = None,
         authors: Authors | None = None,
         jobs: Jobs = 1,
@@ -344,8 +345,9 @@ class StoredCheck:
         """Check the stored submissions and the `late` ones, keep the review, and give the new report.
 
         A file that has changed on disk takes its earlier text's place. With `replace`, so does any submission
-        that has an earlier one's id or file name. The archive's folders and libraries are read as they are
-        now, unless `against` takes their place. `authors` adds to those that are known.
+        that has an earlier one's id or file name. Those in `withdraw` leave the check, with their texts and
+        reviews. The archive's folders and libraries are read as they are now, unless `against` takes their
+        place. `authors` adds to those that are known.
         """
         notices: list[Message] = []
         told = Work(on_notice=on_notice)
@@ -355,15 +357,18 @@ class StoredCheck:
             told.notify(notice)
 
         self._read()
+        gone = set(map(self._place, [withdraw] if isinstance(withdraw, str) else withdraw))
         with self._same_run() as file:
-            given = file.given()
+            before, given = withdrawn(self._found.report, file.given(), gone)
         work = Work(on_error, notify, on_progress, jobs)
         library = self._checks._library
-        report = run_again(self._found.report, given, library, late, replace, against, authors, work)
-        self._store_run(report, notices)
+        report = run_again(before, given, library, late, replace, against, authors, work)
+        self._store_run(before, report, gone, notices)
         return self.report
 
-    def _store_run(self, report: CheckReport, notices: Sequence[Message]) -> None:
+    def _store_run(
+        self, before: CheckReport, report: CheckReport, gone: Collection[int], notices: Sequence[Message]
+    ) -> None:
         """Decisions are read only now, so that those made while the check ran are kept."""
         assert report.given is not None
         given = kept(report.given, self._checks._library)
@@ -375,7 +380,8 @@ class StoredCheck:
             ]
             said = tuple(dict.fromkeys([*earlier, *notices]))
             head = replace(old, date=_now(), run=old.run + 1, documents=len(report), notices=said)
-            file.set_run(head, report, given, carried_over(file.decisions(), self._found.report, report))
+            decided = [decisions for place, decisions in enumerate(file.decisions()) if place not in gone]
+            file.set_run(head, report, given, carried_over(decided, before, report))
         self._checks._folder.vacuum(self.id)
         self._read()
 

@@ -123,6 +123,7 @@ def review(
 @checks.command()
 @with_options([LIBRARY, CHECK])
 @click.option("--replace", is_flag=True, help="Take a file with an earlier one's name for its new version.")
+@click.option("--withdraw", metavar="SUBMISSION", multiple=True, help="Take this one out of the check.")
 @click.option(
     "--against", metavar="INPUT", multiple=True, help="Take the place of the archive's folders and libraries."
 )
@@ -140,6 +141,7 @@ def add(
     library: str,
     check: str,
     replace: bool,
+    withdraw: tuple[str, ...],
     against: tuple[str, ...],
     authors: str | None,
     **options: Any,
@@ -161,7 +163,9 @@ def add(
     def results() -> Iterator[CheckReport]:
         archive = run.read(against) if against else None
         late = run.read() if run.inputs else ()
-        yield stored.run_again(late, replace=replace, against=archive, authors=authors, **run.work)
+        yield stored.run_again(
+            late, replace=replace, withdraw=withdraw, against=archive, authors=authors, **run.work
+        )
 
     run.emit(results, report_view(run, **options))
 

@@ -90,6 +90,7 @@ class CheckFile:
         self.set_head(head)
         self._set_part("report", replace(report, given=None))
         self._set_part("given", given)
+        self._execute("DELETE FROM decisions")
         for place, decisions in enumerate(decided):
             self.set_decisions(place, decisions)
 

@@ -79,6 +79,9 @@ def test_a_classmates_stored_copy_is_not_named_though_its_name_is_another():
         True,
     )
     assert "upload-7" in student_report(report, 1)
+    assert "upload-7" in student_report(
+        replace(report, documents=(report[0], report[1].settle(same=False))), 0
+    )
 
 
 def test_a_word_in_a_files_name_is_not_taken_for_a_person():

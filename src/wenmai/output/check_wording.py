@@ -157,10 +157,11 @@ _PHRASES = {
         "|{n:,} pictures were not read by OCR. Any text in them is in no figure, so look at the file itself.",
     ),
     "about-trick-hidden": (
-        "文件中有读者看不见的文字（白色、极小或被隐藏），共 {n:,} 字。检测的只是看得见的文字。",
-        "The file has 1 character that a reader cannot see. Only what can be seen was checked."
+        "文件中有读者看不见的文字（白色、极小或被隐藏），共 {n:,} 字。检测的只是看得见的文字。以下摘录的是它旁边的正文。",
+        "The file has 1 character that a reader cannot see. Only what can be seen was checked. "
+        "The text beside it is quoted here."
         "|The file has {n:,} characters that a reader cannot see, as they are white, tiny or hidden. "
-        "Only what can be seen was checked.",
+        "Only what can be seen was checked. The text beside them is quoted here.",
     ),
     "about-trick-picture": (
         "这些文字由 OCR 从图片中识别，已一并检测。",
@@ -221,7 +222,7 @@ _PHRASES = {
         "以下 {n:,} 篇送检文档的这段文字都与 {source} 重合",
         "These {n:,} share this passage with {source}",
     ),
-    "as-above": ("两侧文字与上方的对照相同", "Both sides read as in the comparison above"),
+    "as-above": ("两侧文字与上方 {source} 的对照相同", "Both sides read as for {source}, above"),
     "needs-script": ("须启用 JavaScript 才能显示", "This needs JavaScript"),
     "also-in": ("此处文字也见于", "This text is also in"),
     "kind-verbatim": ("文字相同", "Verbatim"),

@@ -63,7 +63,8 @@ class Privacy:
         self._endings = {ending for document in report for ending in _endings(document.id)}
         # What several submissions match whole is a source of theirs, and not one student's earlier upload.
         claims = Counter(id for document in report for id in document.same_as)
-        self._stored_copies = {id for id, count in claims.items() if count == 1}
+        disowned = {p.source for d in report if d.settled for p in d.passages if p.source in d.same_as}
+        self._stored_copies = {id for id, count in claims.items() if count == 1} - disowned
 
     def part_of(self, place: int) -> CheckReport:
         """A report of one document, whose figures are what they were."""

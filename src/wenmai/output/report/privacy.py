@@ -111,8 +111,13 @@ class Privacy:
         )
 
     def _lists_files(self) -> bool:
-        """Whether the check is named after a submission."""
-        return any("." in name and name in self._report.name for name in self._endings)
+        """Whether the check is named after submissions, as it is by default after its inputs."""
+        given = self._report.input_names
+        names = [
+            *(name for name in self._endings if "." in name),
+            *(_path(n).stem for n in given if given[1:]),
+        ]
+        return any(name in self._report.name for name in names)
 
     def _aliases(
         self, document: CheckedDocument, sources: Iterable[str], mask: Callable[[str], str]

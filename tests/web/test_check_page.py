@@ -52,7 +52,10 @@ def test_a_teacher_checks_dismisses_undoes_and_downloads(page, library):
     page.get_by_role("link", name="essay.txt").click()
     expect_shared(page, STRAW, BRIDGE)
 
-    page.get_by_role("button", name="Dismiss", exact=True).first.press("Enter")  # with both its sources
+    page.get_by_role("button", name="Dismiss", exact=True).first.press("Enter")
+    expect(page.locator(".finding .dismiss")).to_have_count(2)  # the other source still has that text
+    expect_shared(page, STRAW, BRIDGE)
+    page.get_by_role("button", name="Dismiss", exact=True).first.press("Enter")
     expect_shared(page, BRIDGE)
     expect(page.locator(".finding .dismiss")).to_be_focused()
     page.get_by_role("row", name="held.txt").get_by_role("button", name="Dismiss source").click()
@@ -68,6 +71,8 @@ def test_a_teacher_checks_dismisses_undoes_and_downloads(page, library):
     assert "A reviewer dismissed 2 passages" in download.value.path().read_text(encoding="utf-8")
 
     page.get_by_role("link", name="essay.txt").click()
+    page.get_by_role("button", name="Restore", exact=True).first.click()
+    expect(page.get_by_role("button", name="Restore", exact=True)).to_have_count(1)
     page.get_by_role("button", name="Restore", exact=True).click()
     expect_shared(page, STRAW, BRIDGE)
     expect(page.locator("#dismissed")).to_have_count(0)

@@ -19,6 +19,6 @@ def test_every_source_opens_side_by_side(browser, monkeypatch, most_unpacked):
         page.set_content(ReportParts(report, "en").page())
         page.locator(".others > .rest > summary").click()
         for number, word in list(enumerate(words))[1:]:
-            other = page.locator(".other", has_text=f"source{number}")
+            other = page.locator(".other", has=page.get_by_text(f"source{number}", exact=True))
             other.get_by_text("Show side by side").click()
             expect(other.locator(".text > p + p").first).to_contain_text(word)

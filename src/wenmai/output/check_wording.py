@@ -157,7 +157,8 @@ _PHRASES = {
         "|{n:,} pictures were not read by OCR. Any text in them is in no figure, so look at the file itself.",
     ),
     "about-trick-hidden": (
-        "文件中有读者看不见的文字（白色、极小或被隐藏），共 {n:,} 字。检测的只是看得见的文字。以下摘录的是它旁边的正文。",
+        "文件中有读者看不见的文字（白色、极小或被隐藏），共 {n:,} 字。"
+        "检测的只是看得见的文字。以下摘录的是它旁边的正文。",
         "The file has 1 character that a reader cannot see. Only what can be seen was checked. "
         "The text beside it is quoted here."
         "|The file has {n:,} characters that a reader cannot see, as they are white, tiny or hidden. "

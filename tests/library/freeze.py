@@ -4,8 +4,9 @@ from datetime import date
 from pathlib import Path
 from unittest.mock import patch
 
-from wenmai import Analyzer, Block, Document, Library, Role, Span
-from wenmai.core.document import Context, Origin, RunningHead, TagSide
+from wenmai import Analyzer, Block, Document, Library, Role, Span, check
+from wenmai.core.document import Context, HiddenText, Origin, RunningHead, TagSide
+from wenmai.core.messages import Message
 from wenmai.library.schema import current_format
 from wenmai.library.writer import Writer, writing
 from wenmai.reading.formats import ReadOptions
@@ -36,6 +37,34 @@ DOCUMENTS = [
     ),
     Document("Herons wait on the barrage.\0\ud83d", "note", blocks=(Block(0, 29),)),
 ]
+STRAW = "连续三年的田间试验表明，秸秆还田能够明显提高土壤有机质含量，并减少春季灌溉用水。"
+FERRY = "渡口每天清晨六点开船，遇到大雾就停航半日，两岸的菜农因此改用冷藏车运货。"
+OWLS = "Barn owls hunt voles over rough grass, and find them by sound on the darkest nights."
+RYE = "Rye bread needs a hot oven, a long rest and a baker who does not mind a sticky dough."
+TASK = "Describe one thing that you noticed this term, and say why it may matter to a farmer."
+ANN = Document(
+    f"{TASK}\n{STRAW}\n{FERRY}",
+    "ann.docx",
+    origin=Origin("/class/ann.docx"),
+    hidden=(HiddenText(90, 4),),
+    unread_pictures=(100,),
+)
+
+
+def add_reviewed_check(library):
+    """With every kind of decision, and run a second time."""
+    report = check(
+        [ANN, Document(OWLS, "bo"), Document(RYE, "cy")],
+        {"straw": STRAW, "ferry": FERRY, "draft": OWLS},
+        template=TASK,
+        authors={"ann.docx": "Ann Ash", "straw": "Ann Ash"},
+    )
+    stored = library.checks.add(report, "期中论文", notices=[Message("inputs.nested_library", name="old")])
+    stored.dismiss("ann.docx", passages=[2])
+    stored.mark_reviewed("ann.docx", note="已面谈。")
+    stored.settle("bo", same=True)
+    stored.mark_reviewed("cy")
+    stored.run_again({"di": RYE})
 
 
 def freeze(folder):
@@ -46,6 +75,7 @@ def freeze(folder):
         writer.set_reading(DOCUMENTS[1].origin.path, ReadOptions(text_field="正文"))
         writer.commit()
     library.correct("tides.pdf", authors=["Ann Ash"], year=2020)
+    add_reviewed_check(library)
     with patch.object(Writer, "finish"):
         library.add(DOCUMENTS[2])
 
@@ -54,4 +84,5 @@ if __name__ == "__main__":
     target = FROZEN / f"format-{current_format()}"
     target.mkdir(parents=True)  # refuses to make one again
     freeze(target)
-    (target / "writer.lock").unlink()
+    for lock in list(target.rglob("writer.lock")):
+        lock.unlink()

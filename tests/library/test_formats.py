@@ -6,9 +6,10 @@ import sqlite3
 from contextlib import suppress
 
 import pytest
-from freeze import ANALYZER, DOCUMENTS, FROZEN
+from freeze import ANALYZER, ANN, DOCUMENTS, FROZEN
 from stored import files, found, sql
 
+import wenmai
 from wenmai import Document, Library, LibraryError, WenmaiError
 from wenmai.library import schema, settings
 from wenmai.library.catalog import open_catalog
@@ -78,6 +79,34 @@ def test_reading_options_are_kept_from_format_2_on(library):
 def test_corrections_are_kept_from_format_3_on(library):
     assert library.correct("tides.pdf").year == (2020 if library.info().format >= 3 else None)
     assert library.correct("tides.pdf", year=2021).year == 2021
+
+
+@pytest.mark.filterwarnings("ignore::wenmai.WenmaiWarning")
+def test_a_check_can_be_stored_in_any_format(library):
+    stored = library.checks.add(wenmai.check({"copy": DOCUMENTS[0].text}, library), "Tides")
+    assert (library.info().format, stored.run_again()[0].ratio) == (schema.current_format(), 1)
+    check(library)
+
+
+@pytest.mark.parametrize("format", range(4, schema.current_format() + 1))
+def test_a_frozen_check_keeps_its_review_and_runs_again(format, tmp_path):
+    stored = Library(shutil.copytree(FROZEN / f"format-{format}", tmp_path / "library")).checks.get(
+        "期中论文"
+    )
+    assert (stored.run, stored.notices[0].code) == (2, "inputs.nested_library")
+    for report in (stored.report, stored.run_again()):
+        assert [
+            (d.id, [p.source for p in d.passages], [p.source for p in d.dismissed], d.settled, d.look_again)
+            for d in report
+        ] == [
+            ("ann.docx", ["straw"], ["ferry"], False, False),
+            ("bo", [], ["draft"], True, False),
+            ("cy", ["di"], [], False, True),
+            ("di", ["cy"], [], False, False),
+        ]
+        ann = report[0]
+        assert (ann.text, ann.reviewed, ann.note, ann.passages[0].own) == (ANN.text, True, "已面谈。", True)
+        assert (ann.excluded[0].reason, ann.disguises[0].size, ann.unread_pictures) == ("template", 4, 1)
 
 
 def add_links(connection):

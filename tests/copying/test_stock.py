@@ -20,7 +20,7 @@ THANKS = (
 
 @pytest.mark.parametrize("texts", [OUTLINES, THANKS], ids=["outline", "thanks"])
 def test_stock_wording_is_not_rewording_but_can_be_copied(texts, monkeypatch):
-    assert check(texts)[0].ratio == 0
+    assert check(texts)[0].ratio == check(texts[:1], texts[1:])[0].ratio == 0
     assert check([texts[0], texts[0] + STRAW])[0].ratio == 1
     monkeypatch.setattr(matching, "is_stock", lambda _: False)
-    assert [passage.kind for passage in check(texts)[0].passages] == ["reworded"]
+    assert [passage.kind for passage in check(texts[:1], texts[1:])[0].passages] == ["reworded"]

@@ -157,6 +157,21 @@ def _pieces(document: PreparedText, source: PreparedText, seeds: Iterable[Seed])
     return pieces
 
 
+def verbatim_runs(
+    document: PreparedText, source: PreparedText, match: Alignment, seeds: Iterable[Seed]
+) -> list[Alignment]:
+    """The long exact runs inside a match, in order and apart."""
+    runs: list[Alignment] = []
+    for seed in sorted(seed for seed in seeds if seed.exact and match.holds(seed)):
+        low = runs[-1].end if runs else match.start
+        if seed.here >= low:
+            run = _exact_run(document, source, seed, low, match.end)
+            if document.size(run.start, run.end) >= SHORTEST_SENTENCE:
+                # With no room on either side, the run is only trimmed to whole words and sentences.
+                runs.append(_grown(document, source, run, True, run.start, run.end))
+    return [run for run in runs if run.start < run.end]
+
+
 def _exact_run(document: PreparedText, source: PreparedText, seed: Seed, low: int, high: int) -> Alignment:
     here, there, _ = seed
     before = _common_prefix(document.letters[low:here][::-1], source.letters[:there][::-1])

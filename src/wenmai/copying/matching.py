@@ -10,11 +10,20 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import chain, pairwise
+from math import inf
 
-from wenmai.copying.alignment import SHORTEST_SENTENCE, Alignment, align, refine_edges, shared_in_any_order
+from wenmai.copying.alignment import (
+    SHORTEST_SENTENCE,
+    Alignment,
+    align,
+    refine_edges,
+    shared_in_any_order,
+    verbatim_runs,
+)
 from wenmai.copying.counting import merged
 from wenmai.copying.prepared import SENTENCE_END, PreparedText, prepare, sentence_starts, span_of
 from wenmai.copying.seeds import SeedIndex
+from wenmai.copying.subject import LEAST_EVIDENCE, Candidate, Doubts, Subjects
 from wenmai.core.document import Document, Span
 from wenmai.runtime.parallel import Jobs, map_in_order
 from wenmai.text.folding import from_codes
@@ -88,8 +97,8 @@ def is_stock(text: str) -> bool:
     return 3 * stock >= 2 * sum(map(len, sentences))
 
 
-# In nats: what a passage must earn, and what it must have earned for its edges to be worth refining.
-_LEAST_SCORE, _PROMISING = 60.0, 35.0
+# In nats: what a match must have earned for its edges to be worth refining.
+_PROMISING = 35.0
 # In Han characters: the shortest passage that is nearly exact but no whole sentence, and the shortest other.
 _SHORTEST_RUN, _SHORTEST_REWORDED = 25, 30
 _VERBATIM, _NEARLY_EXACT, _EDITED = 0.995, 0.85, 0.7
@@ -121,11 +130,10 @@ def _passages_of(
     document: PreparedText,
     source: PreparedText,
     source_number: int | None,
-    matches: list[Alignment],
+    kept: list[Candidate],
 ) -> Iterator[MatchedPassage]:
-    kept = [judged for match in matches if (judged := _judged(document, source, match))]
     taken = 0
-    for match, similarity in kept:
+    for match, similarity, _ in kept:
         start, end = span_of(document, match.start, match.end)
         source_start, source_end = span_of(source, match.source_start, match.source_end)
         source_text = source.text[source_start:source_end]
@@ -154,19 +162,25 @@ def _passages_of(
         )
 
 
-def _judged(document: PreparedText, source: PreparedText, match: Alignment) -> tuple[Alignment, float] | None:
-    """The match as it is reported and its similarity, or None if chance could explain it."""
+def _candidates(document: PreparedText, source: PreparedText, matches: list[Alignment]) -> list[Candidate]:
+    return [judged for match in matches if (judged := _judged(document, source, match))]
+
+
+def _judged(document: PreparedText, source: PreparedText, match: Alignment) -> Candidate | None:
+    """The match as it is reported, or None if chance could explain it."""
     similarity = _similarity(document, source, match)
     nearly_exact = similarity >= _NEARLY_EXACT and _stands_alone(document, source, match)
     if nearly_exact and similarity == 1:
-        return match, similarity
+        return Candidate(match, similarity, inf)
     if not nearly_exact and _evidence(document, source, match) < _PROMISING:
         return None
     match = refine_edges(document, source, match)
-    long = document.size(match.start, match.end) >= _SHORTEST_REWORDED
-    if nearly_exact or (long and _evidence(document, source, match) >= _LEAST_SCORE):
-        return match, _similarity(document, source, match)
-    return None
+    if not nearly_exact and document.size(match.start, match.end) < _SHORTEST_REWORDED:
+        return None
+    evidence = inf if nearly_exact else _evidence(document, source, match)
+    if evidence < LEAST_EVIDENCE:
+        return None
+    return Candidate(match, _similarity(document, source, match), evidence)
 
 
 def _evidence(document: PreparedText, source: PreparedText, match: Alignment) -> float:
@@ -188,6 +202,7 @@ class Matcher:
     def __init__(self, checked: Sequence[PreparedText]) -> None:
         self.checked = tuple(checked)
         self._index = SeedIndex(self.checked)
+        self._subjects = Subjects(self.checked, self._index)
 
     def passages_from(
         self, source: PreparedText | Document, skip: Container[int] = ()
@@ -220,11 +235,23 @@ class Matcher:
     def _passages(
         self, source: PreparedText, source_number: int | None, skip: Container[int]
     ) -> list[MatchedPassage]:
+        seeds = self._index.seeds(source, source_number)
+        candidates = {
+            number: _candidates(self.checked[number], source, align(self.checked[number], source, own))
+            for number, own in seeds.items()
+            if number not in skip
+        }
+        doubts = Doubts(self._subjects, source, source_number, candidates)
         found: list[MatchedPassage] = []
-        for number, seeds in self._index.seeds(source, source_number).items():
-            if number not in skip:
-                document = self.checked[number]
-                found += _passages_of(number, document, source, source_number, align(document, source, seeds))
+        for number, own in candidates.items():
+            document, kept = self.checked[number], []
+            for candidate in own:
+                if doubts.overcome_by(number, candidate):
+                    kept.append(candidate)
+                else:  # a copied sentence is not excused by the honest text that the match grew over
+                    runs = verbatim_runs(document, source, candidate.match, seeds[number])
+                    kept += [run for run in _candidates(document, source, runs) if run.evidence == inf]
+            found += _passages_of(number, document, source, source_number, kept)
         return found
 
 

@@ -162,6 +162,12 @@ def surprisal_of(units: Ints) -> Floats:
     return surprisal
 
 
+def language_surprisal(units: Ints) -> Floats:
+    """Minus the log of each unit's frequency in the language."""
+    surprisal: Floats = _background()[0].take(units) * np.float32(0.1)
+    return surprisal
+
+
 def is_rare_word(units: Ints) -> Flags:
     return _background()[0].take(units) >= _RARE
 

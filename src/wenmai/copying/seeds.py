@@ -45,9 +45,8 @@ def long_grams(document: PreparedText, stride: int = 1) -> Grams:
     return Grams(keys * MIXER, places)
 
 
-def short_grams(document: PreparedText) -> Grams:
+def short_grams(units: Ints) -> Grams:
     """By unit: three units from a Han character on, and two content words at most one apart, in any order."""
-    units = document.units
     three = _joined(_joined(units, units, 1), units, 2)
     han = np.flatnonzero(units[: len(three)] < FIRST_NUMBER)
     words = np.flatnonzero(units >= FIRST_WORD)
@@ -161,7 +160,7 @@ class SeedIndex:
         # Whole bands, so that where a document stands among the others does not change its seeds.
         self._unit_offsets = np.cumsum([0, *((len(d.units) // _BAND + 4) * _BAND for d in documents)])
         self._long = GramTable([long_grams(d) for d in documents], self._letter_offsets)
-        self._short = GramTable([short_grams(d) for d in documents], self._unit_offsets)
+        self._short = GramTable([short_grams(d.units) for d in documents], self._unit_offsets)
 
     def seeds(self, source: PreparedText, own: int | None = None) -> dict[int, list[Seed]]:
         """By document, exact seeds first and longest first. `own` is the source's number, if it has one."""
@@ -179,6 +178,16 @@ class SeedIndex:
             found[number].append(Seed(letter, int(source.bounds[other]), exact=False))
         return dict(sorted(found.items()))
 
+    def users(self, keys: Ints, among: Ints) -> Ints:
+        """For each of some distinct short grams, how many of these documents have it."""
+        here, which = self._short.hits(Grams(keys, np.arange(len(keys))))
+        used = np.zeros((len(keys), len(among) + 1), np.bool_)
+        columns = np.zeros(len(self._unit_offsets), np.intp)
+        columns[among + 1] = np.arange(1, len(among) + 1)
+        used[which, columns[self._unit_offsets.searchsorted(here, "right")]] = True
+        counts: Ints = used[:, 1:].sum(axis=1)
+        return counts
+
     def _inexact_seeds(self, source: PreparedText, own: int | None) -> tuple[Ints, Ints]:
         """Seeds from short grams, as units."""
 
@@ -187,7 +196,7 @@ class SeedIndex:
             hits = _from_others(*self._short.hits(grams, budget), self._unit_offsets, own)
             return _clustered(*_runs(*hits, step=1)[:2])
 
-        grams = short_grams(source)
+        grams = short_grams(source.units)
         here, there = look_up(grams)
         # Text that many have copied is common in the index, so the budget hides most of its copies.
         # Where several documents showed up even so, the text around gets a budget of its own.

@@ -70,7 +70,7 @@ def test_rewording_a_classmate_is_found(others):
 
 
 def test_a_copied_sentence_survives_the_honest_text_around_it():
-    sentence = "Few pupils ever notice how quietly a hedge does all this."
+    sentence = "Few pupils ever notice how quietly a hawthorn hedge does all this."
     texts = [text.replace(". ", f". {sentence} ", 1) for text in (ENGLISH[0], ENGLISH[3])]
     found = among([*texts, *ENGLISH[1:3]])
     assert [(p.source_text, p.kind) for p in found] == [(sentence, Kind.VERBATIM)] * 2
@@ -86,8 +86,10 @@ def test_many_who_reword_one_source_do_not_excuse_each_other():
 
 def test_a_close_echo_of_the_question_is_excused_only_by_the_class():
     echoes = [
-        "I believe that school uniforms have a positive effect on discipline in crowded classrooms. Ties itch.",
-        "I believe school uniforms have a positive effect on discipline in crowded classrooms. Blazers cost a lot.",
+        "I believe that school uniforms have a positive effect on discipline in crowded classrooms. "
+        "Ties itch.",
+        "I believe school uniforms have a positive effect on discipline in crowded classrooms. "
+        "Blazers cost a lot.",
     ]
     others = [
         f"{start} school uniforms? {middle} a positive effect on discipline. {end} crowded classrooms."

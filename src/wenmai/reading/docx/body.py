@@ -278,7 +278,7 @@ class BodyReader:
             return True
         if not look.blends_into(ground := draft.shading or self._ground):
             return False
-        if look.ground or draft.shading or draft.element is None:
+        if look.ground or ground != self._pages.ground or draft.element is None:
             return True
         if draft.on_backdrop is None:
             # A backdrop that showed white words would not show the black ones among them.

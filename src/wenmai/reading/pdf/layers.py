@@ -32,6 +32,7 @@ _SCALE, _MOST_PIXELS = 1.5, 4_000_000
 _SMALLEST_COVER = 4  # points; anything thinner is a rule
 _MOST_COVERS = 500  # a plot's many small marks hide no text
 _FULL_SIZE = 700  # points; the type of a smaller page is enlarged along with it
+_MARGIN = 0.07  # of the page's height, where a picture is a logo or a publisher's stamp
 _MOSTLY, _WHOLLY = 0.5, 0.9  # shares of the page that a scan covers
 
 
@@ -91,7 +92,9 @@ class Layers:
         if not self._images or (not self.unseen and self._is_scan and self._pictured > _WHOLLY):
             return None
         boxes = [self._visible.overlap(Box(*image.box)) for image in self._images]
-        if not (boxes := [box for box in boxes if not box.is_empty]):
+        margin = _MARGIN * (self._visible.top - self._visible.bottom)
+        body = self._visible._replace(bottom=self._visible.bottom + margin, top=self._visible.top - margin)
+        if not (boxes := [box for box in boxes if not body.overlap(box).is_empty]):
             return None
         lefts, bottoms, rights, tops = zip(*boxes, strict=True)
         whole = Box(min(lefts), min(bottoms), max(rights), max(tops))
@@ -158,7 +161,7 @@ class Layers:
                 self._shapes.append(found)
 
     def _is_tiny(self, text: _Item) -> bool:
-        """A figure's labels may be small, so in a form only a third of the size counts."""
+        """A figure's labels may be small, so there only a third of the size counts."""
         left, bottom, right, top = text.box
         if min(top - bottom, right - left) > 1.3 * TINY_POINTS:
             return False
@@ -169,11 +172,23 @@ class Layers:
         width, height = size * math.hypot(matrix.a, matrix.b), size * math.hypot(matrix.c, matrix.d)
         view = self._visible
         leeway = min(1, max(view.right - view.left, view.top - view.bottom) / _FULL_SIZE)
-        leeway /= 3 if text.scale and self._loose else 1
         if height > TINY_POINTS * leeway + 0.01 and width > THIN_POINTS * leeway:
+            return False
+        if (
+            height > TINY_POINTS * leeway / 3 + 0.01
+            and width > THIN_POINTS * leeway / 3
+            and self._is_label(text)
+        ):
             return False
         # A bitmap font has no name, and does not report its scale.
         return bool(pdfium.FPDFFont_GetBaseFontName(pdfium.FPDFTextObj_GetFont(item), None, 0) > 1)
+
+    def _is_label(self, text: _Item) -> bool:
+        grounds = (Box(*shape.box) for shape in self._shapes[:_MOST_COVERS])
+        return bool(text.scale and self._loose) or any(
+            _area(box) < _MOSTLY * _area(self._visible) and not box.overlap(Box(*text.box)).is_empty
+            for box in grounds
+        )
 
     def _suspects(self) -> list[_Item]:
         """Text that is unpainted or pale, that is on a picture or on its own colour, or that is covered."""

@@ -47,7 +47,7 @@ def _start_import(
     lines: Annotated[bool, Form(description="Each line of a text file is a document.")] = False,
     text_field: Annotated[str, Form(description="A table's column of text.")] = "",
     encoding: Annotated[str, Form()] = "",
-    ocr: Annotated[str, Form(description="When to use OCR: auto, always or off.")] = "",
+    ocr: Annotated[str, Form(description="When to use OCR: auto, pictures, always or off.")] = "",
 ) -> Job:
     reading = stated_options(
         {"lines": lines, "text_field": text_field, "encoding": encoding.strip(), "ocr": ocr}

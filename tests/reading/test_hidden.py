@@ -301,7 +301,7 @@ def test_a_stored_work_has_its_pictures_read_while_its_file_is_there(tmp_path, r
 
 def test_an_upload_has_its_pictures_read_as_it_is_stored(tmp_path, recognised):
     path, library = essay(tmp_path, "docx", screenshot()), wenmai.Library(tmp_path / "library")
-    library.index(Upload("essay.docx", path))
+    library.index(Upload("essay.docx", path, path.stat().st_size, "0" * 64))
     path.unlink()
     assert wenmai.check(library, {"source": SOURCE})[0].ratio > 0.7
 

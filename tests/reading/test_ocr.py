@@ -70,7 +70,12 @@ def test_turned_pages_read_alike_here_on_workers_and_on_a_cluster():
 
 
 def test_a_garbled_text_layer_gives_way_to_what_is_drawn():
-    sheet = Sheet().lines(50, 100, LINES).lines(50, 300, ["ÖªÊ¶Í¼Æ×ÊÇ½á¹¹»¯µÄÓïÒåÖªÊ¶¿â"] * 8, invisible=True)
+    sheet = (
+        Sheet()
+        .scan()
+        .lines(50, 100, LINES)
+        .lines(50, 300, ["ÖªÊ¶Í¼Æ×ÊÇ½á¹¹»¯µÄÓïÒåÖªÊ¶¿â"] * 8, invisible=True)
+    )
     (document,), _ = read(write("a.pdf", write_pdf(sheet)))
     assert (document.text, document.ocr_pages) == (TEXT, (1,))
 
@@ -166,7 +171,7 @@ def test_always_and_off(monkeypatch):
     # Far less than the page's own text means that its font could not be drawn.
     assert (texts(document), document.ocr_pages) == ([line.text, prose("river")], (1,))
     assert "OCR is turned off" in refusal(write("b.tif", shaded(1)), ocr="off").cause
-    with pytest.raises(UsageError, match="choose from off, auto, always"):
+    with pytest.raises(UsageError, match="choose from off, auto, pictures, always"):
         wenmai.read(path, ocr="on")
 
 

@@ -46,16 +46,26 @@ class _FileLoad:
     stored: Document | None = None  # of this file in a library, whose title and fields are kept
 
     def __call__(self) -> Document:
+        if not (stored := self.stored):
+            return self._read()
+        try:
+            document = self._read()
+        except OcrNeededError:
+            raise
+        except (WenmaiError, OSError):
+            return stored
+        # The file may have changed since, and it is the stored work that is being checked.
+        if document.typed_text != stored.typed_text:
+            return stored
+        return replace(document, title=stored.title, origin=stored.origin, metadata=stored.metadata)
+
+    def _read(self) -> Document:
         source = self.source
         data = source.read() if self.data is None else self.data
         document = source.format.read_document(data, source.name, source.options, self.recognised)
         if not document.text or document.text.isspace():
             raise ReadError(source.name, "reading.no_text")
         require_legible(document.text, source.name)
-        if self.stored:
-            return replace(
-                document, title=self.stored.title, origin=self.stored.origin, metadata=self.stored.metadata
-            )
         return replace(with_title(document), id=source.name, origin=Origin(source.origin))
 
 
@@ -109,7 +119,8 @@ def after_ocr(task: Task, outcomes: Mapping[str, Recognised | ReadError]) -> Tas
     if not isinstance(task.load, _FileLoad) or (outcome := outcomes.get(task.load.source.origin)) is None:
         return task
     if isinstance(outcome, ReadError):
-        return task._replace(load=partial(_fail, outcome))
+        stored = task.load.stored
+        return task._replace(load=partial(unchanged, stored) if stored else partial(_fail, outcome))
     return task._replace(load=replace(task.load, recognised=outcome))
 
 
@@ -150,9 +161,7 @@ def looking_at_pictures(task: Task, cleanup: ExitStack) -> Task:
         found = list_sources([task.origin.path], cleanup) if stored.unread_pictures else []
         if len(found) == 1 and isinstance(source := found[0], Source):
             source = source._replace(name=str(task.name))
-            # The file may have changed since, and it is the stored work that is being checked.
-            if read_file(source).text == stored.typed_text:
-                return task._replace(load=_FileLoad(with_pictures(source), stored=stored))
+            return task._replace(load=_FileLoad(with_pictures(source), stored=stored))
     return task
 
 
@@ -196,16 +205,18 @@ def run_task(job: Callable[[Document], Result], task: Task) -> tuple[Result | Re
     if document.unread_parts and not notice:
         notice = Message("embedded.unread", file=str(task.name), parts=list(document.unread_parts))
     if not notice and isinstance(task.load, _FileLoad):
-        notice = _pictures_notice(str(task.name), document, task.load.source.options.ocr)
+        notice = _pictures_notice(str(task.name), document, task.load)
     try:
         return job(document), notice
     except LimitError as error:
         return as_read_error(task.name, error), None
 
 
-def _pictures_notice(name: str, document: Document, mode: str | None) -> Message | None:
+def _pictures_notice(name: str, document: Document, load: _FileLoad) -> Message | None:
+    mode = load.source.options.ocr
     if document.unread_pictures and mode in PICTURE_MODES:
         remedy = Message("ocr.save_as_png") if is_installed() else advice(mode)
+        remedy = Message("ocr.index_again") if document is load.stored else remedy
         return Message("ocr.unread_pictures", file=name, count=len(document.unread_pictures), advice=remedy)
     return Message("ocr.read_pictures", file=name) if document.picture_texts else None
 

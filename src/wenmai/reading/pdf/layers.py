@@ -211,8 +211,7 @@ class Layers:
 
     def _without_effect(self, suspects: Sequence[_Item]) -> list[_Item]:
         """Those that change nothing on the page, unless they are a layer of text for what is drawn there."""
-        is_mostly_pictured = self._pictured > _MOSTLY
-        if is_mostly_pictured and self._are_most([t for t in suspects if t.address in self._unpainted]):
+        if self._pictured > _WHOLLY and self._are_most([t for t in suspects if t.address in self._unpainted]):
             self._is_scan = True
             return []
         width, height = self._page.get_size()
@@ -228,7 +227,8 @@ class Layers:
             if under.size and np.abs(shown[window].astype(np.int16) - under).max() <= FAINT:
                 unseen.append((text, np.ptp(under, axis=(0, 1)).max() > 2 * FAINT))
         # Some programs put a scan's text under the picture, where it need not be invisible.
-        self._is_scan = self._pictured > _WHOLLY and self._are_most([text for text, _ in unseen])
+        layer = [text for text, on_ink in unseen if on_ink or self._pictured > _WHOLLY]
+        self._is_scan = self._pictured > _MOSTLY and self._are_most(layer)
         return [text for text, on_ink in unseen if not (on_ink and text.address in self._unpainted)]
 
     def _are_most(self, texts: Sequence[_Item]) -> bool:

@@ -144,3 +144,36 @@ def test_a_diagrams_labels_are_no_disguise():
     labels = "数据整合 知识更新 知识检索 问答\n\n关系抽取 实体对齐 本体构建 质量评估"
     assert check([f"{STRAW}\n\n{labels}"], [STRAW])[0].disguises == ()
     assert [found.trick for found in check([" ".join(STRAW)], [STRAW])[0].disguises] == ["spaces"]
+
+
+@pytest.mark.parametrize(
+    "first", ["Ash, A. (2019). Silted harbours. Example Press.\n\n", ""], ids=["last", "only"]
+)
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "Dredging in small harbours. (n.d.). Port Authority of the Northern Isles.",
+        "What is dredging and why is it needed? (n.d.). Retrieved from https://example.org/dredging",
+        "“How Harbours Silt Up.” Coastal Notes, www.example.org/silt. Accessed 3 May.",
+        "Harbour dredging manual for small ports. (2019). Port Authority.",
+        "Harbour dredging manual for small ports. Port Authority of the Northern Isles.",
+        "[2] 北方旱地秸秆还田技术规程与操作手册",
+        "《北方旱地秸秆还田技术规程》，内部资料。",
+    ],
+)
+def test_an_entry_needs_no_author_or_year(first, entry):
+    (result,) = check([f"{TIDES}\n\nReferences\n\n{first}{entry}\n\n{BRIDGE}"], [entry])
+    assert (result.figures.checked, result.ratio) == (size(TIDES, BRIDGE), 0)
+
+
+def test_a_note_that_only_cites_is_a_reference():
+    lines = [STRAW, "① 某甲：《北方旱地的水利与乡村社会》，示例人民出版社，2001年，第12页。", f"② {BRIDGE}"]
+    text = "\n".join(lines)
+    roles = [Role.PROSE, Role.FOOTNOTE, Role.FOOTNOTE]
+    blocks = [
+        Block(at := text.index(line), at + len(line), role) for line, role in zip(lines, roles, strict=True)
+    ]
+    (result,) = check([Document(text, blocks=tuple(blocks))], [FERRY])
+    assert [(text[part.start : part.end], part.reason) for part in result.excluded] == [
+        (lines[1], "references")
+    ]

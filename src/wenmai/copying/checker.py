@@ -1,11 +1,13 @@
 """Compare the submissions with each other and with an archive, and put each one's result together."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from wenmai.copying.counting import covered_by_at_least
+from wenmai.copying.attribution import with_its_marks
+from wenmai.copying.counting import covered_by_at_least, inside, merged
 from wenmai.copying.exclusions import excluded_sections
 from wenmai.copying.identity import (
     Identity,
@@ -13,10 +15,12 @@ from wenmai.copying.identity import (
     assign_authors,
     distinct_ids,
     identify,
+    is_itself,
+    may_be_same,
     share_an_author,
 )
 from wenmai.copying.matching import MatchedPassage, Matcher
-from wenmai.copying.prepared import prepare
+from wenmai.copying.prepared import PreparedText, prepare
 from wenmai.copying.results import ArchiveDocument, CheckedDocument, Reason, SharedPassage, Status
 from wenmai.copying.submissions import Submission, as_checked
 from wenmai.core import limits
@@ -25,13 +29,21 @@ from wenmai.core.messages import Message
 from wenmai.runtime.parallel import Jobs
 
 _MOST_NAMED = 100  # documents in one notice
+# With twins of this share of the submissions, an archive holds their folder itself. The rest came late.
+_WHOLE_CLASS = 0.75
+
+
+class Match(NamedTuple):
+    passage: MatchedPassage
+    marked: str  # the source's side, with the quotation marks and the citation at its edges
 
 
 class SearchedSource(NamedTuple):
     """A document of the archive, and what the submissions share with it."""
 
     identity: Identity
-    passages: Sequence[MatchedPassage]
+    matches: Mapping[int, Sequence[Match]]  # by submission
+    shares: Mapping[int, tuple[float, float]]  # by submission: how much of it, and how much of the source
 
 
 class Checker:
@@ -45,65 +57,131 @@ class Checker:
         self._known = IdentityIndex(identities)
         self._matcher = Matcher([submission.prepared for submission in submissions])
         self._archive: dict[int, None] = {}  # places, in order
-        self._found: list[list[tuple[MatchedPassage, int]]] = [[] for _ in submissions]
+        # For each submission, by the source's place.
+        self._found: list[dict[int, list[Match]]] = [{} for _ in submissions]
+        self._shares: list[dict[int, tuple[float, float]]] = [{} for _ in submissions]
+        # The archive's documents that may or may not be a submission itself, with those submissions.
+        self._doubtful: list[tuple[SearchedSource, list[int]]] = []
         # The job for each document of the archive, which any worker can do. `add_source` takes its result.
         self.search = partial(_search, reasons, self._matcher, IdentityIndex(identities), among_inputs)
 
     def compare_submissions(self, jobs: Jobs, report: Callable[[float], None]) -> None:
-        same = [self._known.find(submission.identity) for submission in self._submissions]
+        """Two uploads are two students, whatever they hold."""
+        itself = [
+            [] if submission.identity.is_upload else _itself(self._known, submission.identity)
+            for submission in self._submissions
+        ]
         for passage in self._matcher.among(jobs, report):
-            assert passage.source_document is not None
-            if passage.source_document not in same[passage.document]:
-                self._found[passage.document].append((passage, passage.source_document))
+            other = passage.source_document
+            assert other is not None
+            if other not in itself[passage.document]:
+                match = _match(passage, self._submissions[other].prepared)
+                self._found[passage.document].setdefault(other, []).append(match)
 
     def add_source(self, source: SearchedSource) -> None:
+        """To the others, a submission's twin is that submission. To itself it is a source, if in doubt."""
         met = self._known.find(source.identity)
         place = met[-1] if met else self._known.add(source.identity)
+        twins = [twin for twin in met if twin < len(self._submissions)]
+        if doubtful := [twin for twin in twins if twin not in _itself(self._known, source.identity)]:
+            self._doubtful.append((source, doubtful))
         if place not in self._archive:
             self._archive[place] = None
-            for passage in source.passages:
-                self._found[passage.document].append((passage, place))
+            self._keep(source, place, [number for number in source.matches if number not in twins])
+
+    def _keep(self, source: SearchedSource, place: int, submissions: Collection[int]) -> None:
+        for number in submissions:
+            if number in source.matches:
+                self._found[number][place] = list(source.matches[number])
+                self._shares[number][place] = source.shares[number]
+
+    def _add_doubtful(self) -> None:
+        """Each becomes a source of its twin, unless its library or upload holds the class as a whole."""
+        held: defaultdict[str, set[int]] = defaultdict(set)
+        for source, twins in self._doubtful:
+            held[source.identity.stored_in].update(twins)
+        whole_class = max(2, _WHOLE_CLASS * len(self._submissions))
+        for source, twins in self._doubtful:
+            if len(held[source.identity.stored_in]) < whole_class:
+                met = self._known.find(source.identity)
+                place = met[-1] if met[-1] >= len(self._submissions) else self._known.add(source.identity)
+                self._archive = {place if old in twins else old: None for old in self._archive}
+                self._keep(source, place, twins)
 
     def finish(
         self, authors: Mapping[str, object], notify: Callable[[Message], None]
     ) -> tuple[list[CheckedDocument], tuple[ArchiveDocument, ...]]:
         """The submissions' results, and the archive's documents."""
+        self._add_doubtful()
         identities, count = self._known.identities, len(self._submissions)
         ids = distinct_ids(identities, count)
-        named = assign_authors(authors, [(i, k.origin) for i, k in zip(ids, identities, strict=True)], notify)
+        origins = [(name, identity.origin) for name, identity in zip(ids, identities, strict=True)]
+        named = assign_authors(authors, origins, count, notify)
         known = [
-            identity._replace(id=ids[place], authors=named.get(place, identity.authors))
+            identity._replace(authors=named.get(place, identity.authors))
             for place, identity in enumerate(identities)
         ]
         if same := [ids[place] for place in sorted(self._archive) if place < count]:
             names = same[:_MOST_NAMED] + ["…"] * (len(same) > _MOST_NAMED)
             notify(Message("copying.taken_for_submissions", count=len(same), names=names, ids=same))
-        has_sources = bool(self._archive) or (self._among_inputs and count > 1)
-        results = [
-            _result(
-                submission,
-                known[place],
-                [(p, known[s], s in self._archive) for p, s in self._found[place]],
-                self._widely_shared(place),
-                has_sources,
-            )
-            for place, submission in enumerate(self._submissions)
-        ]
+        results = [self._result(place, known, ids) for place in range(count)]
         for result in results:
             if result.status is Status.NOTHING_TO_CHECK:
                 notify(Message("copying.nothing_to_check", id=result.id))
             elif result.status is Status.NO_SOURCES:
                 notify(Message("copying.no_sources", id=result.id))
-        archive = (known[place] for place in self._archive)
+        archive = ((ids[place], known[place]) for place in self._archive)
         return results, tuple(
-            ArchiveDocument(s.id, s.title, s.authors, s.unread_pages, s.digest) for s in archive
+            ArchiveDocument(id, s.title, s.authors, s.unread_pages, s.digest) for id, s in archive
+        )
+
+    def _result(self, place: int, known: Sequence[Identity], ids: Sequence[str]) -> CheckedDocument:
+        submission, identity, count = self._submissions[place], known[place], len(self._submissions)
+        found = [(match, source) for source, matches in self._found[place].items() for match in matches]
+        found.sort(key=lambda pair: (pair[0].passage.start, -pair[0].passage.end))
+        passages = [
+            _shared(
+                number,
+                submission,
+                match,
+                ids[source],
+                own=share_an_author(identity.authors, known[source].authors),
+                in_archive=source >= count,
+            )
+            for number, (match, source) in enumerate(found, 1)
+        ]
+        by_share = sorted(self._shares[place].items(), key=lambda item: -item[1][0])
+        has_sources = bool(self._archive) or (self._among_inputs and count > 1)
+        status = Status.CHECKED if has_sources else Status.NO_SOURCES
+        return CheckedDocument(
+            ids[place],
+            status if submission.has_text else Status.NOTHING_TO_CHECK,
+            identity.title,
+            identity.authors,
+            submission.prepared.text,
+            _crediting_classmates(passages),
+            submission.excluded,
+            submission.chapters,
+            submission.disguises,
+            submission.prepared.pages,
+            identity.unread_pages,
+            widely_shared=tuple(self._widely_shared(place)),
+            unread_pictures=submission.unread_pictures,
+            same_as=tuple(
+                ids[s] for s, shares in by_share if s >= count and may_be_same(identity, known[s], shares)
+            ),
         )
 
     def _widely_shared(self, place: int) -> list[Span]:
         if len(self._submissions) - 1 <= limits.SOURCES_OF_SHARED_TEXT:
             return []
-        from_peers = ((p.start, p.end) for p, _ in self._found[place] if p.source_document is not None)
+        passages = (match.passage for matches in self._found[place].values() for match in matches)
+        from_peers = ((p.start, p.end) for p in passages if p.source_document is not None)
         return covered_by_at_least(limits.SOURCES_OF_SHARED_TEXT, from_peers)
+
+
+def _itself(index: IdentityIndex, identity: Identity) -> list[int]:
+    return [place for place in index.find(identity) if is_itself(identity, index.identities[place])]
 
 
 def _search(
@@ -115,50 +193,40 @@ def _search(
 ) -> SearchedSource:
     """The template need not be sought here: its text has left the submissions, and so matches nothing."""
     identity = identify(given)
-    same = submissions.find(identity)
-    if same and among_inputs:  # as a submission, it has been a source already
-        return SearchedSource(identity, ())
+    twins, skip = submissions.find(identity), set(_itself(submissions, identity))
+    if twins and among_inputs:  # as a submission, it has been a source for the others already
+        skip |= set(range(len(matcher.checked))).difference(twins)
+    if len(skip) == len(matcher.checked):
+        return SearchedSource(identity, {}, {})
     document = as_checked(given, reasons)
-    spans = [span for span, _ in excluded_sections(document, reasons)]
-    return SearchedSource(identity, matcher.passages_from(prepare(document, spans), skip=same))
+    source = prepare(document, [span for span, _ in excluded_sections(document, reasons)])
+    matches: dict[int, list[Match]] = {}
+    for passage in matcher.passages_from(source, skip=skip):
+        matches.setdefault(passage.document, []).append(_match(passage, source))
+    shares = {
+        number: (
+            _share(matcher.checked[number], ((p.start, p.end) for p, _ in found)),
+            _share(source, ((p.source_start, p.source_end) for p, _ in found)),
+        )
+        for number, found in matches.items()
+    }
+    return SearchedSource(identity, matches, shares)
 
 
-def _result(
-    submission: Submission,
-    identity: Identity,
-    found: list[tuple[MatchedPassage, Identity, bool]],
-    widely_shared: list[Span],
-    has_sources: bool,
-) -> CheckedDocument:
-    found.sort(key=lambda pair: (pair[0].start, -pair[0].end))
-    status = Status.CHECKED if has_sources else Status.NO_SOURCES
-    result = CheckedDocument(
-        identity.id,
-        status if submission.has_text else Status.NOTHING_TO_CHECK,
-        identity.title,
-        identity.authors,
-        submission.prepared.text,
-        tuple(_shared(number, submission, identity, *pair) for number, pair in enumerate(found, 1)),
-        submission.excluded,
-        submission.chapters,
-        submission.disguises,
-        submission.prepared.pages,
-        identity.unread_pages,
-        widely_shared=tuple(widely_shared),
-        unread_pictures=submission.unread_pictures,
+def _match(passage: MatchedPassage, source: PreparedText) -> Match:
+    return Match(passage, with_its_marks(source.text, passage.source_start, passage.source_end))
+
+
+def _share(text: PreparedText, spans: Iterable[tuple[int, int]]) -> float:
+    return sum(text.letter_at(end) - text.letter_at(start) for start, end in merged(spans)) / len(
+        text.letters
     )
-    shares = result.figures.sources if result.figures else ()
-    return replace(result, same_as=tuple(s.id for s in shares if s.in_archive and s.ratio >= 0.8))
 
 
 def _shared(
-    number: int,
-    submission: Submission,
-    identity: Identity,
-    passage: MatchedPassage,
-    source: Identity,
-    in_archive: bool,
+    number: int, submission: Submission, match: Match, source: str, *, own: bool, in_archive: bool
 ) -> SharedPassage:
+    passage = match.passage
     span = Span(passage.start, passage.end)
     tricks = {
         found.trick for found in submission.disguises if found.start < span.end and span.start < found.end
@@ -167,15 +235,26 @@ def _shared(
         number,
         *span,
         submission.prepared.page_at(span.start),
-        source.id,
+        source,
         passage.source_start,
         passage.source_end,
         passage.source_page,
         passage.source_text,
         passage.kind,
         passage.similarity,
-        submission.attribution.within(submission.prepared.text, span, passage.source_text),
-        share_an_author(identity.authors, source.authors),
+        submission.attribution.within(submission.prepared.text, span, match.marked),
+        own,
         tuple(sorted(tricks)),
         in_archive,
+    )
+
+
+def _crediting_classmates(passages: Sequence[SharedPassage]) -> tuple[SharedPassage, ...]:
+    """Two students who cite one source have the same marks, though neither copied them from the other."""
+    cited = merged(span for passage in passages if passage.in_archive for span in passage.cited)
+    return tuple(
+        replace(p, cited=tuple(merged([*p.cited, *inside(p.start, p.end, cited)])))
+        if cited and not p.in_archive
+        else p
+        for p in passages
     )

@@ -16,7 +16,7 @@ from wenmai.core.document import Block, Document, Role, Span
 from wenmai.text.folding import simplify
 from wenmai.text.scripts import HAN, columns
 from wenmai.text.sentences import split_sentences
-from wenmai.text.structure.back_matter import TYPE_CODE
+from wenmai.text.structure.back_matter import LIKELY, TYPE_CODE, entry_evidence
 from wenmai.text.structure.labels import read_label
 from wenmai.text.structure.wording import plain, verbal_words
 from wenmai.text.wraps import unwrap
@@ -30,16 +30,66 @@ _REASONS = {
 # In columns, for a whole document: about three pages. No real cover or set of declarations is longer.
 _MOST_COLUMNS = {Reason.COVER: 6000, Reason.DECLARATION: 6000}
 _FEWEST_MISFITS = 3
+_MAY_BE_ENTRY = frozenset([Role.PROSE, Role.HEADING, Role.LINK, Role.BACK_MATTER])
+_WIDEST_ENTRY = 400  # columns
+_MOST_BARE_WORDS = 20
+_LISTED = re.compile(r"^\[\d{1,3}\]|\((?:1[6-9]|20)\d\d[a-z]?(?:, [^()]{3,12})?\)\.")
+_TWO_PARTS = re.compile(r'[^\W\d]{2}[.?]["”]? ?[^\W\d_a-z]')
 
 
 def excluded_sections(document: Document, reasons: Collection[Reason]) -> list[tuple[Span, Reason]]:
     """The cover, declarations, contents and references, each with its heading, in order."""
+    document = replace(document, blocks=tuple(_with_all_references(document)))
     found = []
     for reason, run in groupby(zip(document.blocks, _reasons(document), strict=True), lambda pair: pair[1]):
         if reason is not None and reason in reasons:
             blocks = [block for block, _ in run]
             found.append((Span(blocks[0].start, blocks[-1].end), reason))
     return found
+
+
+def _with_all_references(document: Document) -> Iterator[Block]:
+    """The blocks, with entries that lack an author or a year, and notes that only cite, as references."""
+    in_list = False
+    for block in document.blocks:
+        role = block.role
+        if role is Role.FOOTNOTE:
+            yield (
+                block._replace(role=Role.REFERENCE)
+                if _only_cites(document.text[block.start : block.end])
+                else block
+            )
+            continue
+        if in_list and role in _MAY_BE_ENTRY and _is_bare_entry(document.text[block.start : block.end], role):
+            role = Role.REFERENCE
+        label = read_label(document.text[block.start : block.end]) if role is Role.HEADING else None
+        in_list = role is Role.REFERENCE or (label is not None and label.role is Role.REFERENCE)
+        yield block if role is block.role else block._replace(role=role)
+
+
+def _only_cites(note: str) -> bool:
+    """A publisher's name may pass for one clause."""
+    text = plain(note)
+    return (
+        columns(text) <= _WIDEST_ENTRY
+        and entry_evidence(text) > LIKELY
+        and _clauses(text) + _verbs(text) <= 1
+    )
+
+
+def _is_bare_entry(block: str, role: Role) -> bool:
+    """Whether it has a sign of an entry, or else is a title and a publisher with no clause between them."""
+    text = plain(block)
+    if columns(text) > _WIDEST_ENTRY or read_label(block) or not _could_be_entries(text):
+        return False
+    if any(sign.search(text) for sign in (_ENTRY_MARK, _WORK, _LISTED, TYPE_CODE.compiled)):
+        return True
+    return (
+        role is not Role.HEADING
+        and bool(_TWO_PARTS.search(text))
+        and not _clauses(text) + _verbs(text)
+        and len(text.split()) <= _MOST_BARE_WORDS
+    )
 
 
 def _reasons(document: Document) -> list[Reason | None]:
@@ -174,7 +224,9 @@ def _declares(block: str) -> bool:
 
 
 _NO_LETTER = re.compile(r"[\W\d_]+")
-_WORK = re.compile(r"《|www\.|\bdoi\b|n\. ?d\.|et al")
+_WORK = re.compile(
+    r"《|www\.|\bdoi\b|\bn\. ?d\.|et al|\b(?:Retrieved|Accessed|Available (?:at|from))\b|佚名|不详"
+)
 _LONGEST_WITHOUT_REFERENT = 400  # columns
 # An entry is known by this many letters of its end, as its number may be written otherwise in the text.
 _ENDING_HAN, _ENDING_LATIN = 5, 15
@@ -197,7 +249,7 @@ class _ListCheck:
         if role not in (Role.CONTENTS, Role.REFERENCE) or not _is_long(blocks):
             yield from [True] * len(blocks)
             return
-        for refers, run in groupby(blocks, self._names_headings if role is Role.CONTENTS else _names_a_work):
+        for refers, run in groupby(blocks, self._names_headings if role is Role.CONTENTS else names_a_work):
             stretch = list(run)
             yield from [refers or not _is_long(stretch)] * len(stretch)
 
@@ -225,6 +277,6 @@ def _letters(text: str) -> str:
     return _NO_LETTER.sub("", text).lower()
 
 
-def _names_a_work(block: str) -> bool:
+def names_a_work(block: str) -> bool:
     text = plain(block)
     return any(pattern.search(text) for pattern in (_YEAR, _ENTRY_MARK, _WORK))

@@ -13,7 +13,7 @@ from wenmai.core.document import Document, Origin
 from wenmai.core.errors import ReadError, UsageError
 from wenmai.core.messages import Message
 from wenmai.reading.ids import with_its_file
-from wenmai.reading.sources import Input, Upload, flattened, list_sources
+from wenmai.reading.sources import UPLOADED, Input, Upload, flattened, list_sources
 from wenmai.reading.tables import names
 from wenmai.reading.tables.frames import is_table, table_contents
 from wenmai.reading.tables.rows import place_of, read_rows
@@ -30,12 +30,25 @@ class Identity(NamedTuple):
     title: str
     authors: tuple[str, ...]
     unread_pages: tuple[int, ...]
+    stored_in: str
+
+    @property
+    def is_upload(self) -> bool:
+        return self.origin is not None and self.origin.path.startswith(UPLOADED) and not self.stored_in
 
 
 def identify(document: Document) -> Identity:
     digest = blake2b(document.typed_text.encode(errors="surrogatepass"), digest_size=16).digest()
     authors = _authors_in(document.metadata)
-    return Identity(document.id, document.origin, digest, document.title, authors, document.unread_pages)
+    return Identity(
+        document.id,
+        document.origin,
+        digest,
+        document.title,
+        authors,
+        document.unread_pages,
+        document.stored_in,
+    )
 
 
 class IdentityIndex:
@@ -56,7 +69,7 @@ class IdentityIndex:
         return place
 
     def find(self, identity: Identity) -> list[int]:
-        """The places of the documents that cannot be told from this one.
+        """The places of its twins: the documents that cannot be told from this one.
 
         A path is often used again for other people's work, so another text, id or author tells them apart.
         """
@@ -67,6 +80,35 @@ class IdentityIndex:
             for place, other in others
             if _ids_agree(identity, other) and _authors_agree(identity, other)
         ]
+
+
+def is_itself(first: Identity, twin: Identity) -> bool:
+    """Whether two twins are surely one document: read from one file or one library, or by a named author.
+
+    What a library stored under a path may have been another student's, and an upload has only its name.
+    """
+    if first.authors and twin.authors:
+        return True
+    return first.stored_in == twin.stored_in and not first.is_upload
+
+
+# Of each document: what two versions of one work share. Of either, if they have one file name too.
+_MOST_OF_BOTH, _MUCH_OF_ONE = 0.7, 0.5
+
+
+def may_be_same(submission: Identity, source: Identity, shares: tuple[float, float]) -> bool:
+    """Whether a source may be another version of the submission. `shares` is how much of each is shared."""
+    if submission.authors and source.authors and not share_an_author(submission.authors, source.authors):
+        return False
+    if min(shares) >= _MOST_OF_BOTH:
+        return True
+    ours, theirs = submission.origin, source.origin
+    if ours is None or theirs is None or (ours.row is None) != (theirs.row is None):
+        return False
+    if ours.path == theirs.path:
+        return _ids_agree(submission, source)
+    is_namesake = ours.row is None and _as_path(ours.path).stem == _as_path(theirs.path).stem
+    return is_namesake and max(shares) >= _MUCH_OF_ONE
 
 
 def _ids_agree(first: Identity, second: Identity) -> bool:
@@ -195,11 +237,13 @@ def _frame_rows(table: Any) -> Iterator[tuple[object, tuple[str, ...]]]:
 def assign_authors(
     table: Mapping[str, object],
     documents: Sequence[tuple[str, Origin | None]],
+    inputs: int,
     notify: Callable[[Message], None],
 ) -> dict[int, tuple[str, ...]]:
     """The authors of the documents that a table names, by their places.
 
     A name that fits two documents is given to neither, as that would pass one off as the other's own work.
+    For the same reason, one of the first `inputs` does not share it with what was stored under its path.
     """
     known: defaultdict[str, list[int]] = defaultdict(list)
     in_zips: defaultdict[str, dict[PurePosixPath, list[int]]] = defaultdict(dict)
@@ -218,7 +262,7 @@ def assign_authors(
         elif len(zips or {documents[place][1] or place for place in places}) > 1:
             notify(Message("copying.author_entry_ambiguous", name=name))
         elif places:
-            assigned |= dict.fromkeys(places, _split_names(authors))
+            assigned |= dict.fromkeys([p for p in places if p < inputs] or places, _split_names(authors))
         else:  # a student's zip, whose files may also be named one by one
             for place in chain(*zips.values()):
                 assigned.setdefault(place, _split_names(authors))

@@ -111,6 +111,8 @@ class Document:
     unread_pictures: tuple[int, ...] = ()
     # What OCR read in pictures. Without these spans, the text is that of a reading that leaves pictures out.
     picture_texts: tuple[Span, ...] = ()
+    # The catalog of the library that it was read from, if any. Its file may since have been replaced.
+    stored_in: str = field(default="", repr=False, compare=False)
 
     def page_at(self, offset: int) -> int | None:
         """The page, from 1, that holds an offset; None if the document has no pages."""

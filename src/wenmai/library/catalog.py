@@ -7,7 +7,7 @@ import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -191,13 +191,19 @@ class Catalog:
         query = "SELECT number FROM documents ORDER BY source, sheet, row, number"
         return (row[0] for row in self.connection.execute(query))
 
+    @cached_property
+    def _file(self) -> str:
+        return os.fsdecode(
+            self.value("SELECT CAST(file AS BLOB) FROM pragma_database_list WHERE name = 'main'")
+        )
+
     def task(self, number: int) -> Task:
         """A document that is yet to be unpacked."""
         if (found := self.connection.execute(_WHOLE_DOCUMENTS, (number,)).fetchone()) is None:
             raise DamagedCatalogError(Message("library.lacks_document", number=number))
         id, path, row, sheet, key, content, metadata, digest = found
         id, origin = from_blob(id), Origin(from_blob(path), row, sheet and from_blob(sheet)) if path else None
-        load = partial(unpack, id, origin, content, metadata, digest)
+        load = partial(unpack, id, origin, content, metadata, digest, self._file)
         return Task(id, id, origin, from_blob(key), _CHARACTERS_A_BYTE * len(content or b""), load)
 
     def document(self, number: int) -> Document:

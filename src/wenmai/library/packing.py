@@ -87,7 +87,9 @@ def pack(document: Document) -> Packed:
     )
 
 
-def unpack(id: str, origin: Origin | None, content: bytes, metadata: bytes | None, digest: bytes) -> Document:
+def unpack(
+    id: str, origin: Origin | None, content: bytes, metadata: bytes | None, digest: bytes, stored_in: str = ""
+) -> Document:
     try:
         content, metadata = zlib.decompress(content), zlib.decompress(metadata) if metadata else b""
     except (zlib.error, TypeError):
@@ -99,7 +101,9 @@ def unpack(id: str, origin: Origin | None, content: bytes, metadata: bytes | Non
     found: dict[str, Any] = {
         name: read(parts[key]) for name, (key, read) in _ATTRIBUTES.items() if key in parts
     }
-    return Document(text, id, origin=origin, metadata=decode(metadata) if metadata else {}, **found)
+    return Document(
+        text, id, origin=origin, metadata=decode(metadata) if metadata else {}, stored_in=stored_in, **found
+    )
 
 
 def unpack_metadata(id: str, metadata: bytes) -> dict[str, object]:

@@ -4,8 +4,11 @@ from copying.texts import BRIDGE, ENTRY, FERRY, PHARMACY, STRAW, TIDES, size
 from wenmai import check
 
 BARE = TIDES[:-1]
-OWLS = "Barn owls hunt voles over the farmers' rough grass, and they don't need any light to find them on the darkest nights."
-RYE = "Rye bread needs a very hot oven and a long rest before anyone should try to slice it thinly for the table."
+OWLS = (
+    "Barn owls hunt voles over the farmers' rough grass, and they don't need any light to find them "
+    "on the darkest nights."
+)
+RYE = "Rye bread needs a very hot oven and a long rest before anybody can slice it thinly for the table."
 OWN = "My own visit came much later."
 WORKS = "Works Cited\n\nHollin, Ann. Silted Harbours. Example Press, 2019."
 

@@ -24,8 +24,8 @@ _QUOTATION = re.compile(
     | 〝[^〝〞〟]{1,1500}[〞〟] | ``[^`]{1,1500}?''
     | (?<![A-Za-z\d])["＂][^\s"＂][^"＂]{0,1500}["＂]
     | (?<![A-Za-z\d])‘[^‘]{1,1500}?’(?![A-Za-z])(?!(?<=s’)\ [a-z][^‘]{0,300}?[^s]’(?![A-Za-z]))
-    | (?<![^\s(:：,，\u4e00-\u9fff])'(?!\d0s|(?:em|tis|til|n)\b)(?=\w)(?:(?!\s').){1,1500}?(?<=\S)'(?![A-Za-z])
-      (?!(?<=s')\ [a-z](?:(?!\s').){0,300}?[^s\s]'(?![A-Za-z]))""",
+    | (?<![^\s(:：,，\u4e00-\u9fff])'(?!\d0s|(?:em|tis|til|n)\b)(?=\w)(?:(?!\s').){1,1500}?(?<=\S)'
+      (?![A-Za-z])(?!(?<=s')\ [a-z](?:(?!\s').){0,300}?[^s\s]'(?![A-Za-z]))""",
     re.VERBOSE | re.DOTALL,
 )
 _OPENERS, _CLOSERS = "“「『«„〝‘\"＂'`", "”」』»“〞〟’\"＂'"
@@ -36,10 +36,11 @@ _UNCLOSED = re.compile("“[^“”]{1,1500}\\Z|「[^「」]{1,1500}\\Z")
 # Marks that are plainly citations, even without a reference list. These patterns read `plain` text.
 _NUMBERED = r"(?<!\b[A-Za-z])\[[1-9]\d{0,2}(?:[-–~,、]\ ?\d{1,3}){0,20}\]"
 _CALL = rf"[{CIRCLED}]|[⁰¹²³⁴-⁹]{{1,3}}|\[\^\w{{1,20}}\]"
-_NOT_A_NAME = r"""(?!(?:Fig(?:ure)?|Tab(?:le)?|Eq(?:uation)?|Chapter|Section|Appendix|Part|Step|Stage|Phase|Level|Grade
-    |Group|Type|Class|Case|Model|Version|Item|Line|Page|Question|Week|Day|Year|Age|Room|No|Article|Act|Experiment
-    |Study|Example|In|Since|From|Until|Before|After|By|About|Spring|Summer|Autumn|Fall|Winter|January|February
-    |March|April|May|June|July|August|September|October|November|December)s?\b|[图表]|截至|单位|公元)"""
+_NOT_A_NAME = r"""(?!(?:Fig(?:ure)?|Tab(?:le)?|Eq(?:uation)?|Chapter|Section|Appendix|Part|Step|Stage|Phase
+    |Level|Grade|Group|Type|Class|Case|Model|Version|Item|Line|Page|Question|Week|Day|Year|Age|Room|No|Article
+    |Act|Experiment|Study|Example|In|Since|From|Until|Before|After|By|About|Spring|Summer|Autumn|Fall|Winter
+    |January|February|March|April|May|June|July|August|September|October|November|December)s?\b
+    |[图表]|截至|单位|公元)"""
 _SURNAME = (
     rf"{_NOT_A_NAME}(?:(?:van|von|de|der|al)[\ -]){{0,2}}[A-ZÀ-Þ][^\W\d_][^\W\d_{HAN}]*(?:['-][^\W\d_]+)?"
 )
@@ -121,7 +122,7 @@ def _letters(text: str) -> str:
 
 
 def _is_quoted_first_hand(text: str, span: Span, quotations: list[Span], citations: list[Citation]) -> bool:
-    """Whether only the quotation is shared, and the writer introduces or cites it: both quote a third text."""
+    """Whether only the quotation is shared, and it is introduced or cited: both quote a third text."""
     around = outside(*span, [*quotations, *(citation.mark for citation in citations)])
     if sum(columns(_letters(text[start:end])) for start, end in around) >= _FRAME:
         return False
@@ -143,7 +144,7 @@ def _is_among(edge: str, edges: Sequence[str]) -> bool:
 
 
 def _own_quotations(text: str, quotations: list[Span], source_text: str) -> Iterator[Span]:
-    """Those that the source does not open and close at the same words. One end may lie outside its passage."""
+    """Those that the source neither opens nor closes at the same words."""
     whole = [found.span() for found in _QUOTATION.finditer(source_text)]
     long = [(start, end) for start, end in whole if columns(source_text[start:end]) >= _SHORTEST_QUOTATION]
     loose = list(outside(0, len(source_text), whole))
@@ -219,7 +220,7 @@ def _quotations(document: Document) -> Iterator[Span]:
 
 
 def _marks(document: Document) -> list[Span]:
-    """In order and apart: those that name a reference, the plain ones, and calls to notes that name a work."""
+    """In order and apart: the plain ones, those that name a reference, and calls to citing notes."""
     text = plain(document.text)
     lists = (text[start:end] for start, end, role in document.blocks if role is Role.REFERENCE)
     listed = " ".join(lists).lower()
@@ -259,7 +260,7 @@ def _note_calls(document: Document) -> Iterator[Span]:
 
 
 def _citations(document: Document, marks: list[Span]) -> Iterator[Citation]:
-    """A block quotation is cited by a mark in it, in the sentence that introduces it, or on the line below."""
+    """A block quotation's mark is in it, in the sentence that introduces it, or on the line below."""
     text = document.text
     before: Block | None = None
     last: Citation | None = None

@@ -8,7 +8,7 @@ OWLS = (
     "Barn owls hunt voles over the farmers' rough grass, and they don't need any light to find them "
     "on the darkest nights."
 )
-RYE = "Rye bread needs a very hot oven and a long rest before anybody can slice it thinly for the table."
+RYE = "Rye bread needs a very hot oven and a long rest before slicing, otherwise crumbs stick everywhere."
 OWN = "My own visit came much later."
 WORKS = "Works Cited\n\nHollin, Ann. Silted Harbours. Example Press, 2019."
 
@@ -58,6 +58,7 @@ def test_apostrophes_quote_nothing(apostrophe):
         ),
         f"{TIDES} (Hollin 45)",
         f"Hollin (2019) found that t{TIDES[1:]}",
+        f"Hollin's (2019) view is that t{TIDES[1:]}",
         f"According to Hollin et al. (n.d.), t{TIDES[1:]}",
     ],
     ids=lambda written: written.replace(BARE[1:], ""),

@@ -24,7 +24,7 @@ _QUOTATION = re.compile(
     | 〝[^〝〞〟]{1,1500}[〞〟] | ``[^`]{1,1500}?''
     | (?<![A-Za-z\d])["＂][^\s"＂][^"＂]{0,1500}["＂]
     | (?<![A-Za-z\d])‘[^‘]{1,1500}?’(?![A-Za-z])(?!(?<=s’)\ [a-z][^‘]{0,300}?[^s]’(?![A-Za-z]))
-    | (?<![^\s(:：,，\u4e00-\u9fff])'(?!\d0s|(?:em|tis|til|n)\b)(?=\w)(?:(?!\s').){1,1500}?(?<=\S)'
+    | (?<![^\s(:：,，\u4e00-\u9fff])'(?!\d\ds?\b|(?:em|tis|til|n)\b)(?=\w)(?:(?!\s').){1,1500}?(?<=\S)'
       (?![A-Za-z])(?!(?<=s')\ [a-z](?:(?!\s').){0,300}?[^s\s]'(?![A-Za-z]))""",
     re.VERBOSE | re.DOTALL,
 )
@@ -41,9 +41,8 @@ _NOT_A_NAME = r"""(?!(?:Fig(?:ure)?|Tab(?:le)?|Eq(?:uation)?|Chapter|Section|App
     |Act|Experiment|Study|Example|In|Since|From|Until|Before|After|By|About|Spring|Summer|Autumn|Fall|Winter
     |January|February|March|April|May|June|July|August|September|October|November|December)s?\b
     |[图表]|截至|单位|公元)"""
-_SURNAME = (
-    rf"{_NOT_A_NAME}(?:(?:van|von|de|der|al)[\ -]){{0,2}}[A-ZÀ-Þ][^\W\d_][^\W\d_{HAN}]*(?:['-][^\W\d_]+)?"
-)
+_LETTER = "[A-Za-zÀ-ÖØ-öø-ž]"
+_SURNAME = rf"{_NOT_A_NAME}(?:(?:van|von|de|der|al)[\ -]){{0,2}}[A-ZÀ-Þ](?:['-]?{_LETTER}){{1,30}}"
 _OTHERS = rf"(?:(?:,|,?\ and|,?\ &)\ {_SURNAME}){{0,3}}(?:\ et\ al\.?)?"
 _HAN_NAME = rf"{_NOT_A_NAME}[{HAN}][{HAN}·、]{{1,19}}"
 _TITLE = r'["“][^"“”()]{2,60}["”]'
@@ -58,7 +57,7 @@ _MARK = LazyPattern(
     | \({_SEE}(?:(?P<paged>{_SURNAME}){_OTHERS}(?:,\ [A-Z"“][^()\d]{{2,40}}?)?|{_TITLE})
         (?:,?\ (?:pp?|paras?)\.\ ?|\ ){_PAGES}(?:;[^()]{{1,80}})?\)
     | \((?P<han_paged>{_HAN_NAME})[,\ ]\ ?第?{_PAGES}页\)
-    | (?<![A-Za-z])(?P<narrated>{_SURNAME}){_OTHERS}(?:'s|等人?)?\ ?\({_DATED}
+    | (?<!{_LETTER})(?P<narrated>{_SURNAME}){_OTHERS}(?:等人?)?\ ?\({_DATED}
     | (?<=[{HAN}]{{2}})(?P<han_narrated>\ ?)\((?!\d+年\)){_DATED}"""
 )
 _NAMELESS_MARK = LazyPattern(rf"{_NUMBERED}|{_CALL}")
@@ -184,7 +183,7 @@ def _own_citations(text: str, span: Span, citations: list[Citation], source_text
 
 def _limited(text: str, spans: list[Span]) -> Iterator[Span]:
     """Less what runs on too long, so that marks on every sentence or paragraph do not excuse a whole text."""
-    room, reached = _LONGEST_CREDITED, 0
+    room, reached = _LONGEST_CREDITED, spans[0].start if spans else 0
     for start, end in spans:
         if columns(_letters(text[reached:start])) >= _SHORTEST_QUOTATION:
             room = _LONGEST_CREDITED
@@ -241,7 +240,7 @@ def _is_listed(mark: re.Match[str], references: str) -> bool:
         name = (
             mark.string[max(0, mark.start() - 4) : mark.start()].removesuffix("等人").removesuffix("等")[-2:]
         )
-    return not name or not references or name.lower() in references
+    return not name or not references or name.removesuffix("'s").lower() in references
 
 
 def _note_calls(document: Document) -> Iterator[Span]:
@@ -301,7 +300,7 @@ def _cited(text: str, block: Block, marks: list[Span]) -> Iterator[Citation]:
             elif mark.start == start > block.start and text[start] in "(（":  # after its sentence's stop
                 yield Citation(_reaching_back(text, previous, mark.end), mark)
             else:
-                onward = mark.end + _fitting(text[mark.end : end], _REACH)
+                onward = mark.end + _fitting(text[mark.end : min(end, mark.end + _REACH)], _REACH)
                 yield Citation(Span(_reaching_back(text, start, mark.end).start, onward), mark)
         reached, previous = end if held else reached, start
 

@@ -127,7 +127,7 @@ def test_a_dismissal_is_stated_and_is_not_called_nothing_found():
 
 def test_a_click_dismisses_one_source_and_leaves_the_matches_inside_it():
     archive = {"long": PHARMACY + STRAW + BRIDGE, "short": STRAW, "twice": BRIDGE + TIDES + BRIDGE}
-    report = check({"essay": PHARMACY + STRAW + BRIDGE + FERRY}, archive)
+    report = check({"essay": PHARMACY + STRAW + BRIDGE + FERRY * 2}, archive)
     clicks = []
     ReportParts(report, controls=Controls(lambda _, numbers: clicks.append(numbers) or Markup())).document(0)
     sources = {passage.number: passage.source for passage in report[0].passages}

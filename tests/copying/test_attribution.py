@@ -8,7 +8,10 @@ OWLS = (
     "Barn owls hunt voles over the farmers' rough grass, and they don't need any light to find them "
     "on the darkest nights."
 )
-RYE = "Rye bread needs an extremely hot oven and an overnight rest before slicing, otherwise crumbs stick everywhere."
+RYE = (
+    "Rye bread needs an extremely hot oven and an overnight rest before slicing, otherwise crumbs stick "
+    "everywhere."
+)
 OWN = "My own visit came much later."
 WORKS = "Works Cited\n\nHollin, Ann. Silted Harbours. Example Press, 2019."
 

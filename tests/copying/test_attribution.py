@@ -1,7 +1,8 @@
 import pytest
 from copying.texts import BRIDGE, ENTRY, FERRY, PHARMACY, STRAW, TIDES, size
+from reading.word_files import docx, paragraph
 
-from wenmai import check
+from wenmai import check, read
 
 BARE = TIDES[:-1]
 OWLS = (
@@ -145,6 +146,33 @@ def test_a_note_cites_if_it_names_a_work(note, left):
 def test_marks_that_came_with_the_text_cite_nothing(source):
     (result,) = check([f"{source}\n\n{OWN}"], [source])
     assert result.figures.copied_without_cited == result.figures.copied > 0
+
+
+@pytest.mark.parametrize(
+    ("text", "note"), [(STRAW, "某甲：《旱地水利志》，第12页。"), (TIDES, "Hollin, Harbours (2019), 45.")]
+)
+def test_a_word_footnote_cites_unless_it_came_with_the_text(tmp_path, text, note):
+    def noted(name, *numbers):
+        call = '<w:r><w:footnoteReference w:id="{}"/></w:r>'.format
+        body = [
+            paragraph(said, call(n))
+            for said, n in zip([text, FERRY][: len(numbers)][::-1], numbers, strict=True)
+        ]
+        notes = "".join(f'<w:footnote w:id="{n}">{paragraph(note)}</w:footnote>' for n in numbers)
+        (tmp_path / name).write_bytes(
+            docx(*body, paragraph(PHARMACY if len(numbers) > 1 else BRIDGE), footnotes=notes)
+        )
+        return next(read(tmp_path / name))
+
+    ours = noted("ours.docx", 1)
+    (honest,), (copied,) = check([ours], [text]), check([ours], [noted("theirs.docx", 1, 2)])
+    assert honest.figures.copied_without_cited == 0 < honest.figures.copied
+    assert copied.figures.copied_without_cited >= size(text)
+
+
+def test_a_power_in_the_source_is_no_mark():
+    source = f"每块试验田占地40m²，{STRAW}"
+    assert uncited(f"{source[:-1]}[1]。", source) == 0
 
 
 def test_changing_the_copied_marks_does_not_help():

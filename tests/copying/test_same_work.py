@@ -101,6 +101,13 @@ def test_two_uploads_with_one_name_and_text_are_two_students():
     assert [(result.id, result.ratio) for result in report] == [("作文.txt", 1), ("作文.txt#2", 1)]
 
 
+def test_they_are_not_given_one_author_by_their_file_name():
+    notices = []
+    report = check([upload("作文.txt", STRAW)] * 2, authors={"作文": "某甲"}, on_notice=notices.append)
+    assert [result.authors for result in report] == [(), ()]
+    assert [notice.code for notice in notices] == ["copying.author_entry_ambiguous"]
+
+
 def test_uploads_are_themselves_only_if_the_whole_folder_is_on_both_sides():
     first, second, notices = upload("in/a.txt", THESIS), upload("in/b.txt", TIDES), []
     report = check([first, second], [second, first], on_notice=notices.append)

@@ -84,7 +84,7 @@ def test_one_name_on_both_sides_is_one_document_only_if_the_whole_class_is(clien
     address = checked(files, archive=files)
     found = [(d["id"], [s["id"] for s in d["sources"]]) for d in client.get(address).json()["documents"]]
     assert found == [("a.txt", []), ("b.txt", [])]
-    assert "was not compared with itself" in client.get(f"{address}/export").text
+    assert "not compared with themselves" in client.get(f"{address}/export").text
     (notice,) = client.get(address, headers=CHINESE).json()["notices"]
     assert (notice.startswith("比对库中有 2 篇"), notice.endswith("：a.txt、b.txt")) == (True, True)
     assert notice in client.get(address.replace("/api/checks", "/check"), headers=CHINESE).text

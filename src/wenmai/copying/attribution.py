@@ -36,6 +36,7 @@ _UNCLOSED = re.compile("“[^“”]{1,1500}\\Z|「[^「」]{1,1500}\\Z")
 # Marks that are plainly citations, even without a reference list. These patterns read `plain` text.
 _NUMBERED = r"(?<!\b[A-Za-z])\[[1-9]\d{0,2}(?:[-–~,、]\ ?\d{1,3}){0,20}\]"
 _CALL = rf"[{CIRCLED}]|[⁰¹²³⁴-⁹]{{1,3}}|\[\^\w{{1,20}}\]"
+_NOT_A_POWER = r"(?<![\d⁰¹²³⁴-⁹])(?<![^A-Za-z][A-Za-z])(?<![^A-Za-z][cdhkm]m)"
 _NOT_A_NAME = r"""(?!(?:Fig(?:ure)?|Tab(?:le)?|Eq(?:uation)?|Chapter|Section|Appendix|Part|Step|Stage|Phase
     |Level|Grade|Group|Type|Class|Case|Model|Version|Item|Line|Page|Question|Week|Day|Year|Age|Room|No|Article
     |Act|Experiment|Study|Example|In|Since|From|Until|Before|After|By|About|Spring|Summer|Autumn|Fall|Winter
@@ -60,11 +61,12 @@ _MARK = LazyPattern(
     | (?<!{_LETTER})(?P<narrated>{_SURNAME}){_OTHERS}(?:等人?)?\ ?\({_DATED}
     | (?<=[{HAN}]{{2}})(?P<han_narrated>\ ?)\((?!\d+年\)){_DATED}"""
 )
-_NAMELESS_MARK = LazyPattern(rf"{_NUMBERED}|{_CALL}")
+_NAMELESS_MARK = LazyPattern(rf"{_NUMBERED}|{_NOT_A_POWER}(?:{_CALL})")
 _NOTE_CALL = LazyPattern(_CALL)
 _NUMBERS = LazyPattern(rf"\[?[-–~,、\d]+\]?|(?:{_CALL}|[,⁻˒])+")
 _PAGE_ONLY = LazyPattern(rf"\((?:pp?\.\ ?|第)?{_PAGES}页?\)\W{{0,2}}\Z")
-_NOT_LETTER = re.compile(r"[\W\d_]+")
+_RAISING = {ord(digit): raised for raised, digit in RAISED_DIGITS.items()}
+_NOT_LETTER = re.compile(rf"[\W\d_⁰¹²³⁴-⁹{CIRCLED}]+")
 
 # In columns.
 _SHORTEST_QUOTATION = 20  # anything shorter is a term or a name
@@ -100,6 +102,16 @@ class Attribution:
             quotations = list(_own_quotations(text, quotations, source_text))
         cited = [found.covered for found in _own_citations(text, span, citations, source_text)]
         return tuple(_limited(text, merged(inside(*span, quotations + cited))))
+
+
+def with_raised_calls(document: Document) -> str:
+    """Its text with superscript numbers in raised digits, which shows a source's calls to notes."""
+    pieces, done = [], 0
+    for start, end in merged(document.superscripts):
+        if document.text[start:end].isdecimal():
+            pieces += [document.text[done:start], document.text[start:end].translate(_RAISING)]
+            done = end
+    return "".join([*pieces, document.text[done:]])
 
 
 def with_its_marks(text: str, start: int, end: int) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from wenmai.copying.attribution import with_its_marks
+from wenmai.copying.attribution import with_its_marks, with_raised_calls
 from wenmai.copying.counting import covered_by_at_least, inside, merged
 from wenmai.copying.exclusions import excluded_sections
 from wenmai.copying.identity import (
@@ -75,7 +75,7 @@ class Checker:
             other = passage.source_document
             assert other is not None
             if other not in itself[passage.document]:
-                match = _match(passage, self._submissions[other].prepared)
+                match = _match(passage, self._submissions[other].as_source)
                 self._found[passage.document].setdefault(other, []).append(match)
 
     def add_source(self, source: SearchedSource) -> None:
@@ -200,9 +200,10 @@ def _search(
         return SearchedSource(identity, {}, {})
     document = as_checked(given, reasons)
     source = prepare(document, [span for span, _ in excluded_sections(document, reasons)])
+    text = with_raised_calls(document)
     matches: dict[int, list[Match]] = {}
     for passage in matcher.passages_from(source, skip=skip):
-        matches.setdefault(passage.document, []).append(_match(passage, source))
+        matches.setdefault(passage.document, []).append(_match(passage, text))
     shares = {
         number: (
             _share(matcher.checked[number], ((p.start, p.end) for p, _ in found)),
@@ -213,8 +214,8 @@ def _search(
     return SearchedSource(identity, matches, shares)
 
 
-def _match(passage: MatchedPassage, source: PreparedText) -> Match:
-    return Match(passage, with_its_marks(source.text, passage.source_start, passage.source_end))
+def _match(passage: MatchedPassage, source: str) -> Match:
+    return Match(passage, with_its_marks(source, passage.source_start, passage.source_end))
 
 
 def _share(text: PreparedText, spans: Iterable[tuple[int, int]]) -> float:

@@ -257,12 +257,13 @@ def assign_authors(
         places = known.get(_as_path(name).as_posix(), [])
         places = [place for place in places if documents[place][0] == name] or places
         zips = {} if places else in_zips.get(_as_path(name).as_posix(), {})
+        submitted = [place for place in places if place < inputs]
         if not places and not zips:
             notify(Message("copying.author_entry_unknown", name=name))
-        elif len(zips or {documents[place][1] or place for place in places}) > 1:
+        elif len(submitted) > 1 or len(zips or {documents[place][1] or place for place in places}) > 1:
             notify(Message("copying.author_entry_ambiguous", name=name))
         elif places:
-            assigned |= dict.fromkeys([p for p in places if p < inputs] or places, _split_names(authors))
+            assigned |= dict.fromkeys(submitted or places, _split_names(authors))
         else:  # a student's zip, whose files may also be named one by one
             for place in chain(*zips.values()):
                 assigned.setdefault(place, _split_names(authors))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from wenmai.copying.attribution import Attribution, find_attribution
+from wenmai.copying.attribution import Attribution, find_attribution, with_raised_calls
 from wenmai.copying.disguises import Disguise, disguises, disguises_in_file
 from wenmai.copying.exclusions import excluded_sections, list_exclusions, with_running_heads
 from wenmai.copying.identity import Identity, identify
@@ -93,6 +93,7 @@ class Submission:
     excluded: tuple[Exclusion, ...]
     chapters: tuple[Chapter, ...]
     attribution: Attribution
+    as_source: str  # the text in which a classmate's marks are sought
     disguises: tuple[Disguise, ...]
     unread_pictures: int
 
@@ -112,6 +113,7 @@ def prepare_submission(reasons: Collection[Reason], template: Template, given: D
         excluded,
         find_chapters(document),
         find_attribution(document),
+        with_raised_calls(document),
         tuple(sorted(disguises(_blanked(document.text, spans)) + disguises_in_file(given))),
         len(given.unread_pictures),
     )

@@ -3,6 +3,8 @@
 import os
 import shutil
 import threading
+from contextlib import ExitStack, contextmanager
+from urllib.parse import urlsplit
 
 import pytest
 from fastapi.testclient import TestClient
@@ -65,17 +67,42 @@ def finish(app, client):
     return wait
 
 
-@pytest.fixture
-def address(app):
-    """Of a real server, on loopback."""
+@contextmanager
+def serving(app, port=0):
+    """The port of a real server, on loopback."""
     server = new_server(app)
-    with listen("127.0.0.1", 0) as listener:
+    with listen("127.0.0.1", port) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        port = listener.getsockname()[1]
         thread.start()
-        yield address
-        server.should_exit = True
-        thread.join()
+        try:
+            yield port
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture
+def servers():
+    with ExitStack() as running:
+        yield running
+
+
+@pytest.fixture
+def address(app, servers):
+    return f"http://127.0.0.1:{servers.enter_context(serving(app))}"
+
+
+@pytest.fixture
+def restart(app, library, servers, address):
+    """Stops the server, and starts at its address another that shares only the token and the folder."""
+
+    def again():
+        servers.close()
+        fresh = create_app(Library(library.path), access=app.state.access)
+        servers.enter_context(serving(fresh, urlsplit(address).port))
+
+    return again
 
 
 @pytest.fixture(scope="module")

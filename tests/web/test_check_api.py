@@ -8,7 +8,8 @@ from copying.texts import BRIDGE, ENTRY, FERRY, PHARMACY, STRAW, size
 from python_calamine import CalamineWorkbook
 from zipping import zipped
 
-from wenmai import Document
+from wenmai import Document, check
+from wenmai.web.jobs import ENDED_JOBS_KEPT
 
 ESSAY = f"{STRAW}\n{PHARMACY}\n{BRIDGE}"
 CHINESE = {"Accept-Language": "zh"}
@@ -44,7 +45,7 @@ def test_a_class_zip_is_checked_member_by_member(client, finish):
         assert shown in overview
 
 
-def test_uploads_and_the_library_are_sources_and_nothing_is_stored(
+def test_uploads_and_the_library_are_sources_and_no_upload_is_left(
     app, client, library, checked, tmp_path, monkeypatch
 ):
     library.add(Document(BRIDGE, id="held"))
@@ -162,3 +163,55 @@ def test_an_unreadable_row_is_named_in_the_readers_language(client, checked):
     address = checked({"a.csv": table}, archive={"b.csv": table})
     shown = client.get(address.replace("/api/checks", "/check"), headers=CHINESE).text
     assert ("a.csv，第 2 行" in shown, "b.csv，第 2 行" in shown) == (True, True)
+
+
+def test_namesakes_are_two_students_and_lock_files_are_nobody(client, finish, start):
+    files = [("submissions", (name, STRAW.encode())) for name in ("a.txt", "a.txt", "class/~$a.docx")]
+    report = client.get(f"/api/checks/{finish(client.post('/api/checks', files=files))['id']}").json()
+    assert [(d["id"], d["ratio"]) for d in report["documents"]] == [("a.txt", 1), ("a (2).txt", 1)]
+    assert start({"~$a.docx": "lock"}).status_code == 400
+
+
+def test_failed_checks_push_out_no_stored_one(client, start, finish, checked):
+    address = checked({"a.txt": STRAW, "b.txt": STRAW}, {"name": "第一次/作业"})
+    for _ in range(ENDED_JOBS_KEPT + 2):
+        assert finish(start({"a.txt": STRAW}, template={"form.txt": ""}))["state"] == "failed"
+    (listed,) = client.get("/api/checks").json()["checks"]
+    assert (f"/api/checks/{listed['id']}", listed["name"], listed["documents"]) == (address, "第一次/作业", 2)
+    assert client.get(address).json()["date"] == listed["date"].replace("Z", "+00:00")
+    assert "/" not in client.get(f"{address}/export").headers["content-disposition"]
+
+
+def test_the_page_and_python_share_a_review(client, library, finish):
+    stored = library.checks.add(check({"ann": ESSAY}, {"old": ESSAY, "x": STRAW}), "Owls")
+    address = f"/api/checks/{stored.id}"
+    assert client.post(f"{address}/documents/1/settle", json={"same": True}).json()["copied"] == size(STRAW)
+    for mark in ({"reviewed": True}, {"note": "Seen."}):
+        client.post(f"{address}/documents/1/review", json=mark).raise_for_status()
+    assert client.patch(address, json={"name": " "}).status_code == 400
+    assert client.patch(address, json={"name": "Voles"}).json()["name"] == "Voles"
+    job = finish(client.post(f"{address}/again", files=[("submissions", ("bo.txt", FERRY.encode()))]))
+    assert (job["state"], job["details"]["check"]) == ("done", stored.id)
+    ann, late = library.checks.get("Voles").report
+    assert (ann.settled, ann.reviewed, ann.note, late.id) == (True, True, "Seen.", "bo.txt")
+    assert client.post(f"{address}/documents/1/dismiss?run=1", json={"passages": [1]}).status_code == 409
+    assert client.delete("/api/checks/Voles").status_code == 404  # a route takes only an id
+
+
+def test_a_late_file_replaces_its_namesake_only_if_asked(client, finish, checked):
+    address = checked({"a.txt": STRAW}, archive={"x.txt": STRAW})
+
+    def ratios(text, **data):
+        finish(client.post(f"{address}/again", files=[("submissions", ("a.txt", text.encode()))], data=data))
+        return [document["ratio"] for document in client.get(address).json()["documents"]]
+
+    assert ratios(FERRY, replace=True) == [0]
+    assert ratios(STRAW) == [0, 1]
+
+
+def test_a_damaged_check_is_listed_and_can_be_deleted(client, library):
+    id = library.checks.add(check({"ann": STRAW, "bo": STRAW})).id
+    (library.path / "checks" / f"{id}.sqlite").write_bytes(b"not a check" * 100)
+    assert "Damaged" in client.get("/check").text
+    assert client.get(f"/api/checks/{id}").json()["code"] == "reviews.damaged"
+    assert (client.delete(f"/api/checks/{id}").status_code, len(library.checks)) == (204, 0)

@@ -1,4 +1,5 @@
 import re
+import zipfile
 from dataclasses import replace
 from threading import Event
 
@@ -53,9 +54,9 @@ def test_a_teacher_checks_dismisses_undoes_and_downloads(page, library):
     expect_shared(page, STRAW, BRIDGE)
 
     page.get_by_role("button", name="Dismiss", exact=True).first.press("Enter")
-    expect(page.locator(".finding .dismiss")).to_have_count(2)  # the other source still has that text
-    expect_shared(page, STRAW, BRIDGE)
-    page.get_by_role("button", name="Dismiss", exact=True).first.press("Enter")
+    expect(page.locator("#standing")).to_contain_text("Unchanged")  # its other source still has it
+    expect(page.locator(".finding .dismiss").first).to_be_focused()
+    page.keyboard.press("Enter")
     expect_shared(page, BRIDGE)
     expect(page.locator(".finding .dismiss")).to_be_focused()
     page.get_by_role("row", name="held.txt").get_by_role("button", name="Dismiss source").click()
@@ -67,20 +68,131 @@ def test_a_teacher_checks_dismisses_undoes_and_downloads(page, library):
     expect(page.get_by_role("row", name="essay.txt")).to_contain_text(percent(size(BRIDGE) / size(ESSAY)))
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the report").click()
-    assert download.value.suggested_filename == "Copy check report.html"
+    assert download.value.suggested_filename == "essay.txt, scan.pdf - Copy check report.html"
     assert "A reviewer dismissed 2 passages" in download.value.path().read_text(encoding="utf-8")
 
     page.get_by_role("link", name="essay.txt").click()
     page.get_by_role("button", name="Restore", exact=True).first.click()
-    expect(page.get_by_role("button", name="Restore", exact=True)).to_have_count(1)
-    page.get_by_role("button", name="Restore", exact=True).click()
     expect_shared(page, STRAW, BRIDGE)
+    page.get_by_role("button", name="Restore all").click()
     expect(page.locator("#dismissed")).to_have_count(0)
 
     page.get_by_role("link", name="Back to the table").click()
-    page.get_by_role("button", name="Discard this report").click()
-    page.get_by_role("dialog").get_by_role("button", name="Discard this report").click()
+    page.get_by_role("button", name="Delete this check").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete this check").click()
     expect(page.get_by_text("Your reports will be listed here.")).to_be_visible()
+    assert len(library.checks) == 0
+
+
+def open_student(page, name):
+    page.locator(".class-table").get_by_role("link", name=name).click()
+
+
+def row_of(page, name):
+    return page.locator(".class-table").get_by_role("row", name=name)
+
+
+def downloaded(page, link):
+    with page.expect_download() as download:
+        page.get_by_role("link", name=link).click()
+    return download.value
+
+
+def test_the_archives_source_comes_first_and_each_source_opens(page):
+    students = {f"{name}.txt": f"{STRAW}\n{PHARMACY}" for name in ("ann", "bo", "cy")}
+    run(page, submissions=students, archive={"source.txt": STRAW})
+    open_student(page, "ann.txt")
+    expect(page.locator(".shares th .name")).to_have_text(["source.txt", "bo.txt", "cy.txt"])
+    expect(page.locator(".finding > .sides").first).to_contain_text("source.txt")
+    expect(page.locator(".sharers")).to_contain_text(re.compile("3.*source.txt.*bo.txt.*cy.txt", re.DOTALL))
+    other = page.locator(".other", has_text="cy.txt")
+    other.locator("summary").first.click()
+    expect(other.locator(".text p").nth(1)).to_be_visible()
+    expect(other.locator(".text p").nth(1)).to_contain_text(STRAW[:10])
+
+
+def test_a_stored_copy_is_pointed_out_and_settled_with_one_click(page, library):
+    library.add(Document(ESSAY, id="thesis (1).txt"))
+    run(page, submissions={"thesis.txt": ESSAY}, archive={"x.txt": STRAW})
+    question = page.locator(".summary .notice", has_text="thesis (1).txt")
+    question.get_by_role("button", name="It is the same work").click()
+    expect(row_of(page, "thesis.txt").locator("td").first).to_have_text(percent(size(STRAW) / size(ESSAY)))
+    expect(question).to_have_count(0)
+
+    open_student(page, "thesis.txt")
+    expect(page.get_by_role("button", name="It is the same work", pressed=True)).to_be_visible()
+    page.get_by_role("button", name="It is someone else’s").click()
+    expect_shared(page, ESSAY)
+    page.get_by_role("button", name="Undo").click()
+    expect_shared(page, STRAW)
+    page.get_by_role("button", name="Restore all").click()
+    expect(page.locator(".same-as.notice")).to_be_visible()
+    page.get_by_role("button", name="It is the same work").click()
+    expect_shared(page, STRAW)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".same-as.notice")).to_contain_text("thesis (1).txt")
+
+
+def test_a_review_outlasts_a_restart_and_late_submissions(page, library, restart):
+    page.goto("/check")
+    choose(page, "submissions", {"ann.txt": ESSAY, "bo.txt": FERRY})
+    choose(page, "archive", {"x.txt": STRAW, "y.txt": BRIDGE})
+    page.get_by_label("Name").fill("Essay <1>")
+    page.get_by_role("button", name="Start the check").click()
+    open_student(page, "bo.txt")
+    page.get_by_label("Reviewed").check()
+    expect(page.locator("p.state")).to_contain_text("Reviewed")
+    page.get_by_role("link", name="Previous").click()
+    page.get_by_label("Your note").fill("Quoted with\nleave. <b>")
+    page.get_by_role("row", name="x.txt").get_by_role("button").click()
+    expect_shared(page, BRIDGE)
+    expect(page.get_by_text("Saved")).to_be_visible()
+    page.get_by_label("Reviewed").check()
+    expect(page.locator("p.state")).to_contain_text("Reviewed")
+
+    restart()
+    page.goto("/check")
+    (listed,) = library.checks
+    expect(page.locator(".recent")).to_contain_text(re.compile(f"{listed.date:%Y-%m-%d}.*2 of 2 reviewed"))
+    page.get_by_role("link", name="Essay <1>").click()
+    page.get_by_label("Name", exact=True).fill("Essay 2")
+    page.get_by_role("button", name="Rename").click()
+    expect(page.get_by_role("heading", name="Essay 2")).to_be_visible()
+    page.get_by_role("link", name="Add late submissions").click()
+    choose(page, "submissions", {"cy.txt": FERRY})
+    page.get_by_role("button", name="Run the check again").click()
+    expect(row_of(page, "cy.txt")).to_contain_text("100%")
+    expect(row_of(page, "bo.txt")).not_to_contain_text("Reviewed")  # it now shares its text with cy.txt
+    open_student(page, "ann.txt")
+    expect_shared(page, BRIDGE)
+    expect(page.get_by_label("Reviewed")).to_be_checked()
+    expect(page.get_by_label("Your note")).to_have_value("Quoted with\nleave. <b>")
+
+    library.checks.get(listed.id).run_again()  # as from another tab, or the command
+    page.get_by_role("row", name="y.txt").get_by_role("button").press("Enter")
+    expect(page.locator("#notices")).to_contain_text("run again meanwhile")
+    assert library.checks.get(listed.id).decisions("ann.txt").sources == ("x.txt",)
+
+
+def test_dismissing_a_long_match_leaves_other_sources_inside_it(page):
+    run(page, submissions={"essay.txt": ESSAY}, archive={"long.txt": f"{STRAW}\n{PHARMACY}", "x.txt": STRAW})
+    open_student(page, "essay.txt")
+    expect_shared(page, STRAW, PHARMACY)
+    page.locator(".finding", has_text="long.txt").get_by_role("button", name="Dismiss").first.click()
+    expect_shared(page, STRAW)
+    expect(page.locator("p.state")).not_to_contain_text("Reviewed")
+
+
+def test_each_students_report_downloads_and_names_no_classmate(page):
+    run(page, submissions={"Annika.txt": ESSAY, "Bogdan.txt": PHARMACY}, archive={"x.txt": STRAW})
+    with zipfile.ZipFile(downloaded(page, "Each student’s report").path()) as packed:
+        reports = {name: packed.read(name).decode() for name in packed.namelist()}
+    assert list(reports) == ["Annika.html", "Bogdan.html"]
+    open_student(page, "Annika.txt")
+    one = downloaded(page, "Download this student’s report")
+    text = one.path().read_bytes().decode()
+    assert (one.suggested_filename, text) == ("Annika.html", reports["Annika.html"])
+    assert ("x.txt" in text, PHARMACY[:10] in text, "Bogdan" in text) == (True, True, False)
 
 
 def test_a_check_can_be_cancelled_restarted_and_left(page, held_up):

@@ -87,14 +87,18 @@ class Checks:
         self._folder = CheckFolder(library)
         self._read: dict[tuple[str, int], _Found] = {}
 
-    def add(self, report: CheckReport, name: str = "", *, notices: Iterable[Message] = ()) -> "StoredCheck":
+    def add(
+        self, report: CheckReport, name: str = "", *, notices: Iterable[Message] = (), id: str | None = None
+    ) -> "StoredCheck":
         """Store a report of `wenmai.check`, with what it was given. The library is made if need be.
 
         Without a `name`, it is called after its inputs. The `notices` are kept to be shown with it.
+        An `id` from `new_id` lets a caller refer to the check before it is stored.
         """
         if report.given is None or len(report.given.submissions) != len(report):
             raise UsageError("reviews.not_from_check")
-        inputs = ", ".join(Path(path).name or path for path in report.input_names or [d.id for d in report])
+        names = [Path(path).name or path for path in report.input_names or [d.id for d in report]]
+        inputs = ", ".join(names if len(names) <= 3 else [*names[:2], "…"])
         name = _checked_name(name.strip() or report.name or inputs[: limits.CHECK_NAME].strip() or "-")
         apart, now = list(map(taken_apart, report)), _now()
         found = replace(
@@ -105,7 +109,13 @@ class Checks:
         head = Head(name, now, now, 1, len(report), tuple(notices))
         given = kept(report.given, self._library)
         self._make_current()
-        return self.get(self._folder.add(head, found, given, [decided for _, decided in apart], self._wait))
+        return self.get(
+            self._folder.add(head, found, given, [decided for _, decided in apart], self._wait, id)
+        )
+
+    def new_id(self) -> str:
+        """An id that no stored check has, for `add`."""
+        return self._folder.new_id()
 
     def prepare(self, name: str = "") -> None:
         """Make the library if need be, and refuse now what `add` would refuse after a long check."""

@@ -123,8 +123,19 @@ class CheckFolder:
     def ids(self) -> list[str]:
         return list(disk.check_files(self._library))
 
+    def new_id(self) -> str:
+        while self._path(id := os.urandom(4).hex()).exists():
+            continue
+        return id
+
     def add(
-        self, head: Head, report: CheckReport, given: Given, decided: Sequence[Decisions], wait: float
+        self,
+        head: Head,
+        report: CheckReport,
+        given: Given,
+        decided: Sequence[Decisions],
+        wait: float,
+        id: str | None = None,
     ) -> str:
         """The file appears whole or not at all. Gives its id."""
         with closing(sqlite3.connect(":memory:")) as connection:
@@ -135,8 +146,9 @@ class CheckFolder:
         # Whoever may read the catalog may read the checks.
         mode = (self._library / LIBRARY_CATALOG).stat().st_mode
         with self._tidied(wait):
-            while self._path(id := os.urandom(4).hex()).exists():
-                continue
+            id = self.new_id() if id is None else id
+            if not disk.CHECK_ID.fullmatch(id) or self._path(id).exists():
+                raise LibraryError("reviews.bad_id", id=id)
             draft = self._folder / f"{id}.new"
             try:
                 disk.write_synced(draft, [image], mode)

@@ -12,13 +12,22 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from wenmai.api.library import LibraryBusyError, LibraryError
+from wenmai.api.reviews import CheckChangedError, NoSuchCheckError
 from wenmai.core.errors import LimitError, WenmaiError
 from wenmai.core.messages import Message
 from wenmai.runtime.workers import CancelledError
 from wenmai.web.language import explain, language_of
 from wenmai.web.rendering import render
 
-_STATUSES = ((LimitError, 413), (LibraryBusyError, 503), (LibraryError, 500), (WenmaiError, 400))
+_STATUSES = (
+    (NoSuchCheckError, 404),
+    (CheckChangedError, 409),
+    (LimitError, 413),
+    (LibraryBusyError, 503),
+    (LibraryError, 500),
+    (WenmaiError, 400),
+)
+_NOT_FOUND = ("reviews.no_passage", "reviews.no_source")
 
 
 def handle_failures(app: FastAPI) -> None:
@@ -50,6 +59,7 @@ def _answer(request: Request, error: Exception) -> Response:
         )
     else:
         status = next(status for kind, status in _STATUSES if isinstance(error, kind))
+        status = 404 if code["code"] in _NOT_FOUND else status
         message = _without_folder(cast(WenmaiError, error).message, request.app.state.services.library.path)
     message = explain(language_of(request), message).encode(errors="replace").decode()
     if wants_json(request):

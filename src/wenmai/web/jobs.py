@@ -44,8 +44,8 @@ class JobStatus:
 class Job:
     """One piece of long work, as a page follows it."""
 
-    def __init__(self, workers: WorkerPool, lane: str) -> None:
-        self.id = secrets.token_urlsafe(12)
+    def __init__(self, workers: WorkerPool, lane: str, id: str | None = None) -> None:
+        self.id = id or secrets.token_urlsafe(12)
         self.lane = lane
         self.state: State = "waiting"
         self.progress = 0.0
@@ -139,12 +139,13 @@ class JobQueue:
         self,
         work: Callable[[Job], object],
         *,
+        id: str | None = None,
         lane: str | None = None,
         details: dict[str, Any] | None = None,
         cleanup: Callable[[], None] = lambda: None,
     ) -> Job:
         """Jobs of one `lane` run in turn, and those without one two at a time. `cleanup` always follows."""
-        job = Job(self._workers, lane or "")
+        job = Job(self._workers, lane or "", id)
         job.details = details or {}
         with self._lock:
             if sum(not other.ended for other in self._jobs.values()) >= OPEN_JOBS:

@@ -42,6 +42,11 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
     return response
 
 
+def macros(template: str, language: str) -> Any:
+    """A template's macros, as functions that give markup."""
+    return _ENVIRONMENT.get_template(template).make_module({"t": partial(translate, language)})
+
+
 def url(path: str, /, **query: object) -> str:
     """Leaves out what is None, False or empty, and repeats a list."""
     given = {

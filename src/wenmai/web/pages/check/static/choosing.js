@@ -70,7 +70,7 @@ export async function send(url, form) {
     const sending = upload(url, form, byId("checking"));
     byId("checking").scrollIntoView({ block: "nearest" });
     const job = await sending;
-    if (job && (await follow(job.id, byId("checking"))).state === "done") location.assign(`/check/${job.id}`);
+    if (job && (await follow(job.id, byId("checking"))).state === "done") location.assign(`/check/${job.details.check}`);
   } finally {
     byId("go").disabled = false;
   }

@@ -1,24 +1,34 @@
-import { confirmed, request, t } from "/static/app.js";
+import { notify, request, t } from "/static/app.js";
 
 const byId = (id) => document.getElementById(id);
-const CONTROLS = "[data-dismiss], [data-restore]";
+const CONTROLS = "[data-dismiss], [data-restore], [data-settle]";
 const OPPOSITE = { dismiss: "restore", restore: "dismiss" };
-const done = [];
+const TYPING_MILLISECONDS = 700;
+// Passages are numbered anew when a check is run again, so each decision says which run it was made on.
+const { address, run } = byId("review").dataset;
+const undoings = [];
 let busy = false;
 
-/** Send a change, and show the document as it then stands. The reader keeps their place and their focus. */
-async function change(action, selection, button) {
-  const review = byId("review");
-  const place = [...review.querySelectorAll(CONTROLS)].indexOf(button);
-  const top = button.closest(".finding")?.getBoundingClientRect().top;
-  await request(`${review.dataset.address}/${action}`, { json: selection });
+/** Show the document as it now stands. What the reader is typing stays. */
+async function refresh() {
   const fresh = await request(location.pathname + location.search, { html: true });
-  const following = button.closest(".finding > header")?.parentElement.nextElementSibling?.id;
-  const finding = button.closest(".finding")?.id;
-  review.replaceWith(fresh.getElementById("review"));
-  byId("standing").replaceChildren(...fresh.getElementById("standing").childNodes);
+  const [mark, focused] = [byId("mark"), document.activeElement];
+  byId("review").replaceWith(fresh.getElementById("review"));
+  byId("mark").replaceWith(mark);
+  if (mark.contains(focused)) focused.focus({ preventScroll: true });
+  byId("standing")?.replaceChildren(...fresh.getElementById("standing").childNodes);
+}
+
+/** Send a decision. The reader keeps their place and their focus. */
+async function change(action, json, button) {
+  const place = [...byId("review").querySelectorAll(CONTROLS)].indexOf(button);
+  const top = button.closest(".finding")?.getBoundingClientRect().top;
+  const findings = () => [...document.querySelectorAll(".finding")];
+  const finding = findings().indexOf(button.closest(".finding"));
+  await request(`${address}/${action}?run=${run}`, { json });
+  await refresh();
   if (place < 0) return;
-  const next = byId(finding) ?? byId(following);
+  const next = findings()[finding]; // the same place with another source, or else the next place
   if (next) scrollBy(0, next.getBoundingClientRect().top - top);
   const controls = [...byId("review").querySelectorAll(CONTROLS)].slice(0, place + 1);
   const focused = next?.querySelector(CONTROLS) ?? controls.findLast((control) => control.checkVisibility());
@@ -27,16 +37,16 @@ async function change(action, selection, button) {
 
 async function act(button) {
   if (button.id === "undo") {
-    const [action, selection] = done.at(-1);
-    await change(OPPOSITE[action], selection, button);
-    done.pop();
+    await change(...undoings.at(-1), button);
+    undoings.pop();
   } else {
-    const action = "dismiss" in button.dataset ? "dismiss" : "restore";
-    const selection = JSON.parse(button.dataset[action]);
-    await change(action, selection, button);
-    done.push([action, selection]);
+    const action = ["dismiss", "restore", "settle"].find((name) => name in button.dataset);
+    const json = JSON.parse(button.dataset[action]);
+    const before = button.parentElement.querySelector("[aria-pressed=true]")?.dataset.settle;
+    await change(action, json, button);
+    undoings.push(action === "settle" ? [action, JSON.parse(before ?? '{"same": null}')] : [OPPOSITE[action], json]);
   }
-  byId("undo").disabled = !done.length;
+  byId("undo").disabled = !undoings.length;
 }
 
 document.addEventListener("click", async ({ target, detail: clicks }) => {
@@ -46,16 +56,43 @@ document.addEventListener("click", async ({ target, detail: clicks }) => {
   busy = true;
   try {
     await act(button);
+  } catch (error) {
+    notify(error.message);
   } finally {
     busy = false;
   }
 });
 
-byId("forget")?.addEventListener("click", async ({ target }) => {
-  if (!(await confirmed(t("check.confirm_forget"), t("check.about_forget"), t("check.forget")))) return;
-  await request(target.dataset.address, { method: "DELETE", html: true });
-  location.assign("/check");
-});
+const { reviewed, note, saved } = byId("mark").elements;
+let typing = null;
+let saving = Promise.resolve();
 
-// Going back must not show figures from before a dismissal.
-addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+// Each field is sent alone, so that another tab's change to the other one stays. `keepalive` outlasts the page.
+const mark = (json, query = "") => request(`${address}/review${query}`, { json, keepalive: true });
+
+function saveNote({ leaving = false } = {}) {
+  if (typing === null) return;
+  clearTimeout(typing);
+  typing = null;
+  const send = async () => {
+    await mark({ note: note.value });
+    if (typing === null) saved.value = t("check.saved");
+  };
+  saving = leaving ? send() : saving.then(send, send);
+}
+
+note.addEventListener("input", () => {
+  saved.value = "";
+  clearTimeout(typing);
+  typing = setTimeout(saveNote, TYPING_MILLISECONDS);
+});
+note.addEventListener("blur", () => saveNote());
+addEventListener("pagehide", () => saveNote({ leaving: true }));
+reviewed.addEventListener("change", async () => {
+  const wanted = reviewed.checked;
+  await mark({ reviewed: wanted }, `?run=${run}`).catch((error) => {
+    reviewed.checked = !wanted;
+    throw error;
+  });
+  await refresh();
+});

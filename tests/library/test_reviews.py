@@ -275,6 +275,15 @@ def test_a_withdrawn_submission_takes_only_its_own_review_along(stored):
         stored.run_again(withdraw=["bo"])
 
 
+@pytest.mark.parametrize("from_library", [False, True])
+def test_a_later_run_tells_twins_apart_as_the_first_did(checks, from_library):
+    library, twin = Library("school"), upload("essay.txt", ANN)
+    library.index(twin)
+    given = [library] if from_library else [twin, twin, upload("bo.txt", OTHER)]
+    report = wenmai.check(given, [library, upload("straw.txt", STRAW)], on_notice=lambda _: None)
+    assert again(checks.add(report))[0].documents == report.documents
+
+
 def test_a_run_from_another_folder_names_the_sources_as_before(checks, monkeypatch):
     write("old/straw.txt", STRAW), write("bridge.txt", BRIDGE)
     stored = checks.add(wenmai.check({"ann": ANN}, wenmai.read("old/", "bridge.txt")))

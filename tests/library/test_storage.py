@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from stored import AS_GIVEN, files, found, sql
 
 from wenmai import Block, Document, Library, LibraryError, Role, Span, UsageError
-from wenmai.core.document import Context, Origin, RunningHead, TagSide
+from wenmai.core.document import Context, HiddenText, Origin, RunningHead, TagSide
 from wenmai.library.packing import pack, unpack
 
 FULL = Document(
@@ -27,6 +27,9 @@ FULL = Document(
     pages=(0, 4),
     unread_pages=(3,),
     ocr_pages=(2,),
+    hidden=(HiddenText(1, 40),),
+    unread_pictures=(2,),
+    picture_texts=(Span(0, 2),),
     unread_parts=("a.csv (it is a table)",),
     superscripts=(Span(19, 20),),
     running_heads=(RunningHead(1, "学报"),),

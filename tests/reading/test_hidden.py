@@ -189,6 +189,12 @@ def test_a_scans_own_layer_of_text_is_read(is_under):
     assert (document.text, document.hidden, document.unread_pictures) == (SOURCE, (), ())
 
 
+def test_a_layer_of_text_is_read_where_its_scan_has_slipped():
+    sheet = Sheet(commands=["q 1 0 0 1 150 0 cm"]).scan()
+    sheet.commands.append("Q")
+    assert read(sheet.lines(20, 100, COPIED, invisible=True)).text == SOURCE
+
+
 @pytest.mark.parametrize("size", [1, 10])
 def test_a_white_character_after_each_one_in_a_pdf(size):
     lines = [

@@ -211,7 +211,8 @@ class Layers:
 
     def _without_effect(self, suspects: Sequence[_Item]) -> list[_Item]:
         """Those that change nothing on the page, unless they are a layer of text for what is drawn there."""
-        if self._pictured > _WHOLLY and self._are_most([t for t in suspects if t.address in self._unpainted]):
+        # A scan's layer of text may be far out of line with its picture.
+        if self._pictured > _MOSTLY and self._are_most([t for t in suspects if t.address in self._unpainted]):
             self._is_scan = True
             return []
         width, height = self._page.get_size()

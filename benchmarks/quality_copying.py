@@ -1,6 +1,7 @@
 """Finding copied passages: PAN 2013, students' essays, and passages planted in Chinese text."""
 
 import random
+from itertools import combinations
 from pathlib import Path
 
 import rjieba
@@ -30,6 +31,15 @@ def essays(folder):
     report = wenmai.check(wenmai.read(folder / "answers"), wenmai.read(folder / "sources"), only_against=True)
     right = sum((essay.figures.ratio >= 0.1) == copied[Path(essay.id).name] for essay in report.documents)
     print(f"Essays told apart at a ratio of 0.1: {right} of {len(copied)}")
+    answers, sources = (list(wenmai.read(folder / part)) for part in ("answers", "sources"))
+    tasks = [[a for a in answers if a.id.endswith(source.id.rpartition("_")[2])] for source in sources]
+    pairs = [pair for task in tasks for pair in combinations(task, 2)]
+    for name, classes in (("One class", [answers]), ("Classes of two", pairs)):
+        flagged = {False: [], True: []}
+        for essay in (essay for members in classes for essay in wenmai.check(members, sources).documents):
+            flagged[copied[Path(essay.id).name]].append(essay.figures.ratio >= 0.1)
+        honest, others = (f"{sum(flags)} of {len(flags)}" for flags in flagged.values())
+        print(f"{name}, at a ratio of 0.1 or more: {honest} honest, {others} copied")
 
 
 def planted(texts, rate):

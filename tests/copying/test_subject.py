@@ -82,6 +82,7 @@ def test_many_who_reword_one_source_do_not_excuse_each_other():
     copies = [" ".join(w if chance.random() < 0.65 else "thing" for w in words) for _ in range(12)]
     matcher = Matcher([prepare(f"{copy}. {ENGLISH[n % 4]}") for n, copy in enumerate(copies)])
     assert {p.document for p in matcher.passages_from(Document(ESSAY))} == set(range(12))
+    assert {p.document for p in matcher.among() if p.start == 0} == set(range(12))
 
 
 def test_a_close_echo_of_the_question_is_excused_only_by_the_class():

@@ -121,8 +121,6 @@ _LONGEST_SET_PHRASE, _MOSTLY = 50, 0.5
 _DENSITIES, _PARTS = (1.0, 2.0), (0.3, 0.1)
 # Up to this similarity, wording and order add nothing to the vocabulary.
 _LOOSE = 0.45
-# A loose match with more classmates than this, and with most of those on the subject, is a convention.
-_LARGEST_RING = 5
 # This many witnesses tell as much of the subject as the two vocabularies do.
 _PRIOR_WITNESSES = 4
 
@@ -187,27 +185,25 @@ class Doubts:
 
     def _witnesses(self, number: int, match: Alignment) -> Ints:
         """Those on the subject who did not take this place of the source: copies do not make it common."""
-        others = self._subjects.neighbours(number).tolist()
-        numbers, starts, ends, certain = self._suspects
-        here = (starts < match.source_end) & (match.source_start < ends)
-        involved = set(numbers[here].tolist())
+        numbers, starts, ends = self._suspects
+        free = np.ones(len(self._subjects.checked), np.bool_)
+        free[numbers[(starts < match.source_end) & (match.source_start < ends)]] = False
         if self._source_number is not None:
-            copiers = set(numbers[here & (certain > 0)].tolist())
-            if len(involved.intersection(others) - copiers) > max(_LARGEST_RING, len(others) / 2):
-                involved = copiers
-            involved.add(self._source_number)
-        return np.array([other for other in others if other not in involved], np.intp)
+            free[self._source_number] = False
+        others = self._subjects.neighbours(number)
+        witnesses: Ints = others[free[others]]
+        return witnesses
 
     @cached_property
     def _suspects(self) -> Ints:
-        """Four rows: documents' numbers, the ranges that they may have taken, and whether nearly exactly."""
+        """Three rows: documents' numbers, and the starts and ends of what they have probably taken."""
         taken = [
-            (number, one.match.source_start, one.match.source_end, one.evidence == inf)
+            (number, one.match.source_start, one.match.source_end)
             for number, own in self._candidates.items()
             for one in own
             if self._discounted(number, one, _CLASSMATE, 0) >= LEAST_EVIDENCE
         ]
-        return np.array(taken, np.intp).reshape(-1, 4).T
+        return np.array(taken, np.intp).reshape(-1, 3).T
 
     def _discounted(self, number: int, candidate: Candidate, discount: _Discount, witnesses: int) -> float:
         """The evidence, less what the vocabulary that the whole texts share would give."""

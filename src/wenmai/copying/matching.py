@@ -170,7 +170,7 @@ def _judged(document: PreparedText, source: PreparedText, match: Alignment) -> C
     """The match as it is reported, or None if chance could explain it."""
     similarity = _similarity(document, source, match)
     nearly_exact = similarity >= _NEARLY_EXACT and _stands_alone(document, source, match)
-    if nearly_exact and similarity == 1:
+    if nearly_exact and (similarity == 1 or _is_whole(document, source, match)):
         return Candidate(match, similarity, inf)
     if not nearly_exact and _evidence(document, source, match) < _PROMISING:
         return None
@@ -190,10 +190,14 @@ def _evidence(document: PreparedText, source: PreparedText, match: Alignment) ->
 def _stands_alone(document: PreparedText, source: PreparedText, match: Alignment) -> bool:
     """Whether it is too long for a set phrase, or a whole sentence, or the whole of both texts."""
     size = document.size(match.start, match.end)
-    if size >= _SHORTEST_RUN or match[:4] == (0, len(document.letters), 0, len(source.letters)):
+    if size >= _SHORTEST_RUN or _is_whole(document, source, match):
         return True
     first, last = document.unit_at(match.start), document.unit_at(match.end)
     return size >= SHORTEST_SENTENCE and {first, last} <= set(sentence_starts(document, first, last))
+
+
+def _is_whole(document: PreparedText, source: PreparedText, match: Alignment) -> bool:
+    return match[:4] == (0, len(document.letters), 0, len(source.letters))
 
 
 class Matcher:

@@ -177,3 +177,8 @@ def test_a_note_that_only_cites_is_a_reference():
     assert [(text[part.start : part.end], part.reason) for part in result.excluded] == [
         (lines[1], "references")
     ]
+
+
+def test_a_note_with_a_number_and_a_year_is_no_reference():
+    note = "[2]2020年，0-20厘米土层每亩灌溉用水为45吨。"
+    assert check([Document(note, blocks=(Block(0, len(note), Role.FOOTNOTE),))], [note])[0].ratio == 1

@@ -19,7 +19,7 @@ from wenmai.copying.identity import (
     may_be_same,
     share_an_author,
 )
-from wenmai.copying.matching import MatchedPassage, Matcher
+from wenmai.copying.matching import Kind, MatchedPassage, Matcher
 from wenmai.copying.prepared import PreparedText, prepare
 from wenmai.copying.results import ArchiveDocument, CheckedDocument, Reason, SharedPassage, Status
 from wenmai.copying.submissions import Submission, as_checked
@@ -204,13 +204,13 @@ def _search(
     matches: dict[int, list[Match]] = {}
     for passage in matcher.passages_from(source, skip=skip):
         matches.setdefault(passage.document, []).append(_match(passage, text))
-    shares = {
-        number: (
-            _share(matcher.checked[number], ((p.start, p.end) for p, _ in found)),
-            _share(source, ((p.source_start, p.source_end) for p, _ in found)),
+    shares = {}
+    for number, found in matches.items():
+        close = [p for p, _ in found if p.kind is not Kind.REWORDED]  # a retelling is another work
+        shares[number] = (
+            _share(matcher.checked[number], ((p.start, p.end) for p in close)),
+            _share(source, ((p.source_start, p.source_end) for p in close)),
         )
-        for number, found in matches.items()
-    }
     return SearchedSource(identity, matches, shares)
 
 

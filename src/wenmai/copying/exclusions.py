@@ -31,6 +31,7 @@ _REASONS = {
 _MOST_COLUMNS = {Reason.COVER: 6000, Reason.DECLARATION: 6000}
 _FEWEST_MISFITS = 3
 _MAY_BE_ENTRY = frozenset([Role.PROSE, Role.HEADING, Role.LINK, Role.BACK_MATTER])
+_HAN = re.compile(f"[{HAN}]")
 _WIDEST_ENTRY = 400  # columns
 _MOST_BARE_WORDS = 20
 _LISTED = re.compile(r"^\[\d{1,3}\]|\((?:1[6-9]|20)\d\d[a-z]?(?:, [^()]{3,12})?\)\.")
@@ -70,6 +71,11 @@ def _with_all_references(document: Document) -> Iterator[Block]:
 def _only_cites(note: str) -> bool:
     """A publisher's name may pass for one clause."""
     text = plain(note)
+    # A Chinese note on figures has ranges that read like pages, but no title marks or type code.
+    if not (
+        _WORK.search(text) or TYPE_CODE.search(text) or (not _HAN.search(text) and _ENTRY_MARK.search(text))
+    ):
+        return False
     return (
         columns(text) <= _WIDEST_ENTRY
         and entry_evidence(text) > LIKELY

@@ -118,10 +118,10 @@ class CheckFile:
 
 class CheckFolder:
     def __init__(self, library: Path) -> None:
-        self._library, self._folder = library, library / disk.CHECKS
+        self.library, self._folder = library, library / disk.CHECKS
 
     def ids(self) -> list[str]:
-        return list(disk.check_files(self._library))
+        return list(disk.check_files(self.library))
 
     def new_id(self) -> str:
         while self._path(id := os.urandom(4).hex()).exists():
@@ -144,7 +144,7 @@ class CheckFolder:
             connection.commit()
             image = connection.serialize()
         # Whoever may read the catalog may read the checks.
-        mode = (self._library / LIBRARY_CATALOG).stat().st_mode
+        mode = (self.library / LIBRARY_CATALOG).stat().st_mode
         with self._tidied(wait):
             id = self.new_id() if id is None else id
             if not disk.CHECK_ID.fullmatch(id) or self._path(id).exists():
@@ -185,12 +185,12 @@ class CheckFolder:
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
                 raise DamagedCheckError(id) from error
             if code == sqlite3.SQLITE_READONLY:
-                raise LibraryError("library.read_only", folder=str(self._library)) from error
+                raise LibraryError("library.read_only", folder=str(self.library)) from error
             raise LibraryError("reviews.unusable", id=id, cause=error) from error
 
     def require_writable(self) -> None:
-        if not os.access(self._folder if self._folder.exists() else self._library, os.W_OK):
-            raise LibraryError("library.read_only", folder=str(self._library))
+        if not os.access(self._folder if self._folder.exists() else self.library, os.W_OK):
+            raise LibraryError("library.read_only", folder=str(self.library))
 
     def compact(self, wait: float) -> None:
         """Delete what killed writers left, and give back the room of earlier runs."""
@@ -220,7 +220,7 @@ class CheckFolder:
         """The folder's own lock, which is held only while a file is added or deleted."""
         self.require_writable()
         disk.make_inner_folder(self._folder)
-        with explained(self._library), disk.write_lock(self._folder, wait, None):
+        with explained(self.library), disk.write_lock(self._folder, wait, None):
             self._tidy()
             yield
 

@@ -71,7 +71,7 @@ class GramTable:
 
     def __init__(self, grams: Sequence[Grams], offsets: Ints) -> None:
         packed = [
-            _packed(keys, places + offset) for (keys, places), offset in zip(grams, offsets, strict=False)
+            packed_with(keys, places + offset) for (keys, places), offset in zip(grams, offsets, strict=False)
         ]
         self._entries = np.concatenate([np.zeros(0, np.uint64), *packed])
         self._entries.sort()
@@ -87,7 +87,7 @@ class GramTable:
 
         With `after`, a key that very many documents have gives only the next ones after that, wrapping round.
         """
-        packed = _packed(*grams)
+        packed = packed_with(*grams)
         packed.sort()
         keys = packed >> 32
         buckets = (keys >> self._shift).view(np.int64)
@@ -128,11 +128,11 @@ class GramTable:
         places = spread(self._starts[crowded].astype(np.intp), sizes[crowded].astype(np.intp))
         entries = self._entries[places]
         documents = self._offsets.searchsorted((entries & 0xFFFFFFFF).view(np.int64), "right")
-        starts = _packed(entries >> 32, documents)
+        starts = packed_with(entries >> 32, documents)
         return np.append(places[np.append(True, starts[1:] != starts[:-1])], len(self._entries))
 
 
-def _packed(keys: Ints, places: Ints) -> Ints:
+def packed_with(keys: Ints, places: Ints) -> Ints:
     packed: Ints = keys.astype(np.uint64) << 32 | places.astype(np.uint64)
     return packed
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from wenmai.copying.alignment import Alignment
 from wenmai.copying.prepared import FIRST_NUMBER, FIRST_WORD, MIXER, PreparedText, language_surprisal
-from wenmai.copying.seeds import SeedIndex, short_grams
+from wenmai.copying.seeds import SeedIndex, packed_with, short_grams
 from wenmai.core.arrays import Floats, Ints
 
 # Terms are hashed into this many bits, which leaves a cosine off by about 0.02.
@@ -31,8 +31,12 @@ def _terms(units: Ints) -> tuple[Ints, Floats]:
     pairs = np.flatnonzero(han[:-1] & han[1:] & (pair_rarity > _PLAIN_HAN))
     terms = np.append(units[words], units[pairs] * MIXER + units[pairs + 1]) * MIXER
     weights = np.append(rarity[words] - _PLAIN_WORD, pair_rarity[pairs] - _PLAIN_HAN)
-    terms, firsts, counts = np.unique(terms, return_index=True, return_counts=True)
-    return terms, weights[firsts] * (1 + np.log(counts))
+    # Sorting each term with its place is much quicker than the stable sort of `np.unique`.
+    entries = np.sort(packed_with(terms, np.arange(len(terms))))
+    terms = (entries >> 32).astype(np.uint32)
+    firsts = np.flatnonzero(np.diff(terms, prepend=~terms[:1]))
+    counts = np.diff(firsts, append=len(terms)).astype(np.float32)
+    return terms[firsts], weights[entries[firsts].astype(np.uint32)] * (1 + np.log(counts))
 
 
 def vocabulary(text: PreparedText) -> Floats:

@@ -9,6 +9,7 @@ from python_calamine import CalamineWorkbook
 from zipping import zipped
 
 from wenmai import Document, check
+from wenmai.api.library import LibraryError
 from wenmai.web.jobs import ENDED_JOBS_KEPT
 
 ESSAY = f"{STRAW}\n{PHARMACY}\n{BRIDGE}"
@@ -206,7 +207,18 @@ def test_a_late_file_replaces_its_namesake_only_if_asked(client, finish, checked
         return [document["ratio"] for document in client.get(address).json()["documents"]]
 
     assert ratios(FERRY, replace=True) == [0]
+    assert ratios(FERRY) == [0]
+    assert "in the check already" in client.get(address).json()["notices"][0]
     assert ratios(STRAW) == [0, 1]
+
+
+def test_an_id_given_ahead_never_replaces_a_check_or_leaves_the_folder(library):
+    report, id = check({"ann": STRAW, "bo": STRAW}), library.checks.new_id()
+    assert library.checks.add(report, "First", id=id).id == id
+    for bad in (id, "../other"):
+        with pytest.raises(LibraryError, match="new_id"):
+            library.checks.add(report, "Second", id=bad)
+    assert [listed.name for listed in library.checks] == ["First"]
 
 
 def test_a_damaged_check_is_listed_and_can_be_deleted(client, library):

@@ -36,6 +36,7 @@ export function listFiles() {
       for (const file of files) await findOriginal(file, byName.get(file.name));
       // Two students may hand in the very same file, but a source that is given twice adds nothing.
       keep([...chosen[side], ...files.filter((file) => side === "submissions" || !originals.has(file))]);
+      [...list.querySelectorAll(".hint")].at(-1)?.scrollIntoView({ block: "nearest" });
     });
     clear.onclick = () => {
       keep([]);

@@ -16,6 +16,7 @@ ESSAY = f"{STRAW}\n{PHARMACY}\n{BRIDGE}"
 
 
 def choose(page, side, files):
+    page.wait_for_load_state()
     given = [
         {"name": name, "mimeType": "text/plain", "buffer": text.encode()} for name, text in files.items()
     ]
@@ -50,7 +51,7 @@ def test_a_teacher_checks_dismisses_undoes_and_downloads(page, library):
     submissions = {"essay.txt": f"{FERRY}\n{ESSAY}", "scan.pdf": "junk"}
     run(page, submissions=submissions, archive={"x.txt": STRAW, "y.txt": STRAW}, template={"form.txt": FERRY})
     expect(page.get_by_role("row", name="scan.pdf")).to_contain_text("Could not be read")
-    page.get_by_role("link", name="essay.txt").click()
+    open_student(page, "essay.txt")
     expect_shared(page, STRAW, BRIDGE)
 
     page.get_by_role("button", name="Dismiss", exact=True).first.press("Enter")
@@ -71,13 +72,14 @@ def test_a_teacher_checks_dismisses_undoes_and_downloads(page, library):
     assert download.value.suggested_filename == "essay.txt, scan.pdf - Copy check report.html"
     assert "A reviewer dismissed 2 passages" in download.value.path().read_text(encoding="utf-8")
 
-    page.get_by_role("link", name="essay.txt").click()
+    open_student(page, "essay.txt")
     page.get_by_role("button", name="Restore", exact=True).first.click()
     expect_shared(page, STRAW, BRIDGE)
     page.get_by_role("button", name="Restore all").click()
     expect(page.locator("#dismissed")).to_have_count(0)
 
     page.get_by_role("link", name="Back to the table").click()
+    page.wait_for_url("**#class")
     page.get_by_role("button", name="Delete this check").click()
     page.get_by_role("dialog").get_by_role("button", name="Delete this check").click()
     expect(page.get_by_text("Your reports will be listed here.")).to_be_visible()
@@ -86,6 +88,8 @@ def test_a_teacher_checks_dismisses_undoes_and_downloads(page, library):
 
 def open_student(page, name):
     page.locator(".class-table").get_by_role("link", name=name).click()
+    page.locator("#review").wait_for()
+    page.wait_for_load_state()  # its buttons need its script
 
 
 def row_of(page, name):
@@ -115,6 +119,8 @@ def test_a_stored_copy_is_pointed_out_and_settled_with_one_click(page, library):
     library.add(Document(ESSAY, id="thesis (1).txt"))
     run(page, submissions={"thesis.txt": ESSAY}, archive={"x.txt": STRAW})
     question = page.locator(".summary .notice", has_text="thesis (1).txt")
+    question.wait_for()
+    page.wait_for_load_state()
     question.get_by_role("button", name="It is the same work").click()
     expect(row_of(page, "thesis.txt").locator("td").first).to_have_text(percent(size(STRAW) / size(ESSAY)))
     expect(question).to_have_count(0)
@@ -143,6 +149,7 @@ def test_a_review_outlasts_a_restart_and_late_submissions(page, library, restart
     page.get_by_label("Reviewed").check()
     expect(page.locator("p.state")).to_contain_text("Reviewed")
     page.get_by_role("link", name="Previous").click()
+    page.wait_for_url("**/1")
     page.get_by_label("Your note").fill("Quoted with\nleave. <b>")
     page.get_by_role("row", name="x.txt").get_by_role("button").click()
     expect_shared(page, BRIDGE)
@@ -155,10 +162,12 @@ def test_a_review_outlasts_a_restart_and_late_submissions(page, library, restart
     (listed,) = library.checks
     expect(page.locator(".recent")).to_contain_text(re.compile(f"{listed.date:%Y-%m-%d}.*2 of 2 reviewed"))
     page.get_by_role("link", name="Essay <1>").click()
+    page.wait_for_url(f"**/{listed.id}")
     page.get_by_label("Name", exact=True).fill("Essay 2")
     page.get_by_role("button", name="Rename").click()
     expect(page.get_by_role("heading", name="Essay 2")).to_be_visible()
     page.get_by_role("link", name="Add late submissions").click()
+    page.wait_for_url("**/late")
     choose(page, "submissions", {"cy.txt": FERRY})
     page.get_by_role("button", name="Run the check again").click()
     expect(row_of(page, "cy.txt")).to_contain_text("100%")
@@ -249,7 +258,7 @@ def test_names_stay_text_and_fit_a_narrow_window(page):
     run(page, submissions={name: ESSAY, "b.txt": f"{STRAW}<img src=x>{BRIDGE}", "c.txt": STRAW})
     expect(page.locator(".class-table")).to_contain_text(name)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.locator(".class-table").get_by_role("link", name="b.txt").click()
+    open_student(page, "b.txt")
     page.get_by_role("row", name=name).get_by_role("button").click()
     expect(page.locator("#dismissed")).to_contain_text(name)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

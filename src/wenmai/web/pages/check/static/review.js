@@ -8,10 +8,13 @@ const TYPING_MILLISECONDS = 700;
 const { address, run } = byId("review").dataset;
 const undoings = [];
 let busy = false;
+let refreshes = 0;
 
 /** Show the document as it now stands. What the reader is typing stays. */
 async function refresh() {
+  const turn = ++refreshes;
   const fresh = await request(location.pathname + location.search, { html: true });
+  if (turn < refreshes) return; // a later answer is newer
   const [mark, focused] = [byId("mark"), document.activeElement];
   byId("review").replaceWith(fresh.getElementById("review"));
   byId("mark").replaceWith(mark);
@@ -96,3 +99,7 @@ reviewed.addEventListener("change", async () => {
   });
   await refresh();
 });
+
+// On a slow connection, the reader may have begun before this script arrived.
+if (note.value !== note.defaultValue) note.dispatchEvent(new Event("input"));
+if (reviewed.checked !== reviewed.defaultChecked) reviewed.dispatchEvent(new Event("change"));

@@ -1,4 +1,7 @@
+import os
+from dataclasses import replace
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from copying.texts import BRIDGE, FERRY, PHARMACY, STRAW, TIDES, size
@@ -20,6 +23,12 @@ def file(name, text):
     Path(name).parent.mkdir(exist_ok=True)
     Path(name).write_text(text, encoding="utf-8")
     return Path(name)
+
+
+def touched(path):
+    """As if written a minute later: a clock may not tick between two quick writes."""
+    os.utime(path, (0, path.stat().st_mtime + 60))
+    return path
 
 
 def upload(name, text):
@@ -71,29 +80,56 @@ def test_settling_dismisses_or_keeps_the_source():
 @pytest.mark.parametrize("held", [THESIS, f"{STRAW}\n{TIDES}"], ids=["the same bytes", "other text"])
 def test_what_a_library_holds_under_the_path_is_counted_and_asked_about(held, jobs):
     library = library_of(file("in/a.txt", held))
-    report = check(file("in/a.txt", THESIS), library, authors={"a": "某甲"}, jobs=jobs)
+    report = check(touched(file("in/a.txt", THESIS)), library, authors={"a": "某甲"}, jobs=jobs)
     assert (report[0].same_as, report[0].figures.ratio_without_same) == (("archive:in/a.txt",), 0)
     assert report[0].ratio == report[0].figures.ratio_without_own > 0
     assert [document.id for document in report.archive] == ["archive:in/a.txt"]
 
 
-def test_one_library_on_both_sides_is_not_its_own_source_but_another_is():
+def test_one_library_on_both_sides_is_not_its_own_source_but_one_of_a_later_file_is():
     path, notices = file("in/a.txt", THESIS), []
-    library, other = library_of(path), library_of(path, name="other")
+    library, other = library_of(path), library_of(touched(path), name="other")
     assert check(library, Path("in/../library"), on_notice=notices.append)[0].ratio == 0
     assert check(list(library), library, on_notice=notices.append)[0].ratio == 0
     assert [notice.code for notice in notices] == ["copying.taken_for_submissions"] * 2
-    assert check(library, other)[0].same_as == check(path, list(other))[0].same_as == ("archive:in/a.txt",)
+    assert check(library, other)[0].same_as == check(path, list(library))[0].same_as == ("archive:in/a.txt",)
 
 
-@pytest.mark.parametrize(("stored", "asked"), [(4, 0), (3, 0), (2, 2), (1, 1)])
-def test_a_library_that_holds_the_class_as_a_whole_was_made_from_its_folder(stored, asked):
-    files = [file(f"in/{number}.txt", text) for number, text in enumerate(THESIS.split())]
-    notices = []
-    report = check(files, library_of(*files[:stored]), on_notice=notices.append)
-    assert [len(result.same_as) for result in report] == [result.ratio for result in report]
-    assert sum(result.ratio for result in report) == asked
-    assert (len(report.archive), [n.params["count"] for n in notices]) == (stored, [] if asked else [stored])
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("name", ["in/a.txt", "in/a.csv", "in/a.zip"])
+def test_a_file_is_itself_while_it_has_the_time_that_the_library_recorded(name, jobs):
+    path, notices = file(name, f"text\n{STRAW}"), []
+    if path.suffix == ".zip":
+        with ZipFile(path, "w") as zipped:
+            zipped.writestr("a.txt", STRAW)
+    library, merged = wenmai.Library("library"), wenmai.Library("merged")
+
+    def found(archive):
+        (result,) = check(path, archive, jobs=jobs, on_notice=notices.append)
+        return result.ratio, len(result.same_as)
+
+    library.index("in")
+    merged.index("library")
+    assert found(library) == found(merged) == found(library_of(path, name="added")) == (0, 0)
+    touched(path)
+    assert found(library) == found(merged) == (1, 1)
+    library.index("in")
+    assert (found(library), notices) == ((0, 0), [])
+
+
+def test_a_file_stored_without_its_time_is_itself_with_a_notice():
+    path, notices, library = file("in/a.txt", THESIS), [], wenmai.Library("library")
+    library.add(replace(document, modified=None) for document in wenmai.read(path))
+    assert check(touched(path), library, on_notice=notices.append)[0].ratio == 0
+    assert [notice.code for notice in notices] == ["copying.taken_for_submissions"]
+
+
+def test_a_stored_check_keeps_the_times_of_its_submissions():
+    same, later = file("in/a.txt", THESIS), file("in/b.txt", TIDES)
+    library = library_of(same, later)
+    stored = library.checks.add(check([same, touched(later)], library))
+    stored.run_again()
+    assert [result.same_as for result in stored.report] == [(), ("archive:in/b.txt",)]
 
 
 def test_two_uploads_with_one_name_and_text_are_two_students():
@@ -108,10 +144,10 @@ def test_they_are_not_given_one_author_by_their_file_name():
     assert [notice.code for notice in notices] == ["copying.author_entry_ambiguous"]
 
 
-def test_uploads_are_themselves_only_if_the_whole_folder_is_on_both_sides():
+def test_an_upload_on_both_sides_is_asked_about():
     first, second, notices = upload("in/a.txt", THESIS), upload("in/b.txt", TIDES), []
     report = check([first, second], [second, first], on_notice=notices.append)
-    assert ([result.ratio for result in report], len(notices)) == ([0, 0], 1)
+    assert ([result.ratio for result in report], len(notices)) == ([1, 1], 0)
     assert [result.same_as for result in check([first, second], [first])] == [("archive:in/a.txt",), ()]
     assert check([upload("a.txt", THESIS)], [upload("a.txt", THESIS)])[0].same_as == ("archive:a.txt",)
 

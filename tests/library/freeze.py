@@ -24,6 +24,7 @@ DOCUMENTS = [
         unread_pages=(3,),
         superscripts=(Span(40, 41),),
         running_heads=(RunningHead(2, "Coastal Notes"),),
+        modified=1_620_000_000_123_456_789,
     ),
     Document(
         "潮汐電站利用漲潮和落潮發電。\n海灣的堤壩攔住了海水。",

@@ -76,6 +76,12 @@ def test_reading_options_are_kept_from_format_2_on(library):
     assert options == (None if format == 1 else {"text_field": "正文"})
 
 
+def test_file_times_are_kept_from_format_4_on(library):
+    assert library.get("tides.pdf").modified == (
+        DOCUMENTS[0].modified if library.info().format >= 4 else None
+    )
+
+
 def test_corrections_are_kept_from_format_3_on(library):
     assert library.correct("tides.pdf").year == (2020 if library.info().format >= 3 else None)
     assert library.correct("tides.pdf", year=2021).year == 2021

@@ -37,6 +37,7 @@ FULL = Document(
     contexts=(Context("p", "It grows.", 4), Context("q", "So it does.")),
     tag_side=TagSide.NONE,
     stored_in="another library",
+    modified=1_620_000_000_123_456_789,
     metadata={
         "numbers": [1, -0.5, 10**5000, -(2**64), math.inf, True, None, Decimal("1.10")],
         "times": [datetime(2020, 1, 2, 3, tzinfo=UTC), date(2020, 1, 2), time(3, 4), timedelta(1, 2, 3)],

@@ -79,16 +79,21 @@ def test_the_options_reach_the_check(client, library, checked):
     assert client.get(address, headers=CHINESE).json()["notices"] == ["作者名单中的 z.txt 不在这些文档之中"]
 
 
-def test_one_name_on_both_sides_is_one_document_only_if_the_whole_class_is(client, checked):
+def test_an_upload_on_both_sides_is_asked_about(client, checked):
     files = {"a.txt": STRAW, "b.txt": BRIDGE}
-    asked = client.get(checked(files, archive=files | {"b.txt": BRIDGE + FERRY})).json()["documents"]
-    assert [d["same_as"] for d in asked] == [["archive:a.txt"], ["archive:b.txt"]]
+    for archive in (files, files | {"b.txt": BRIDGE + FERRY}):
+        asked = client.get(checked(files, archive=archive)).json()["documents"]
+        assert [d["same_as"] for d in asked] == [["archive:a.txt"], ["archive:b.txt"]]
+
+
+def test_rows_on_both_sides_that_name_their_authors_are_themselves(client, checked):
+    files = {"class.csv": f"id,author,text\na,Ann,{STRAW}\nb,Bo,{BRIDGE}"}
     address = checked(files, archive=files)
     found = [(d["id"], [s["id"] for s in d["sources"]]) for d in client.get(address).json()["documents"]]
-    assert found == [("a.txt", []), ("b.txt", [])]
+    assert found == [("a", []), ("b", [])]
     assert "not compared with themselves" in client.get(f"{address}/export").text
     (notice,) = client.get(address, headers=CHINESE).json()["notices"]
-    assert (notice.startswith("比对库中有 2 篇"), notice.endswith("：a.txt、b.txt")) == (True, True)
+    assert (notice.startswith("比对库中有 2 篇"), notice.endswith("：a、b")) == (True, True)
     assert notice in client.get(address.replace("/api/checks", "/check"), headers=CHINESE).text
 
 

@@ -1,6 +1,5 @@
 """Compare the submissions with each other and with an archive, and put each one's result together."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,6 +14,7 @@ from wenmai.copying.identity import (
     assign_authors,
     distinct_ids,
     identify,
+    is_its_stored_copy,
     is_itself,
     may_be_same,
     share_an_author,
@@ -29,8 +29,6 @@ from wenmai.core.messages import Message
 from wenmai.runtime.parallel import Jobs
 
 _MOST_NAMED = 100  # documents in one notice
-# With twins of this share of the submissions, an archive holds their folder itself. The rest came late.
-_WHOLE_CLASS = 0.75
 
 
 class Match(NamedTuple):
@@ -60,8 +58,7 @@ class Checker:
         # For each submission, by the source's place.
         self._found: list[dict[int, list[Match]]] = [{} for _ in submissions]
         self._shares: list[dict[int, tuple[float, float]]] = [{} for _ in submissions]
-        # The archive's documents that may or may not be a submission itself, with those submissions.
-        self._doubtful: list[tuple[SearchedSource, list[int]]] = []
+        self._stored: set[int] = set()  # the submissions whose very files a library of the archive holds
         # The job for each document of the archive, which any worker can do. `add_source` takes its result.
         self.search = partial(_search, reasons, self._matcher, IdentityIndex(identities), among_inputs)
 
@@ -80,14 +77,18 @@ class Checker:
 
     def add_source(self, source: SearchedSource) -> None:
         """To the others, a submission's twin is that submission. To itself it is a source, if in doubt."""
-        met = self._known.find(source.identity)
-        place = met[-1] if met else self._known.add(source.identity)
-        twins = [twin for twin in met if twin < len(self._submissions)]
-        if doubtful := [twin for twin in twins if twin not in _itself(self._known, source.identity)]:
-            self._doubtful.append((source, doubtful))
-        if place not in self._archive:
-            self._archive[place] = None
-            self._keep(source, place, [number for number in source.matches if number not in twins])
+        identity, known = source.identity, self._known
+        met = known.find(identity)
+        place = met[-1] if met else known.add(identity)
+        twins = {twin: known.identities[twin] for twin in met if twin < len(self._submissions)}
+        self._stored.update(number for number, twin in twins.items() if is_its_stored_copy(identity, twin))
+        doubtful = [number for number, twin in twins.items() if not is_itself(identity, twin)]
+        others = [] if place in self._archive else [n for n in source.matches if n not in twins]
+        if doubtful and place in twins:
+            self._archive.pop(place, None)
+            place = known.add(identity)
+        self._archive[place] = None
+        self._keep(source, place, others + doubtful)
 
     def _keep(self, source: SearchedSource, place: int, submissions: Collection[int]) -> None:
         for number in submissions:
@@ -95,24 +96,10 @@ class Checker:
                 self._found[number][place] = list(source.matches[number])
                 self._shares[number][place] = source.shares[number]
 
-    def _add_doubtful(self) -> None:
-        """Each becomes a source of its twin, unless its library or upload holds the class as a whole."""
-        held: defaultdict[str, set[int]] = defaultdict(set)
-        for source, twins in self._doubtful:
-            held[source.identity.stored_in].update(twins)
-        whole_class = max(2, _WHOLE_CLASS * len(self._submissions))
-        for source, twins in self._doubtful:
-            if len(held[source.identity.stored_in]) < whole_class:
-                met = self._known.find(source.identity)
-                place = met[-1] if met[-1] >= len(self._submissions) else self._known.add(source.identity)
-                self._archive = {place if old in twins else old: None for old in self._archive}
-                self._keep(source, place, twins)
-
     def finish(
         self, authors: Mapping[str, object], notify: Callable[[Message], None]
     ) -> tuple[list[CheckedDocument], tuple[ArchiveDocument, ...]]:
         """The submissions' results, and the archive's documents."""
-        self._add_doubtful()
         identities, count = self._known.identities, len(self._submissions)
         ids = distinct_ids(identities, count)
         origins = [(name, identity.origin) for name, identity in zip(ids, identities, strict=True)]
@@ -121,7 +108,7 @@ class Checker:
             identity._replace(authors=named.get(place, identity.authors))
             for place, identity in enumerate(identities)
         ]
-        if same := [ids[place] for place in sorted(self._archive) if place < count]:
+        if same := [ids[place] for place in sorted(self._archive.keys() - self._stored) if place < count]:
             names = same[:_MOST_NAMED] + ["…"] * (len(same) > _MOST_NAMED)
             notify(Message("copying.taken_for_submissions", count=len(same), names=names, ids=same))
         results = [self._result(place, known, ids) for place in range(count)]

@@ -31,6 +31,7 @@ class Identity(NamedTuple):
     authors: tuple[str, ...]
     unread_pages: tuple[int, ...]
     stored_in: str
+    modified: int | None
 
     @property
     def is_upload(self) -> bool:
@@ -48,6 +49,7 @@ def identify(document: Document) -> Identity:
         authors,
         document.unread_pages,
         document.stored_in,
+        document.modified,
     )
 
 
@@ -83,13 +85,25 @@ class IdentityIndex:
 
 
 def is_itself(first: Identity, twin: Identity) -> bool:
-    """Whether two twins are surely one document: read from one file or one library, or by a named author.
+    """Whether two twins are taken for one document.
 
-    What a library stored under a path may have been another student's, and an upload has only its name.
+    What a library stored under a path may have been another student's, which the file's time tells if it is
+    known. An upload has only its name.
     """
     if first.authors and twin.authors:
         return True
-    return first.stored_in == twin.stored_in and not first.is_upload
+    if first.stored_in == twin.stored_in:
+        return not first.is_upload
+    if first.origin and first.origin.path.startswith(UPLOADED):
+        return False
+    return first.modified is None or twin.modified in (None, first.modified)
+
+
+def is_its_stored_copy(first: Identity, twin: Identity) -> bool:
+    """Whether a library stored a twin from this very file. That is so usual that it needs no notice."""
+    return (
+        first.stored_in != twin.stored_in and first.modified is not None and first.modified == twin.modified
+    )
 
 
 # Of each document: what two versions of one work share. Of either, if they have one file name too.

@@ -113,6 +113,8 @@ class Document:
     picture_texts: tuple[Span, ...] = ()
     # The catalog of the library that it was read from, if any. Its file may since have been replaced.
     stored_in: str = field(default="", repr=False, compare=False)
+    # Its file's modification time in nanoseconds, as it was when read or stored; None if that is not known.
+    modified: int | None = field(default=None, repr=False, compare=False)
 
     def page_at(self, offset: int) -> int | None:
         """The page, from 1, that holds an offset; None if the document has no pages."""

@@ -200,7 +200,15 @@ def _task_of(given: object) -> Task | ReadError:
         return ReadError(str(document.id) or Message("library.a_document"), "library.no_text")
     document = replace(document, id=str(document.id) or id_of_text(document.text))
     id, load = document.id, partial(as_document, document)
-    return Task(id, id, document.origin, key_of_document(document), len(document.text), load)
+    return Task(
+        id,
+        id,
+        document.origin,
+        key_of_document(document),
+        len(document.text),
+        load,
+        modified=document.modified,
+    )
 
 
 def _as_read_before(source: Source, stated: Mapping[str, Any], catalog: Catalog) -> Source:

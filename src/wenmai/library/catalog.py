@@ -41,7 +41,7 @@ STATE = {
     "unlinked": int,
 }
 _WHOLE_DOCUMENTS = """
-    SELECT id, path, row, sheet, key, contents.packed, metadata.packed, digest
+    SELECT id, path, row, sheet, key, contents.packed, metadata.packed, digest, {modified}
     FROM documents JOIN sources ON sources.number = source
     LEFT JOIN contents ON contents.number = documents.number
     LEFT JOIN metadata ON metadata.number = documents.number
@@ -197,14 +197,20 @@ class Catalog:
             self.value("SELECT CAST(file AS BLOB) FROM pragma_database_list WHERE name = 'main'")
         )
 
+    @cached_property
+    def _whole_documents(self) -> str:
+        has_times = self.format() >= schema.FILE_TIMES_SINCE
+        return _WHOLE_DOCUMENTS.format(modified="modified" if has_times else "NULL")
+
     def task(self, number: int) -> Task:
         """A document that is yet to be unpacked."""
-        if (found := self.connection.execute(_WHOLE_DOCUMENTS, (number,)).fetchone()) is None:
+        if (found := self.connection.execute(self._whole_documents, (number,)).fetchone()) is None:
             raise DamagedCatalogError(Message("library.lacks_document", number=number))
-        id, path, row, sheet, key, content, metadata, digest = found
+        id, path, row, sheet, key, content, metadata, digest, modified = found
         id, origin = from_blob(id), Origin(from_blob(path), row, sheet and from_blob(sheet)) if path else None
-        load = partial(unpack, id, origin, content, metadata, digest, self._file)
-        return Task(id, id, origin, from_blob(key), _CHARACTERS_A_BYTE * len(content or b""), load)
+        load = partial(unpack, id, origin, content, metadata, digest, self._file, modified)
+        weight = _CHARACTERS_A_BYTE * len(content or b"")
+        return Task(id, id, origin, from_blob(key), weight, load, modified=modified)
 
     def document(self, number: int) -> Document:
         return self.task(number).load()

@@ -86,6 +86,7 @@ class Indexing:
             self._counts["unchanged"] += count
             if self._catalog.reading(source.origin) is None:
                 self._writer.set_reading(source.origin, source.options)
+            self._writer.set_modified(source.origin, source.modified)
             self._on_file(FileChanges(source.name, unchanged=count))
         # Last, so that a file which moved is stored in its new place before it leaves the old.
         gone = files_gone(self._catalog, inputs, arrivals.listed)
@@ -192,6 +193,8 @@ class Indexing:
             if task.origin and (held.row, held.sheet) != (task.origin.row, task.origin.sheet):
                 self._writer.move(held.number, task.origin)
                 self._writer.set_stamp(path, None)
+            if task.origin and task.modified is not None and not (file and file.kept):
+                self._writer.set_modified(path, task.modified)
             self._keep(held, file)
             return False
         if held and self._is_of_this_run(held.number):
@@ -235,6 +238,7 @@ class Indexing:
         self._writer.insert(number, id, source, task.key, task.origin, packed)
         if not (file and file.written):
             self._writer.set_stamp(path, None)
+            self._writer.set_modified(path, task.modified if task.origin else None)
         if file and not file.written and not file.is_upload:
             self._writer.set_reading(path, file.options, file.columns())
         if file:

@@ -88,7 +88,13 @@ def pack(document: Document) -> Packed:
 
 
 def unpack(
-    id: str, origin: Origin | None, content: bytes, metadata: bytes | None, digest: bytes, stored_in: str = ""
+    id: str,
+    origin: Origin | None,
+    content: bytes,
+    metadata: bytes | None,
+    digest: bytes,
+    stored_in: str = "",
+    modified: int | None = None,
 ) -> Document:
     try:
         content, metadata = zlib.decompress(content), zlib.decompress(metadata) if metadata else b""
@@ -102,7 +108,13 @@ def unpack(
         name: read(parts[key]) for name, (key, read) in _ATTRIBUTES.items() if key in parts
     }
     return Document(
-        text, id, origin=origin, metadata=decode(metadata) if metadata else {}, stored_in=stored_in, **found
+        text,
+        id,
+        origin=origin,
+        metadata=decode(metadata) if metadata else {},
+        stored_in=stored_in,
+        modified=modified,
+        **found,
     )
 
 

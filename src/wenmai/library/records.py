@@ -36,7 +36,7 @@ def _plain(value: Any) -> object:
     if value is None or isinstance(value, str | int | float | bytes | datetime):
         return value
     if isinstance(value, Document):
-        return [value.id, value.origin, *pack(value)[:3], value.stored_in]
+        return [value.id, value.origin, *pack(value)[:3], value.stored_in, value.modified]
     if is_dataclass(value):
         return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, Mapping):

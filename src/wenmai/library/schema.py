@@ -63,19 +63,21 @@ def _keep_corrections(connection: sqlite3.Connection) -> None:
     connection.execute("CREATE TABLE corrections (number INTEGER PRIMARY KEY, packed BLOB NOT NULL)")
 
 
-def _allow_checks(connection: sqlite3.Connection) -> None:
-    """They are files beside the catalog. The number keeps away releases that would not verify them."""
+def _record_file_times(connection: sqlite3.Connection) -> None:
+    """This format also has checks beside the catalog, which an earlier release would not verify."""
+    connection.execute("ALTER TABLE sources ADD COLUMN modified INTEGER")
 
 
 # The first takes format 1 to format 2, and so on. Append only. A step must not commit.
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
     _record_reading_options,
     _keep_corrections,
-    _allow_checks,
+    _record_file_times,
 ]
 CORRECTIONS_SINCE = 3
+FILE_TIMES_SINCE = 4
 # Steps that a reader can do without. A catalog that lacks only these is read as it is.
-_FOR_WRITERS = {_record_reading_options, _keep_corrections, _allow_checks}
+_FOR_WRITERS = {_record_reading_options, _keep_corrections, _record_file_times}
 
 
 def current_format() -> int:

@@ -142,6 +142,12 @@ class Writer:
             "UPDATE sources SET stamp = ?1 WHERE path = ?2 AND stamp IS NOT ?1", (stamp, to_blob(path))
         )
 
+    def set_modified(self, path: str, modified: int | None) -> None:
+        self._execute(
+            "UPDATE sources SET modified = ?1 WHERE path = ?2 AND modified IS NOT ?1",
+            (modified, to_blob(path)),
+        )
+
     def set_reading(self, path: str, options: ReadOptions, columns: Iterable[StoredColumn] = ()) -> None:
         reading = asdict(options) | {"columns": sorted(columns)}
         packed = encode({name: value for name, value in reading.items() if value})

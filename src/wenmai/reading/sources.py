@@ -62,6 +62,7 @@ class Source(NamedTuple):
     options: ReadOptions = ReadOptions()
     piped: bool = False
     member: "Member | None" = None
+    modified: int | None = None  # in nanoseconds; the zip's, for a member. A pipe or an upload has none.
 
     def open(self) -> io.BufferedReader:
         raw = self.member.open(self.path, self.name) if self.member else io.FileIO(str(self.path))
@@ -241,10 +242,12 @@ class _Files:
             elif piped := path.is_fifo():
                 with path.open("rb") as pipe:
                     path = self._copy(pipe)
-            size = path.stat().st_size
+            status = path.stat()
         except OSError as error:
             return self._in_zip(name, origin) or {origin: as_read_error(name, error)}
-        return self._opened(Source(name, origin, path.absolute(), size, options=self._options, piped=piped))
+        source = Source(name, origin, path.absolute(), status.st_size, options=self._options, piped=piped)
+        has_time = not piped and abs(status.st_mtime_ns) < 2**63  # as a library can store it
+        return self._opened(source._replace(modified=status.st_mtime_ns) if has_time else source)
 
     def _in_zip(self, name: str, origin: str) -> _Found:
         """What a path such as `class.zip/a.docx` or `class.zip/week 1` names."""

@@ -36,6 +36,7 @@ class Task(NamedTuple):
     load: Callable[[], Document]
     notice: Message | None = None  # about its file
     columns: Keys | None = None  # that a row's text, id and title are read from
+    modified: int | None = None  # as in its Document
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,14 @@ class _FileLoad:
         # The file may have changed since, and it is the stored work that is being checked.
         if document.typed_text != stored.typed_text:
             return stored
-        return replace(document, title=stored.title, origin=stored.origin, metadata=stored.metadata)
+        return replace(
+            document,
+            title=stored.title,
+            origin=stored.origin,
+            metadata=stored.metadata,
+            stored_in=stored.stored_in,
+            modified=stored.modified,
+        )
 
     def _read(self) -> Document:
         source = self.source
@@ -66,7 +74,9 @@ class _FileLoad:
         if not document.text or document.text.isspace():
             raise ReadError(source.name, "reading.no_text")
         require_legible(document.text, source.name)
-        return replace(with_title(document), id=source.name, origin=Origin(source.origin))
+        return replace(
+            with_title(document), id=source.name, origin=Origin(source.origin), modified=source.modified
+        )
 
 
 # Each task comes with the share of the whole work that will be done when it is.
@@ -139,7 +149,18 @@ def file_tasks(source: Source, ids: RowIds) -> Tasks:
         yield from _row_tasks(source, ids)
     else:
         load = _FileLoad(source)
-        yield Task(source.name, source.name, Origin(source.origin), "", source.size, load), 1.0
+        yield (
+            Task(
+                source.name,
+                source.name,
+                Origin(source.origin),
+                "",
+                source.size,
+                load,
+                modified=source.modified,
+            ),
+            1.0,
+        )
 
 
 def read_file(source: Source) -> Document:
@@ -257,8 +278,8 @@ def _row_tasks(source: Source, ids: RowIds) -> Tasks:
         name, origin = row.name_in(source.name), Origin(source.origin, row.number, row.sheet)
         id, key = ids.id_of(source.name, row, record.id), ids.key_of(source.name, row, record.id)
         notice, said = None if row.notice == said else row.notice, row.notice
-        load = partial(to_document, record, id, origin, name)
-        yield Task(name, id, origin, key, len(record.text), load, notice, record.keys), share
+        load = partial(to_document, record, id, origin, name, source.modified)
+        yield Task(name, id, origin, key, len(record.text), load, notice, record.keys, source.modified), share
 
 
 def _weight(item: tuple[Task | ReadError, float]) -> int:

@@ -167,7 +167,9 @@ def _record(row: Row, columns: Columns, table: str, tag_side: TagSide) -> Record
     return Record(row, keys, _name(fields, keys.id) or None, text, sentence_lengths, tag_side)
 
 
-def to_document(record: Record, id: str, origin: Origin | None, name: Location) -> Document:
+def to_document(
+    record: Record, id: str, origin: Origin | None, name: Location, modified: int | None = None
+) -> Document:
     """The slow part of reading a row, which a worker can do."""
     fields, keys = record.row.fields, record.keys
     text = well_formed(record.text)
@@ -183,6 +185,7 @@ def to_document(record: Record, id: str, origin: Origin | None, name: Location) 
         id=id,
         title=_name(fields, keys.title),
         origin=origin,
+        modified=modified,
         blocks=find_blocks(text) if sentences is None else _prose_blocks(text, sentences),
         sentences=sentences,
         contexts=contexts or (),

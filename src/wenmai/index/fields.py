@@ -188,7 +188,7 @@ def phrase_tokens(text: str, analyzer: Analyzer) -> list[tuple[Field, str, int]]
     """
     found = [
         (field, term, position)
-        for field, (terms, positions) in _fields_of(analyzer.words(text)).items()
+        for field, (terms, positions) in tokens_of(analyzer.words(text)).items()
         for term, position in zip(terms, positions.tolist(), strict=True)
         if field is Field.CHARACTERS or analyzer.segmented or not all(map(is_han, term))
     ]
@@ -248,10 +248,11 @@ def _analysed(document: Document, analyzer: Analyzer) -> IndexedDocument:
         terms = document.text.split()
         kept = Tokens(terms, np.arange(len(terms), dtype=np.uint32))
         return {Field.WORDS: kept, Field.STOPS: NO_TOKENS, Field.CHARACTERS: NO_TOKENS}
-    return _fields_of(analyzer.words(document))
+    return tokens_of(analyzer.words(document))
 
 
-def _fields_of(words: Words) -> IndexedDocument:
+def tokens_of(words: Words) -> IndexedDocument:
+    """The fields of one text, without those of a title."""
     positions, characters = word_positions(words.folded, words.starts)
     stopped = words.term_ids == STOP
     if not stopped.any():

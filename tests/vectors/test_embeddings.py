@@ -2,7 +2,6 @@ import gzip
 import pickle
 import struct
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -76,44 +75,6 @@ def test_a_huge_header_is_refused(tmp_path):
         model_in(tmp_path, "v.txt", b"9000000000 300\n")
 
 
-class Letters:
-    """Stands in for a sentence model that reads 8 words, and embeds them as their counts of a and of b."""
-
-    max_seq_length, default_prompt_name = 10, None
-    tokenizer = SimpleNamespace(
-        encode=lambda text, add_special_tokens=True: text.split() + ["", ""] * add_special_tokens
-    )
-
-    def __init__(self):
-        self.prompts = {}
-
-    def encode(self, texts, show_progress_bar):
-        return [[text.split()[:8].count(letter) for letter in "ab"] for text in texts]
-
-
-@pytest.fixture
-def loads(monkeypatch, tmp_path):
-    """The calls that a stand-in for sentence-transformers receives."""
-    calls = []
-
-    def build(name, **options):
-        calls.append((name, options))
-        return Letters()
-
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(sys.modules, "sentence_transformers", SimpleNamespace(SentenceTransformer=build))
-    monkeypatch.setitem(
-        sys.modules, "transformers.utils.logging", SimpleNamespace(disable_progress_bar=tuple)
-    )
-    return calls
-
-
-def test_a_long_text_is_pooled_and_not_cut_off(loads):
-    vectors = load_model("owner/model-v1.5").embed(["a " * 24 + "b " * 8, "…", "b"], Analyzer())
-    assert vectors == pytest.approx(np.array([(3 / 10**0.5, 1 / 10**0.5), (0, 0), (0, 1)]))
-    assert loads == [("owner/model-v1.5", {"trust_remote_code": False, "local_files_only": True})]
-
-
 @pytest.mark.parametrize(
     "name",
     [
@@ -129,15 +90,17 @@ def test_a_long_text_is_pooled_and_not_cut_off(loads):
         "词/向量",
     ],
 )
-def test_a_mistyped_path_reaches_no_hub(loads, tmp_path, name):
+def test_a_mistyped_path_reaches_no_hub(monkeypatch, tmp_path, name):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "here").mkdir()
     with pytest.raises(UsageError, match="not a file or folder"):
         load_model(name)
-    assert not loads
 
 
 def test_a_missing_extra_gives_the_install_command(monkeypatch, tmp_path):
-    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    monkeypatch.setitem(sys.modules, "safetensors", None)
+    for module in ("encoder_graph", "preparing", "weights"):
+        monkeypatch.delitem(sys.modules, f"wenmai.vectors.embeddings.{module}", raising=False)
     monkeypatch.setitem(sys.modules, "gensim", None)
     with pytest.raises(WenmaiError, match=r"pip install -e .*/.*\[semantic\]"):
         load_model(tmp_path)

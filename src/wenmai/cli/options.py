@@ -30,6 +30,14 @@ CLUSTER = click.option(
     "--cluster", metavar="local|ADDRESS", help="Work on a Dask cluster: a new one here, or a scheduler's."
 )
 QUIET = click.option("-q", "--quiet", is_flag=True, help="Show no progress bar.")
+MEANING = click.option(
+    "--meaning",
+    is_flag=True,
+    help="Match by meaning too, across languages. Downloads a model once.",
+)
+MODEL = click.option(
+    "--model", metavar="NAME|FOLDER", help="The sentence-transformers model for --meaning, which it implies."
+)
 READING: list[Decorator] = [
     click.option("--lines", is_flag=True, help="Take each line of a text file as a document."),
     click.option(

@@ -1,7 +1,6 @@
 """From a page's pixels to its lines, by RapidOCR's PP-OCRv6 models. This runs in the helper process."""
 
 import math
-import os
 import socket
 from collections.abc import Sequence
 from functools import cache
@@ -13,12 +12,12 @@ from numpy.typing import NDArray
 
 from wenmai.core import limits
 from wenmai.core.extras import needing_extra
+from wenmai.core.telemetry import switch_off_telemetry
 from wenmai.reading.ocr import Bitmap, OcrPage
 from wenmai.reading.ocr.metrics import Pixels, evened, measure
 from wenmai.runtime.workers import allow, cap_memory
 
-# onnxruntime reports to Microsoft unless this is set before it loads.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+switch_off_telemetry()
 # RapidOCR imports urllib3, which would open a socket to try IPv6. The helper has no use for either.
 socket.has_ipv6 = False
 with needing_extra("ocr", "OCR"):

@@ -3,14 +3,30 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
 from wenmai.core.arrays import Floats, divide
+from wenmai.core.callbacks import OnProgress
 from wenmai.core.document import Document
 from wenmai.core.errors import UsageError
 from wenmai.text.analyzer import Analyzer
+
+if TYPE_CHECKING:
+    from wenmai.vectors.embeddings.sentence_model import SentenceModel as SentenceModel
+
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+class ModelIdentity(NamedTuple):
+    """Vectors can be compared if their models' digests are equal, whatever their names."""
+
+    # A full name on the hub, or a folder's absolute path.
+    name: str
+    # Of the weights and the settings.
+    digest: str
+    dimensions: int
 
 
 class Embedder(Protocol):
@@ -28,19 +44,41 @@ _SHORT_NAME = re.compile(r"(all|paraphrase|multi-qa|distiluse|msmarco)-[\w-]+-v\
 _FILE_ENDING = re.compile(r"\.([A-Za-z][A-Za-z0-9]*|\d+d)$")
 
 
-def load_model(name: str | Path) -> Embedder:
+def load_model(name: str | Path, on_progress: OnProgress = None) -> Embedder:
     """A file of word vectors, or a sentence-transformers folder or name. Only a name is ever downloaded."""
     # Not at the top, since every summary imports this module.
-    from wenmai.vectors.embeddings.sentence_model import SentenceModel
     from wenmai.vectors.embeddings.word_vectors import WordVectors
 
+    if (path := Path(name).expanduser()).is_file():
+        return WordVectors(path)
+    return load_sentence_model(name, download=True, on_progress=on_progress)
+
+
+def load_sentence_model(
+    name: str | Path | None = None,
+    *,
+    download: bool,
+    on_progress: OnProgress = None,
+    threads: int | None = None,
+) -> "SentenceModel":
+    """A sentence-transformers folder or name, or else `DEFAULT_MODEL`.
+
+    Without `download`, a named model that is not on this machine is an error that says how to get it.
+    `threads` is one for each core unless given, and changes no vector.
+    """
+    from wenmai.vectors.embeddings.sentence_model import SentenceModel
+
+    return SentenceModel(_full_name(DEFAULT_MODEL if name is None else name), download, on_progress, threads)
+
+
+def _full_name(name: str | Path) -> str:
     path = Path(name).expanduser()
     if name and path.is_dir():
-        return SentenceModel(str(path.resolve()), may_download=False)
+        return str(path.resolve())
     if path.is_file():
-        return WordVectors(path)
-    if isinstance(name, str) and _is_hub_name(name):
-        return SentenceModel(name if "/" in name else f"sentence-transformers/{name}", may_download=True)
+        raise UsageError("vectors.not_a_sentence_model", name=str(name))
+    if isinstance(name, str) and (name == DEFAULT_MODEL or _is_hub_name(name)):
+        return name if "/" in name else f"sentence-transformers/{name}"
     raise UsageError("vectors.unknown_model", name=str(name))
 
 

@@ -1,26 +1,32 @@
 """A sentence-transformers model. A text longer than it can read is embedded in chunks."""
 
-import logging
+import os
 import re
-import warnings
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from importlib import import_module
+from contextlib import suppress
 from itertools import accumulate, islice, pairwise
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wenmai.core.arrays import Floats
+from wenmai.core.callbacks import Callbacks, OnProgress
 from wenmai.core.document import Document
 from wenmai.core.errors import ReadError
 from wenmai.core.extras import needing_extra
 from wenmai.core.messages import Message
+from wenmai.runtime.parallel import worker_count
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.scripts import FIRST_WIDE
 from wenmai.text.wraps import unwrap
-from wenmai.vectors.embeddings import unit_rows
+from wenmai.vectors.embeddings import ModelIdentity, model_cache, unit_rows
+from wenmai.vectors.embeddings.model_cache import Description
+
+if TYPE_CHECKING:
+    from wenmai.vectors.embeddings.encoder import Encoder
 
 # A longer stretch is halved without counting its tokens.
 _CHARACTERS_PER_TOKEN = 12
@@ -69,65 +75,91 @@ def _joined(parts: list[str]) -> str:
 
 
 _CHUNKS_AT_ONCE = 2048
-# For a model that states no limit of its own, or a very high one: attention's cost is quadratic.
-_MOST_TOKENS = 512
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+# By digest, the models that this process used last, as a worker gets its model anew with every batch.
+_encoders: dict[str, "Encoder"] = {}
+_ENCODERS_KEPT = 2
 
 
 class SentenceModel:
-    def __init__(self, name: str, may_download: bool) -> None:
-        with _quiet():
-            self._model = _load(name, may_download)
-            self._dimensions = len(self._encode(["a"])[0])
-        prompt = self._model.prompts.get(self._model.default_prompt_name) or ""
-        limit = min(self._model.max_seq_length or _MOST_TOKENS, _MOST_TOKENS)
-        self._room = limit - len(self._model.tokenizer.encode(prompt))
+    """It pickles as its name and settings. A worker loads the rest at need, and uses one thread."""
+
+    def __init__(self, name: str, download: bool, on_progress: OnProgress, threads: int | None) -> None:
+        """`name` is a folder's absolute path, or a full name on the hub."""
+        self._name, self._download = name, download
+        self._threads, self._process = worker_count(threads), os.getpid()
+        self._about = model_cache.recall(name) or self._prepare(on_progress)
+        self.identity = ModelIdentity(name, self._about.digest, self._about.dimensions)
+        # How many tokens of a text it reads.
+        self.room = self._about.room
+
+    def encode(self, texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
+        """A unit row for each text's first `room` tokens. To the last bit, it depends on that text alone."""
+        about = self._about
+        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        vectors = np.empty((len(rows), about.dimensions), np.float32)
+        distinct, threads = list(rows), self._threads if self._process == os.getpid() else 1
+        for start in range(0, len(distinct), _CHUNKS_AT_ONCE):
+            encoder, batch = self._encoder(), slice(start, start + _CHUNKS_AT_ONCE)
+            ids = [
+                encoder.token_ids(about.prompts[query] + text, about.most_tokens) for text in distinct[batch]
+            ]
+            vectors[batch] = unit_rows(
+                encoder.vectors(ids, about.unpooled[query], threads).astype(np.float64)
+            )
+        return vectors if len(rows) == len(texts) else vectors[[rows[text] for text in texts]]
+
+    def count_tokens(self, text: str) -> int:
+        return self._encoder().count_tokens(text)
 
     def embed(self, texts: Sequence[str | Document], analyzer: Analyzer) -> Floats:
         """The mean of each text's chunks, weighted by their tokens."""
-        sums = np.zeros((len(texts), self._dimensions))
+        sums = np.zeros((len(texts), self.identity.dimensions))
         chunks = ((row, chunk) for row, text in enumerate(texts) for chunk in self._chunks(text, analyzer))
-        with _quiet():
-            while batch := list(islice(chunks, _CHUNKS_AT_ONCE)):
-                distinct = list(dict.fromkeys(chunk.text for _, chunk in batch))
-                vectors = dict(zip(distinct, self._encode(distinct), strict=True))
-                for row, chunk in batch:
-                    sums[row] += chunk.tokens * vectors[chunk.text]
+        while batch := list(islice(chunks, _CHUNKS_AT_ONCE)):
+            vectors = self.encode([chunk.text for _, chunk in batch])
+            for (row, chunk), vector in zip(batch, vectors, strict=True):
+                sums[row] += np.float64(chunk.tokens) * vector
         return unit_rows(sums)
 
     def _chunks(self, text: str | Document, analyzer: Analyzer) -> Iterator[Chunk]:
         sentences = plain_sentences(text, analyzer)
         if any(map(_LETTER_OR_DIGIT.search, sentences)):
-            yield from split_to_fit(sentences, self._count_tokens, self._room)
+            yield from split_to_fit(sentences, self.count_tokens, self.room)
 
-    def _count_tokens(self, text: str) -> int:
-        return len(self._model.tokenizer.encode(text, add_special_tokens=False))
+    def _encoder(self) -> "Encoder":
+        digest = self._about.digest
+        if encoder := _encoders.get(digest) or _cached_encoder(digest):
+            return encoder
+        # The cache is damaged, or is another machine's.
+        if self._prepare(None).digest != digest:
+            raise ReadError(self._name, "vectors.model_changed")
+        return self._encoder()
 
-    def _encode(self, texts: list[str]) -> Floats:
-        return unit_rows(np.asarray(self._model.encode(texts, show_progress_bar=False), np.float64))
+    def _prepare(self, on_progress: OnProgress) -> Description:
+        from wenmai.vectors.embeddings.preparing import prepare
+
+        with needing_extra("semantic", Message("vectors.sentence_model")), model_cache.preparing_alone():
+            if (about := model_cache.recall(self._name)) and _cached_encoder(about.digest):
+                return about
+            report = Callbacks(on_progress=on_progress).progress("vectors.downloading")
+            on_hub = not Path(self._name).is_absolute()
+            files, about, parts, encoder = prepare(self._name, on_hub, self._download, report)
+            model_cache.store(self._name, files.asked.values(), about, parts)
+            _keep(about.digest, encoder)
+            return about
 
 
-def _load(name: str, may_download: bool) -> Any:
-    # By name, so that a type checker neither needs the extra nor reads through torch.
-    with needing_extra("semantic", Message("vectors.sentence_model")):
-        build = import_module("sentence_transformers").SentenceTransformer
-        import_module("transformers.utils.logging").disable_progress_bar()
-    if may_download:
-        with suppress(Exception):  # a model that is already here needs no network
-            return build(name, trust_remote_code=False, local_files_only=True)
-    try:
-        return build(name, trust_remote_code=False, local_files_only=not may_download)
-    except Exception as error:  # the hub's, torch's and the tokenizers' errors share no base
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise ReadError(name, "vectors.model_not_loaded", reason=cause) from None
+def _cached_encoder(digest: str) -> "Encoder | None":
+    from wenmai.vectors.embeddings.encoder import Encoder
+
+    with suppress(Exception):  # whatever is wrong with the cache, preparing the model again mends it
+        return _keep(digest, Encoder(model_cache.read_parts(digest)))
+    return None
 
 
-@contextmanager
-def _quiet() -> Iterator[None]:
-    before = logging.root.manager.disable
-    logging.disable(max(before, logging.WARNING))
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logging.disable(before)
+def _keep(digest: str, encoder: "Encoder") -> "Encoder":
+    _encoders[digest] = encoder
+    for old in list(_encoders)[:-_ENCODERS_KEPT]:
+        _encoders.pop(old, None)
+    return encoder

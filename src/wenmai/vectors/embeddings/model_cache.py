@@ -1,0 +1,115 @@
+"""Prepared models on disk. Each file appears whole or not at all, and the record that names them is last.
+
+A model's parts are named by its digest. A record is named by the model's name, and holds its `Description`
+and the state of the files that it was made from.
+"""
+
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from wenmai.vectors.embeddings.encoder import Parts
+
+# Raise it whenever the same files would give other vectors. It is in every model's digest.
+RECIPE = 1
+_HUB_SETTINGS = ("HF_HOME", "HF_HUB_CACHE")
+
+
+class Description(NamedTuple):
+    digest: str
+    dimensions: int
+    most_tokens: int
+    room: int
+    # For a document and for a query: its prompt, and how many tokens the pooling leaves out.
+    prompts: Sequence[str]
+    unpooled: Sequence[int]
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("WENMAI_CACHE"):
+        return Path(chosen).expanduser() / "models"
+    base = Path(os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME", ""))
+    return (base if base.is_absolute() else Path.home() / ".cache") / "wenmai" / "models"
+
+
+def recall(name: str) -> Description | None:
+    """None unless the model was prepared, and its files are as they were then."""
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        record = json.loads(_record(name).read_bytes())
+        if record["files"] == _states(map(Path, record["files"])):
+            return Description(**record["description"])
+    return None
+
+
+def read_parts(digest: str) -> "Parts":
+    from wenmai.vectors.embeddings.encoder import Parts
+
+    graph, words, tokenizer = _part_files(digest)
+    return Parts(graph.read_bytes(), np.load(words, mmap_mode="r"), tokenizer.read_text(encoding="utf-8"))
+
+
+def store(name: str, sources: Iterable[Path], description: Description, parts: "Parts") -> None:
+    """Where the cache cannot be written, the model is only prepared again by the next process."""
+    graph, words, tokenizer = _part_files(description.digest)
+    record = {"name": name, "files": _states(sources), "description": description._asdict()}
+    with suppress(OSError):
+        with _writing(graph) as stream:
+            stream.write(parts.graph)
+        with _writing(words) as stream:
+            np.save(stream, parts.words)
+        with _writing(tokenizer) as stream:
+            stream.write(parts.tokenizer.encode())
+        with _writing(_record(name)) as stream:
+            stream.write(json.dumps(record).encode())
+
+
+@contextmanager
+def preparing_alone() -> Iterator[None]:
+    """Other processes wait, and then find the model prepared."""
+    from filelock import FileLock
+
+    with ExitStack() as stack:
+        with suppress(OSError):
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(cache_folder() / "lock"))
+            for left_by_a_kill in cache_folder().glob("*.partial"):
+                left_by_a_kill.unlink()
+        yield
+
+
+def _part_files(digest: str) -> list[Path]:
+    return [cache_folder() / f"{digest}.{ending}" for ending in ("onnx", "words.npy", "tokenizer.json")]
+
+
+def _record(name: str) -> Path:
+    key = ascii((RECIPE, name, *map(os.environ.get, _HUB_SETTINGS)))
+    return cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.record.json"
+
+
+def _states(paths: Iterable[Path]) -> dict[str, list[int] | None]:
+    def state(path: Path) -> list[int] | None:
+        status = path.stat() if path.is_file() else None
+        return status and [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+    return {str(path): state(path) for path in paths}
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[BinaryIO]:
+    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,117 @@
+"""Where a sentence model's files are: in a folder, or in the Hugging Face cache."""
+
+import json
+import logging
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from wenmai.core.errors import ReadError, WenmaiError
+from wenmai.core.telemetry import switch_off_telemetry
+
+# A smaller file is there before a bar could be read.
+_BYTES_WORTH_A_BAR = 20_000_000
+
+
+def first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0][:300] or type(error).__name__
+
+
+class ModelFiles:
+    """The files of a folder. It notes which were asked for, as those are what the model is made of."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.asked: dict[str, Path] = {}
+
+    def find(self, *parts: str) -> Path | None:
+        """The file, or None if the model has none of that name."""
+        file = PurePosixPath(*parts)
+        if file.is_absolute() or ".." in file.parts or {"\\", ":"} & set(str(file)):
+            raise ReadError(self.name, "vectors.model_file_outside", file=str(file))
+        path = self.asked[str(file)] = self._place(str(file))
+        return path if path.is_file() else None
+
+    def need(self, *parts: str) -> Path:
+        if path := self.find(*parts):
+            return path
+        raise ReadError(self.name, "vectors.model_file_missing", file=str(PurePosixPath(*parts)))
+
+    def json(self, *parts: str, needed: bool = False) -> Any:
+        """An empty dict stands for a file that the model does without."""
+        path = self.need(*parts) if needed else self.find(*parts)
+        try:
+            return json.loads(path.read_bytes()) if path else {}
+        except ValueError as error:
+            reason = f"{PurePosixPath(*parts)}: {first_line(error)}"
+            raise ReadError(self.name, "vectors.model_not_loaded", reason=reason) from None
+
+    def _place(self, file: str) -> Path:
+        return Path(self.name, file)
+
+
+class HubFiles(ModelFiles):
+    """The files of one commit on the hub. Only the hub can say that a model does without one.
+
+    Otherwise a download that stopped before the pooling's settings would pass for another model.
+    """
+
+    def __init__(self, name: str, download: bool, report: Callable[[float], None]) -> None:
+        switch_off_telemetry()
+        import huggingface_hub
+
+        super().__init__(name)
+        self._hub, self._download, self._report = huggingface_hub, download, report
+        self._commit: str | None = None
+        self._snapshot = self._place("config.json", first=True).parent
+        self._commit = self._snapshot.name
+
+    def _place(self, file: str, first: bool = False) -> Path:
+        found = self._hub.try_to_load_from_cache(self.name, file, revision=self._commit)
+        if isinstance(found, str):
+            return Path(found)
+        if found is not None and not first:  # the cache's mark of a file that the hub lacks
+            return self._snapshot / file
+        if not self._download:
+            raise WenmaiError("vectors.model_not_downloaded", name=self.name)
+        try:
+            with _quiet():
+                return Path(
+                    self._hub.hf_hub_download(self.name, file, revision=self._commit, tqdm_class=self._bar())
+                )
+        except self._hub.errors.RemoteEntryNotFoundError:
+            if first:
+                raise ReadError(self.name, "vectors.model_file_missing", file=file) from None
+            return self._snapshot / file
+        except self._hub.errors.RepositoryNotFoundError:
+            raise ReadError(self.name, "vectors.model_not_on_hub") from None
+        except Exception as error:  # the hub's errors and its HTTP client's share no base
+            raise ReadError(self.name, "vectors.download_failed", reason=first_line(error)) from None
+
+    def _bar(self) -> Any:
+        report = self._report
+
+        class Bar(self._hub.utils.tqdm):  # type: ignore[misc,name-defined]
+            def __init__(self, *args: Any, **options: Any) -> None:
+                super().__init__(*args, **options | {"disable": True})
+
+            def update(self, n: float = 1) -> None:
+                self.n += n
+                if (self.total or 0) >= _BYTES_WORTH_A_BAR:
+                    report(min(self.n / self.total, 1))
+
+        return Bar
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    logger = logging.getLogger("huggingface_hub")
+    before = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logger.setLevel(before)

@@ -35,29 +35,29 @@ _ACTIVATIONS: dict[str, tuple[str, dict[str, Any]]] = {
 
 
 class _LayerNames(NamedTuple):
-    layer: str = "encoder.layer.{}."
-    qkv: tuple[str, ...] = ("attention.self.query", "attention.self.key", "attention.self.value")
-    attended: str = "attention.output.dense"
-    attended_norm: str = "attention.output.LayerNorm"
-    widen: str = "intermediate.dense"
-    narrow: str = "output.dense"
-    norm: str = "output.LayerNorm"
+    layer: str = "encoder.layer.{}"
+    qkv: tuple[str, ...] = (".attention.self.query", ".attention.self.key", ".attention.self.value")
+    attended: str = ".attention.output.dense"
+    attended_norm: str = ".attention.output.LayerNorm"
+    widen: str = ".intermediate.dense"
+    narrow: str = ".output.dense"
+    norm: str = ".output.LayerNorm"
 
 
 _NAMES = {
     "mpnet": _LayerNames(
-        qkv=("attention.attn.q", "attention.attn.k", "attention.attn.v"),
-        attended="attention.attn.o",
-        attended_norm="attention.LayerNorm",
+        qkv=(".attention.attn.q", ".attention.attn.k", ".attention.attn.v"),
+        attended=".attention.attn.o",
+        attended_norm=".attention.LayerNorm",
     ),
     "distilbert": _LayerNames(
-        "transformer.layer.{}.",
-        ("attention.q_lin", "attention.k_lin", "attention.v_lin"),
-        "attention.out_lin",
-        "sa_layer_norm",
-        "ffn.lin1",
-        "ffn.lin2",
-        "output_layer_norm",
+        "transformer.layer.{}",
+        (".attention.q_lin", ".attention.k_lin", ".attention.v_lin"),
+        ".attention.out_lin",
+        ".sa_layer_norm",
+        ".ffn.lin1",
+        ".ffn.lin2",
+        ".output_layer_norm",
     ),
 }
 

@@ -1,0 +1,194 @@
+"""The best passages across all documents.
+
+The index chooses the documents, a rough look chooses stretches of the long ones, and in those every run of
+sentences that fits is scored. Nothing is stored for this, so any length can be asked for.
+"""
+
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from itertools import islice
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from wenmai.core.arrays import SCORE_DECIMALS, Flags, Floats, Ints, best_first
+from wenmai.core.document import Document
+from wenmai.index import Field, phrase_tokens
+from wenmai.search.collection import Collection
+from wenmai.search.evidence import Evidence, PassageCounts
+from wenmai.search.matching import IN_TITLE, POSITION_BITS, Occurrences
+from wenmai.search.query import Clause, Need, Query
+from wenmai.search.ranking import Ranking
+from wenmai.search.results import ScorePart
+from wenmai.search.scorers import saturation
+from wenmai.search.stretches import Stretches, crowded
+from wenmai.search.terms import Terms, compounds_in
+from wenmai.search.windows import Analysed, Windows, analyse
+
+from wenmai.search.selection import DOCUMENT_WEIGHT, Asked, Binding, FoundPassage, Selection, first_gain
+
+PASSAGE_LENGTH = 500
+# How many short documents and stretches are scored, at least; and at most, when too few hold a passage.
+_DEPTH, _DEEPEST = 32, 2048
+_SHORTEST_STRETCH, _PASSAGES_IN_STRETCH = 3000, 4
+# The index chooses among the documents with more passages than this. Of the others, their own rank does.
+_FEW_PASSAGES = 2
+# The characters of one position in the index, in Chinese and otherwise.
+_HAN_POSITION, _WORD_POSITION = 1.1, 6
+_CHARACTERS_KEPT = 4_000_000
+_Kept = TypeVar("_Kept")
+
+
+def for_documents(query: Query) -> Query:
+    """What a document must meet to hold a passage: an excluded word rules it out only from the title."""
+    clauses = (replace(c, in_title=True) if c.need is Need.EXCLUDED else c for c in query.clauses)
+    return replace(query, clauses=tuple(clauses))
+
+
+class PassageFinder:
+    """It remembers the stretches that it analysed last."""
+
+    def __init__(self, collection: Collection, lists: Occurrences) -> None:
+        self._collection, self._lists = collection, lists
+        self._counts = lru_cache(2)(partial(PassageCounts, lists))
+        self._documents, self._analysed = _Recent(8 * _CHARACTERS_KEPT), _Recent(_CHARACTERS_KEPT)
+
+    def best(self, asked: Asked, count: int) -> list[FoundPassage]:
+        """The first `count` passages, of which no two overlap."""
+        counts = self._counts(asked.length)
+        evidence = counts.evidence(asked.terms)
+        depth, scored = _DEPTH, 0
+        while depth < 2 * count:
+            depth *= 2
+        found: list[FoundPassage] = []
+        while len(stretches := self._candidates(asked, evidence, depth)) > scored:
+            windows = Windows(self._lists.index, stretches)
+            binding = Binding(windows, self._lists, asked.query, self._collection)
+            passages = Selection(windows, counts, evidence, binding, asked).winners()
+            found = list(islice(_unlike(passages) if asked.collapse else passages, count))
+            if len(found) == count or depth >= _DEEPEST:
+                break
+            depth, scored = depth * 4, len(stretches)
+        return found
+
+    def _candidates(self, asked: Asked, evidence: Sequence[Evidence], depth: int) -> list[Analysed]:
+        """In the order of their documents' ids, and then in reading order."""
+        passages = self._counts(asked.length).per_document
+        crowds = self._crowds(asked, evidence, depth)
+        wanted = Counter(crowds)
+        for place, hit in enumerate(asked.ranking.best(depth)):
+            if not crowds or passages[hit.number] <= _FEW_PASSAGES or place < depth // 8:
+                wanted[hit.number] += 1 if crowds else max(1, depth // (4 * place + 1))
+        chosen = {
+            (number, place)
+            for number, count in wanted.items()
+            for place in self._promising(number, asked, evidence, count)
+        }
+        for number, offset in asked.meaning.candidates(depth) if asked.meaning else ():
+            chosen.add((number, self._stretches(number, asked.length).holding(offset)))
+        stretches = [self._stretch(number, place, asked.length) for number, place in chosen]
+        return sorted(stretches, key=lambda stretch: (stretch.document.id, stretch.offset))
+
+    def _crowds(self, asked: Asked, evidence: Sequence[Evidence], depth: int) -> list[int]:
+        """By the index, the long document that has each of the `depth` windows with most of the query."""
+        counts, ranking = self._counts(asked.length), asked.ranking
+        is_long = ranking.matches & (counts.per_document > _FEW_PASSAGES)
+        words = _roughly(evidence)
+        if not words or not is_long.any():
+            return []
+        every = (one.places(self._lists) for one in words)
+        places = [of_one[is_long[of_one >> POSITION_BITS]] for of_one in every]
+        is_han = 2 * sum(one.kind == "spelling" for one in words) > len(words)
+        width = asked.length / (_HAN_POSITION if is_han else _WORD_POSITION)
+        # A power of two divides every document's first place, so no window depends on the numbering.
+        found, scores = crowded(places, [one.weight for one in words], 2 ** round(np.log2(max(width, 2))))
+        numbers = found >> POSITION_BITS
+        scores = (scores + DOCUMENT_WEIGHT * ranking.scores[numbers]).round(SCORE_DECIMALS)
+        if len(scores) > depth:
+            last = np.partition(scores, -depth)[-depth]
+            above, tied = numbers[scores > last], numbers[scores == last]
+            firsts = self._collection.first_by_id(np.unique(tied), depth - len(above))
+            return [*above.tolist(), *tied[np.isin(tied, firsts)].tolist()]
+        return [*numbers.tolist()]
+
+    def _promising(self, number: int, asked: Asked, evidence: Sequence[Evidence], count: int) -> list[int]:
+        """The places of about `count` of a document's stretches."""
+        stretches, count = self._stretches(number, asked.length), min(count, _DEEPEST) + 1
+        if len(stretches) <= count + 1:
+            return list(range(len(stretches)))
+        counts, numbers = self._counts(asked.length), np.array([number])
+        held = [one for one in evidence if one.held is not None and number in one.held.documents]
+        places, weights = [], []
+        for one in _roughly(held):
+            found = [stretches.find([word.term], expected=len(one.words) == 1) for word in one.words]
+            places.append(np.sort(np.concatenate(found)))
+            weights.append(one.weight * float(first_gain(counts.background(one, numbers), 1.0)[0]))
+        for clause in asked.query.clauses:
+            if clause.need is Need.REQUIRED and not clause.in_title:
+                tokens = phrase_tokens(clause.text, self._collection.analyzer)
+                places.append(stretches.find([term for _, term, _ in tokens], expected=True))
+                weights.append(sum(weights) + 1)
+        promise = stretches.best_within(*crowded(places, weights, asked.length))
+        return [*best_first(promise)[:count].tolist()]
+
+    def _stretches(self, number: int, length: int) -> Stretches:
+        size = max(_SHORTEST_STRETCH, _PASSAGES_IN_STRETCH * length)
+
+        def cut() -> tuple[Stretches, int]:
+            (document,) = self._collection.documents([number])
+            return Stretches(document, size), len(document.text)
+
+        return self._documents.get((number, size), cut)
+
+    def _stretch(self, number: int, place: int, length: int) -> Analysed:
+        def analysed() -> tuple[Analysed, int]:
+            stretches = self._stretches(number, length)
+            excerpt, offset = stretches.excerpt(place), stretches.bounds[place]
+            found = analyse(number, stretches.document, offset, excerpt, length, self._collection.analyzer)
+            return found, len(excerpt.text) + len(stretches.document.text) // 64
+
+        return self._analysed.get((number, place, length), analysed)
+
+
+class _Recent:
+    """The things last used, up to a number of characters."""
+
+    _OVERHEAD = 500
+
+    def __init__(self, room: int) -> None:
+        self._room = room
+        self._kept: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+
+    def get(self, key: Hashable, make: Callable[[], tuple[_Kept, int]]) -> _Kept:
+        if (entry := self._kept.pop(key, None)) is None:
+            entry = make()
+            self._room -= entry[1] + self._OVERHEAD
+            while self._room < 0 and self._kept:
+                self._room += self._kept.popitem(last=False)[1][1] + self._OVERHEAD
+        self._kept[key] = entry
+        kept: _Kept = entry[0]
+        return kept
+
+
+def _roughly(evidence: Sequence[Evidence]) -> list[Evidence]:
+    """One entry for each word, with about its whole weight; or the characters, if there is no word."""
+    spelt = {one.term for one in evidence if one.kind == "spelling"}
+    words = [
+        one._replace(weight=one.weight * 4) if one.kind == "spelling" else one
+        for one in evidence
+        if one.kind == "spelling" or (one.kind == "word" and one.term not in spelt)
+    ]
+    return words or [one for one in evidence if one.kind == "character"]
+
+
+def _unlike(passages: Iterator[FoundPassage]) -> Iterator[FoundPassage]:
+    seen = set()
+    for passage in passages:
+        text = "".join(passage.stretch.document.text[passage.start : passage.end].casefold().split())
+        if text not in seen:
+            seen.add(text)
+            yield passage
+
+

@@ -1,0 +1,247 @@
+"""Score the windows of a passage search, and take the best that do not overlap."""
+
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from itertools import islice
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from wenmai.core.arrays import SCORE_DECIMALS, Flags, Floats, Ints, best_first
+from wenmai.core.document import Document
+from wenmai.index import Field, phrase_tokens
+from wenmai.search.collection import Collection
+from wenmai.search.evidence import Evidence, PassageCounts
+from wenmai.search.matching import IN_TITLE, POSITION_BITS, Occurrences
+from wenmai.search.query import Clause, Need, Query
+from wenmai.search.ranking import Ranking
+from wenmai.search.results import ScorePart
+from wenmai.search.scorers import saturation
+from wenmai.search.stretches import Stretches, crowded
+from wenmai.search.terms import Terms, compounds_in
+from wenmai.search.windows import Analysed, Windows, analyse
+
+_K1, _B = 1.0, 0.55
+# The weights of the document's own score, and of the passage's best sentence.
+DOCUMENT_WEIGHT, _SENTENCE = 0.15, 0.3
+# What is left of the score of a table of contents or a list of references.
+_LIST_WEIGHT = 0.5
+
+
+class Meaning(Protocol):
+    """Evidence besides words. With it, a passage scores its words' share of the best one's, plus this."""
+
+    def candidates(self, count: int) -> Sequence[tuple[int, int]]:
+        """The number of an allowed document and an offset in it, for each place that is worth scoring."""
+
+    def scores(self, numbers: Ints, starts: Ints, ends: Ints) -> tuple[Floats, Flags]:
+        """What each passage gains, and whether it is a hit even without a word of the query."""
+
+
+class FoundPassage(NamedTuple):
+    stretch: Analysed
+    start: int
+    end: int
+    score: float
+    parts: tuple[ScorePart, ...] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    query: Query
+    terms: Terms
+    ranking: Ranking  # of documents, `for_documents`
+    length: int
+    meaning: Meaning | None = None
+    explain: bool = False
+    collapse: bool = False
+
+
+def first_gain(backgrounds: Floats, lengths: Floats | float) -> Floats:
+    """What a word's first occurrence in a passage adds, for each unit of its weight."""
+    return saturation(backgrounds + 1, lengths, _K1, _B) - saturation(backgrounds, lengths, _K1, _B)
+
+
+class Binding:
+    """Whether a window holds every required clause and no excluded one."""
+
+    def __init__(self, windows: Windows, lists: Occurrences, query: Query, collection: Collection) -> None:
+        self._tests: list[tuple[bool, Flags, list[tuple[Ints, Ints]]]] = []
+        analyzer = collection.analyzer
+        for clause in dict.fromkeys(query.clauses):
+            if clause.need is Need.OPTIONAL or clause.in_title:
+                continue
+            if not (tokens := phrase_tokens(clause.text, analyzer)):
+                continue
+            places = windows.of_phrase(tokens)
+            found = [windows.before(places, tokens[-1][2] - tokens[0][2] + 1)]
+            if not clause.quoted and not analyzer.segmented and [t[0] for t in tokens] == [Field.WORDS]:
+                for longer in compounds_in(clause.text, analyzer, lists.index).values():
+                    found += [windows.before(windows.places(Field.WORDS, term)) for term in longer]
+            # A title that is no part of the text stands in for a clause that the text lacks.
+            in_title = [(IN_TITLE[field], term, at) for field, term, at in tokens if field in IN_TITLE]
+            in_text = [windows.stretches[at].number for at in np.unique(places >> POSITION_BITS).tolist()]
+            titled = np.setdiff1d(lists.of_phrase(in_title) >> POSITION_BITS, in_text)
+            self._tests.append((clause.need is Need.REQUIRED, np.isin(windows.numbers, titled), found))
+        self.requires = any(is_required for is_required, _, _ in self._tests)
+
+    def __call__(self, firsts: Ints, lasts: Ints) -> Flags:
+        passes = np.ones(len(firsts), np.bool_)
+        for is_required, by_title, found in self._tests:
+            held = np.any([highs[lasts - 1] > lows[firsts] for lows, highs in found], axis=0)
+            passes &= held | by_title[firsts] if is_required else ~held
+        return passes
+
+
+class Selection:
+    """Each piece's window, scored. Taking one shortens those that ran into it."""
+
+    def __init__(
+        self,
+        windows: Windows,
+        counts: PassageCounts,
+        evidence: Sequence[Evidence],
+        binding: Binding,
+        asked: Asked,
+    ) -> None:
+        self._windows, self._evidence, self._binding, self._asked = windows, evidence, binding, asked
+        numbers = np.array([stretch.number for stretch in windows.stretches])
+        shape = len(evidence), len(windows)
+        edges = [windows.before(one.places(windows), one.words[0].width) for one in evidence]
+        self._lows, self._highs = (np.reshape([edge[side] for edge in edges], shape) for side in (0, 1))
+        backgrounds = [counts.background(one, numbers) for one in evidence]
+        self._backgrounds = np.reshape(backgrounds, (len(evidence), len(numbers)))
+        self._weights = np.array([one.weight for one in evidence])[:, None]
+        self._lengths = counts.relative_lengths(numbers)
+        self._of_documents = DOCUMENT_WEIGHT * asked.ranking.scores[numbers]
+        self._of_sentences = self._sentence_scores()
+        sizes = windows.ends - windows.starts
+        self._sizes, self._listed = (np.append(0, s.cumsum()) for s in (sizes, sizes * windows.is_list))
+        self._is_word = np.array([one.is_word for one in evidence], np.bool_)
+        self._of_characters = self._weights * np.array([one.kind == "character" for one in evidence])[:, None]
+        self._stands_for_document = self._stand_ins()
+        self._scale = 1.0
+
+    def winners(self) -> Iterator[FoundPassage]:
+        windows = self._windows
+        firsts = np.arange(len(windows))
+        lasts = self._bound(firsts, windows.reach.copy())
+        if self._asked.meaning and len(held := np.flatnonzero(lasts > firsts)):
+            self._scale = 1 / (float(self._by_words(held, lasts[held]).max()) or 1)
+        scores = self._scores(firsts, lasts)
+        while len(scores) and (best := scores.max()) > -np.inf:
+            first = self._best_placed(np.flatnonzero(scores == best), lasts)
+            last = int(lasts[first])
+            stretch = windows.stretches[windows.owners[first]]
+            parts = self._parts(first, last) if self._asked.explain else None
+            start, end = int(windows.starts[first]), int(windows.ends[last - 1])
+            yield FoundPassage(stretch, start, end, float(best) + 0.0, parts)
+            scores[first:last], lasts[first:last] = -np.inf, firsts[first:last]
+            cut = np.flatnonzero(lasts[:first] > first)
+            lasts[cut] = self._bound(cut, np.full(len(cut), first))
+            scores[cut] = np.minimum(self._scores(cut, lasts[cut]), best)
+
+    def _bound(self, firsts: Ints, lasts: Ints) -> Ints:
+        """Each window, shortened until it meets the query's conditions or is empty."""
+        failing = np.arange(len(firsts))
+        while len(failing := failing[~self._binding(firsts[failing], lasts[failing])]):
+            lasts[failing] -= 1
+            failing = failing[lasts[failing] > firsts[failing]]
+        return lasts
+
+    def _scores(self, firsts: Ints, lasts: Ints) -> Floats:
+        """Minus infinity for a window that is no hit."""
+        scores, held = np.full(len(firsts), -np.inf), np.flatnonzero(lasts > firsts)
+        firsts, lasts = firsts[held], lasts[held]
+        is_hit = self._matches(firsts, lasts) | self._stands_for_document[firsts]
+        gains, is_near = self._by_meaning(firsts, lasts)
+        is_hit |= is_near
+        by_words = self._by_words(firsts[is_hit], lasts[is_hit])
+        scores[held[is_hit]] = (self._scale * by_words + gains[is_hit]).round(SCORE_DECIMALS)
+        return scores
+
+    def _counts(self, firsts: Ints, lasts: Ints) -> Ints:
+        counts: Ints = np.maximum(self._highs[:, lasts - 1] - self._lows[:, firsts], 0)
+        return counts
+
+    def _matches(self, firsts: Ints, lasts: Ints) -> Flags:
+        """Whether each holds a word or most of the characters; unless conditions alone choose."""
+        if self._binding.requires or not self._asked.terms.counts:
+            return np.ones(len(firsts), np.bool_)
+        held = self._counts(firsts, lasts) > 0
+        by_characters = self._asked.ranking.by_characters[self._windows.numbers[firsts]]
+        by_characters &= 2 * (held * self._of_characters).sum(axis=0) > self._of_characters.sum()
+        matches: Flags = held[self._is_word].any(axis=0) | by_characters
+        return matches
+
+    def _stand_ins(self) -> Flags:
+        """The opening of each document that matches only by its title or by what cites it."""
+        windows, ranking = self._windows, self._asked.ranking
+        firsts = np.arange(len(windows))
+        matching = windows.numbers[self._matches(firsts, windows.reach)]
+        named = [one.in_titles.documents for one in self._evidence if one.is_word and one.in_titles]
+        stands = np.diff(windows.numbers, prepend=-1) != 0
+        stands[stands] = np.isin(windows.numbers[stands], np.concatenate([ranking.by_citing, *named]))
+        return stands & ~np.isin(windows.numbers, matching)
+
+    def _shares(self, counts: Ints, owners: Ints) -> Floats:
+        weighed = saturation(counts + self._backgrounds[:, owners], self._lengths[owners], _K1, _B)
+        shares: Floats = self._weights * weighed
+        return shares
+
+    def _sentence_scores(self) -> Floats:
+        """What each piece's words would add to a passage that had none."""
+        gains = self._weights * first_gain(self._backgrounds, self._lengths)
+        scores: Floats = _SENTENCE * (gains[:, self._windows.owners] * (self._highs > self._lows)).sum(axis=0)
+        return np.append(scores, 0)
+
+    def _others(self, firsts: Ints, lasts: Ints) -> tuple[Floats, Floats, Floats]:
+        """The scores of each window's best sentence and of its document, and the weight of its kind of text."""
+        sentences = np.maximum.reduceat(self._of_sentences, np.column_stack((firsts, lasts)).ravel())[::2]
+        listed = (self._listed[lasts] - self._listed[firsts]) / (self._sizes[lasts] - self._sizes[firsts])
+        return sentences, self._of_documents[self._windows.owners[firsts]], 1 - (1 - _LIST_WEIGHT) * listed
+
+    def _by_words(self, firsts: Ints, lasts: Ints) -> Floats:
+        shares = self._shares(self._counts(firsts, lasts), self._windows.owners[firsts])
+        sentences, documents, weights = self._others(firsts, lasts)
+        scores: Floats = (shares.sum(axis=0) + sentences + documents) * weights
+        return scores
+
+    def _by_meaning(self, firsts: Ints, lasts: Ints) -> tuple[Floats, Flags]:
+        windows, meaning = self._windows, self._asked.meaning
+        if meaning is None or not len(firsts):
+            return np.zeros(len(firsts)), np.zeros(len(firsts), np.bool_)
+        return meaning.scores(windows.numbers[firsts], windows.starts[firsts], windows.ends[lasts - 1])
+
+    def _best_placed(self, tied: Ints, lasts: Ints) -> int:
+        """Of the first tied windows that overlap: the one that opens a paragraph, or best surrounds its words."""
+        windows = self._windows
+
+        def placing(first: int) -> tuple[bool, float]:
+            last = lasts[first]
+            peak = first + int(self._of_sentences[first:last].argmax())
+            before = windows.starts[peak] - windows.starts[first]
+            after = windows.ends[last - 1] - windows.ends[peak]
+            is_last_of_many = peak == last - 1 > first and self._windows.reach[peak] > last
+            return bool(windows.opens_line[first]) and not is_last_of_many, min(2 * before, after) + after / 1e6
+
+        if not self._of_sentences[tied[0] : lasts[tied[0]]].any():
+            return int(tied[0])
+        return max(map(int, tied[tied < lasts[tied[0]]]), key=placing)
+
+    def _parts(self, first: int, last: int) -> tuple[ScorePart, ...]:
+        firsts, lasts = np.array([first]), np.array([last])
+        counts = self._counts(firsts, lasts)
+        shares = self._shares(counts, self._windows.owners[firsts])[:, 0]
+        sentence, document, weight = (float(one[0]) for one in self._others(firsts, lasts))
+        parts = [
+            ScorePart(one.kind, one.term, share, count, len(one.held.documents) if one.held else None)
+            for one, share, count in zip(self._evidence, shares.tolist(), counts[:, 0].tolist(), strict=True)
+        ]
+        parts += [ScorePart("best sentence", "", sentence), ScorePart("document", "", document)]
+        parts.append(ScorePart("list", "", (weight - 1) * sum(part.score for part in parts)))
+        parts = [replace(part, score=part.score * self._scale) for part in parts]
+        parts.append(ScorePart("meaning", "", float(self._by_meaning(firsts, lasts)[0][0])))
+        return tuple(replace(part, score=round(part.score, SCORE_DECIMALS)) for part in parts if part.score)

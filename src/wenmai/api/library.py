@@ -468,12 +468,15 @@ class Library:
         """The best `n` hits: by default 10, or 50 if they are grouped.
 
         The options are `offset`, `scorer`, `filters` (such as `{"year": ">=2020"}`), `explain`, `collapse`,
-        `group`, `topics`, `snippets`, and `operators=False` for a query of plain words.
+        `group`, `topics`, `snippets`, and `operators=False` for a query of plain words. With
+        `passages=True` the hits are passages of at most `passage_length` (500) characters, from any document.
 
         >>> library = wenmai.Library("owls")
         >>> _ = library.add([wenmai.Document("Barn owls hunt voles.", "a"), wenmai.Document("Owls.", "b")])
         >>> [hit.id for hit in library.search("owl -vole")]
         ['b']
+        >>> [(hit.id, hit.start, hit.text) for hit in library.search("vole", passages=True)]
+        [('a', 0, 'Barn owls hunt voles.')]
         """
         with self.searcher() as searcher:
             return searcher.search(query, n, **options)

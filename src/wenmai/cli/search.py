@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from wenmai.api.library import Library
-from wenmai.api.search import DEFAULT_SCORER, GROUPED_HITS, HITS, Hit, Results, scorer_names
+from wenmai.api.search import DEFAULT_SCORER, GROUPED_HITS, HITS, PASSAGE_LENGTH, Hit, Results, scorer_names
 from wenmai.cli.options import COUNT, job
 from wenmai.cli.run import Run
 from wenmai.output.hits import hits_view
@@ -55,6 +55,13 @@ QUERIES = click.option(
     "-n", type=COUNT, metavar="N", help=f"Hits wanted.  [default: {HITS}, or {GROUPED_HITS} with --group]"
 )
 @click.option("--offset", type=click.IntRange(min=0), metavar="N", default=0, help="Skip the first N hits.")
+@click.option("--passages", is_flag=True, help="Rank passages instead of whole documents.")
+@click.option(
+    "--passage-length",
+    type=COUNT,
+    metavar="N",
+    help=f"Rank passages of at most N characters.  [default: {PASSAGE_LENGTH}]",
+)
 @click.option("--scorer", type=click.Choice(scorer_names()), default=DEFAULT_SCORER, help="How to score.")
 @click.option("--like", metavar="ID", help="Find the documents most like this one.")
 @click.option(
@@ -83,6 +90,7 @@ def search(
     Examples:
       wenmai search library 新能源汽车 价格
       wenmai search library '"soil moisture" +drought -wheat year:>=2020'
+      wenmai search library --passages -n 3 how are old batteries recycled
       wenmai search library --like notes/a.txt
       wenmai search library --queries queries.jsonl -n 100 --format trec -o default.run
     """
@@ -111,6 +119,7 @@ def search(
         explained=options["explain"],
         collapsed=options["collapse"],
         grouped=options["group"] or options["topics"] is not None,
+        passages=options["passages"] or options["passage_length"] is not None,
     )
     run.emit(several if run.inputs else one, view)
 
@@ -134,4 +143,6 @@ def _count(results: Results) -> str:
     if not results.total:
         return "no document matches"
     matches = f"{results.total:,} {'document matches' if results.total == 1 else 'documents match'}"
+    if results and results[0].text is not None:
+        matches = f"{len(results):,} {'passage' if len(results) == 1 else 'passages'}"
     return f"{matches}; --offset {results[-1].rank} shows the next" if results.more else matches

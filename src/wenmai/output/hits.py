@@ -5,13 +5,15 @@ from itertools import groupby
 
 from wenmai.evaluation.trec import trec_name
 from wenmai.output.terminal import Heading, highlighted, shorten, table
-from wenmai.output.view import Cell, View
+from wenmai.output.view import Cell, View, fields_of
 from wenmai.search.results import Hit, ScorePart
 from wenmai.search.snippets import one_line, with_marks
 
 _TITLE_CELLS = 100
 _COPIES_SHOWN = 5
 _INDENT = "     "
+_COLUMNS = ("query", "rank", "id", "title", "score", "snippet")
+_PASSAGE_COLUMNS = ("query", "rank", "id", "title", "start", "end", "text", "score", "page", "heading")
 
 
 def hits_view(
@@ -21,9 +23,12 @@ def hits_view(
     explained: bool = False,
     collapsed: bool = False,
     grouped: bool = False,
+    passages: bool = False,
 ) -> View[Hit]:
-    """`several` puts a heading over each query's hits, and the last three each add columns to a table."""
-    extra_columns = ["explanation"] * explained + ["duplicates"] * collapsed + ["topic", "keywords"] * grouped
+    """`several` puts a heading over each query's hits, and the others choose a table's columns."""
+    columns = _PASSAGE_COLUMNS if passages else _COLUMNS
+    extra_columns = ["explanation"] * explained + ["duplicates"] * (collapsed and not passages)
+    extra_columns += ["topic", "keywords"] * grouped
 
     def readable(hits: Iterable[Hit]) -> Iterator[str]:
         for query, of_query in groupby(hits, lambda hit: hit.query):
@@ -45,19 +50,29 @@ def hits_view(
             "topic": hit.topic,
             "keywords": "; ".join(hit.keywords or ()),
         }
-        return [
-            (hit.query, hit.rank, hit.id, hit.title, hit.score, hit.snippet, *map(extra.get, extra_columns))
-        ]
+        return [(*(getattr(hit, name) for name in columns), *map(extra.get, extra_columns))]
 
     def trec(hits: Iterable[Hit]) -> Iterator[str]:
-        return (f"{trec_name(h.query)} Q0 {trec_name(h.id)} {h.rank} {h.score:.9f} {run_name}" for h in hits)
+        return (f"{trec_name(h.query)} Q0 {name(h)} {h.rank} {h.score:.9f} {run_name}" for h in hits)
+
+    def name(hit: Hit) -> str:
+        """A run lists each name once for a query."""
+        return trec_name(hit.id) + (f"#{hit.start}-{hit.end}" if passages else "")
 
     return View(
         readable=readable,
-        columns=("query", "rank", "id", "title", "score", "snippet", *extra_columns),
+        columns=(*columns, *extra_columns),
         rows=row,
+        record=_passage_record if passages else fields_of,
         own_formats={"trec": trec},
     )
+
+
+def _passage_record(hit: Hit) -> dict[str, object]:
+    """`page` is null where there are no pages, and the text is given once."""
+    others = {name: value for name, value in fields_of(hit).items() if name not in ("snippet", "passages")}
+    named = {name: getattr(hit, name) for name in _PASSAGE_COLUMNS}
+    return named | {"highlights": hit.passages[0].highlights} | others
 
 
 def _lines(hit: Hit) -> Iterator[str]:
@@ -70,6 +85,9 @@ def _lines(hit: Hit) -> Iterator[str]:
         return f"{hit.rank:>3}. {hit.id}{' · ' + title if title else ''}  ({hit.score:.3f}{remark})"
 
     yield highlighted(heading, bold=True)
+    if hit.text is not None:
+        place = (hit.page and f"page {hit.page}", shorten(hit.heading or "", _TITLE_CELLS))
+        yield _INDENT + " · ".join([*filter(None, place), f"characters {hit.start}–{hit.end}"])
     if hit.passages:
         yield highlighted(lambda around: _INDENT + one_line(hit.passages, around))
     if copies := hit.duplicates:

@@ -158,6 +158,7 @@ _VIEWS: dict[type, Callable[[Any], View[Any]]] = {
         explained=first.explanation is not None,
         collapsed=first.duplicates is not None,
         grouped=first.topic is not None,
+        passages=first.text is not None,
     ),
     wenmai.Citations: lambda _: papers.citations_view(None, shown=None, neighbours=False),
     wenmai.MissingWork: lambda _: papers.missing_view(None, shown=None, neighbours=False),

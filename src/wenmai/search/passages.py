@@ -4,30 +4,31 @@ The index chooses the documents, a rough look chooses stretches of the long ones
 sentences that fits is scored. Nothing is stored for this, so any length can be asked for.
 """
 
+from bisect import bisect_right
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
-from typing import Any, NamedTuple, Protocol, TypeVar
+from operator import itemgetter
+from typing import Any, TypeVar
 
 import numpy as np
 
-from wenmai.core.arrays import SCORE_DECIMALS, Flags, Floats, Ints, best_first
-from wenmai.core.document import Document
-from wenmai.index import Field, phrase_tokens
+from wenmai.core.arrays import SCORE_DECIMALS, best_first
+from wenmai.core.document import Document, Role, Span
+from wenmai.index import phrase_tokens
 from wenmai.search.collection import Collection
 from wenmai.search.evidence import Evidence, PassageCounts
-from wenmai.search.matching import IN_TITLE, POSITION_BITS, Occurrences
-from wenmai.search.query import Clause, Need, Query
-from wenmai.search.ranking import Ranking
-from wenmai.search.results import ScorePart
-from wenmai.search.scorers import saturation
-from wenmai.search.stretches import Stretches, crowded
-from wenmai.search.terms import Terms, compounds_in
-from wenmai.search.windows import Analysed, Windows, analyse
-
+from wenmai.search.matching import POSITION_BITS, Occurrences
+from wenmai.search.query import Need, Query
+from wenmai.search.results import Hit, SnippetPassage
 from wenmai.search.selection import DOCUMENT_WEIGHT, Asked, Binding, FoundPassage, Selection, first_gain
+from wenmai.search.snippets import Sought, find_marks, merged, one_line
+from wenmai.search.stretches import Stretches, crowded
+from wenmai.search.windows import Analysed, Windows, analyse
+from wenmai.text.analyzer import Analyzer
+from wenmai.text.wraps import unwrap
 
 PASSAGE_LENGTH = 500
 # How many short documents and stretches are scored, at least; and at most, when too few hold a passage.
@@ -45,6 +46,41 @@ def for_documents(query: Query) -> Query:
     """What a document must meet to hold a passage: an excluded word rules it out only from the title."""
     clauses = (replace(c, in_title=True) if c.need is Need.EXCLUDED else c for c in query.clauses)
     return replace(query, clauses=tuple(clauses))
+
+
+def passage_hit(
+    name: str, rank: int, found: FoundPassage, wanted: Sequence[Sought], analyzer: Analyzer
+) -> Hit:
+    stretch, start, end, score, parts = found
+    document, offset = stretch.document, stretch.offset
+    marks = merged(find_marks(stretch.words, wanted))
+    inside = (Span(max(left + offset, start), min(right + offset, end)) for left, right in marks)
+    shown = SnippetPassage(start, end, document.text[start:end], tuple(s for s in inside if s.start < s.end))
+    return Hit(
+        name,
+        rank,
+        document.id,
+        document.title,
+        score,
+        one_line([shown]),
+        (shown,),
+        merged(find_marks(analyzer.words(document.title), wanted)) if document.title else (),
+        document.metadata,
+        explanation=parts,
+        start=start,
+        end=end,
+        text=shown.text,
+        page=document.page_at(start),
+        heading=_heading_at(document, start),
+    )
+
+
+def _heading_at(document: Document, offset: int) -> str:
+    for place in reversed(range(bisect_right(document.blocks, offset, key=itemgetter(0)))):
+        start, end, role = document.blocks[place]
+        if role is Role.HEADING:
+            return unwrap(document.text[start:end])
+    return ""
 
 
 class PassageFinder:
@@ -190,5 +226,3 @@ def _unlike(passages: Iterator[FoundPassage]) -> Iterator[FoundPassage]:
         if text not in seen:
             seen.add(text)
             yield passage
-
-

@@ -48,6 +48,12 @@ class Hit:
     duplicates: tuple[str, ...] | None = None  # ids of the hits folded into this one
     topic: int | None = None  # from 1; 0 if it fits none
     keywords: tuple[str, ...] | None = None  # of its topic
+    # In a search for passages, `text == document.text[start:end]`, and `passages` is that one passage.
+    start: int | None = None
+    end: int | None = None
+    text: str | None = None
+    page: int | None = None  # where it starts, from 1, if the document has pages
+    heading: str | None = None  # the last one at or before its start, or ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,10 +12,12 @@ from wenmai.core.messages import Message
 from wenmai.index import Index, phrase_tokens
 from wenmai.search.collection import Collection
 from wenmai.search.matching import Occurrences, meeting
+from wenmai.search.passages import PASSAGE_LENGTH, PassageFinder, for_documents, passage_hit
 from wenmai.search.query import Filter, Need, Query, check_query, given_filters, parse, passing, plain
 from wenmai.search.ranking import RankedDocument, Ranking, lift_alike, opening_terms, rank_matches
 from wenmai.search.results import Hit, Results, Topic
 from wenmai.search.scorers import DEFAULT, Scorer, bm25, find_scorer
+from wenmai.search.selection import Asked
 from wenmai.search.snippets import (
     Sought,
     best_passages,
@@ -50,12 +52,21 @@ class SearchOptions:
     collapse: bool = False
     group: bool = False
     topics: int | None = None  # the most that `group` finds; giving it implies `group`
+    passages: bool = False
+    passage_length: int | None = None  # the most characters in one; giving it implies `passages`
 
     def __post_init__(self) -> None:
         if self.offset < 0:
             raise UsageError("search.negative_offset", value=self.offset)
         check_count("topics", self.topics)
         find_scorer(self.scorer)
+        check_count("passage_length", self.passage_length)
+        if self.finds_passages and (self.is_grouped or self.scorer != DEFAULT):
+            raise UsageError("search.not_for_passages", option="group" if self.is_grouped else "scorer")
+
+    @property
+    def finds_passages(self) -> bool:
+        return self.passages or self.passage_length is not None
 
     @property
     def is_grouped(self) -> bool:
@@ -76,6 +87,7 @@ class Searcher:
         self._bm25_queries = 0
         self._fast: FastBM25 | None = None
         self._lists = Occurrences(self._index, collection.citing)
+        self._passages = PassageFinder(collection, self._lists)
         self._opening = lru_cache(_OPENINGS_KEPT)(partial(_opening, collection))
 
     def search(self, query: str, n: int | None = None, *, operators: bool = True, **options: Any) -> Results:
@@ -84,9 +96,9 @@ class Searcher:
         n = settings.page_size(n)
         parsed = parse(query, self._collection.field_names) if operators else plain(query)
         parsed = replace(parsed, filters=(*parsed.filters, *self._given(settings)))
-        terms, ranking = self._ranked(parsed, find_scorer(settings.scorer))
-        phrases = [clause.text for clause in parsed.clauses if clause.need is Need.REQUIRED]
-        results = self._page(query, terms, phrases, ranking, n, settings)
+        of_documents = for_documents(parsed) if settings.finds_passages else parsed
+        terms, ranking = self._ranked(of_documents, find_scorer(settings.scorer))
+        results = self._page(query, terms, parsed, ranking, n, settings)
         return replace(results, notes=parsed.notes or (() if results.total else _why_nothing(parsed, terms)))
 
     def like(self, id: str, n: int | None = None, **options: Any) -> Results:
@@ -100,7 +112,7 @@ class Searcher:
         allowed[number] = False
         scorer = find_scorer(settings.scorer)
         ranking = rank_matches(self._collection, self._lists, terms, allowed, scorer, every=False)
-        return self._page(id, terms, (), ranking, n, settings)
+        return self._page(id, terms, Query(), ranking, n, settings)
 
     def rank(
         self, queries: Iterable[str], k: int = 10, scorer: str | Scorer = DEFAULT
@@ -165,12 +177,17 @@ class Searcher:
         self,
         name: str,
         terms: Terms,
-        phrases: Sequence[str],
+        query: Query,
         ranking: Ranking,
         n: int,
         settings: SearchOptions,
     ) -> Results:
         end = settings.offset + n
+        phrases = [clause.text for clause in query.clauses if clause.need is Need.REQUIRED]
+        if settings.finds_passages:
+            length = settings.passage_length or PASSAGE_LENGTH
+            asked = Asked(query, terms, ranking, length, explain=settings.explain, collapse=settings.collapse)
+            return self._page_of_passages(name, asked, phrases, settings.offset, end)
         found, copies, topics = self._arranged(ranking, end, settings)
         page = found[settings.offset : end]
         numbers = [hit.number for hit in page]
@@ -205,6 +222,20 @@ class Searcher:
                 )
             hits.append(hit)
         return Results(tuple(hits), int(ranking.matches.sum()), len(found) > end, topics, query=name)
+
+    def _page_of_passages(
+        self, name: str, asked: Asked, phrases: Sequence[str], offset: int, end: int
+    ) -> Results:
+        if not (found := self._passages.best(asked, end + 1)):
+            return Results((), 0, query=name)
+        words = sought_words(self._lists, asked.terms, phrases, self._analyzer)
+        hits = []
+        for rank, passage in enumerate(found[offset:end], offset + 1):
+            by_characters = bool(asked.ranking.by_characters[passage.stretch.number])
+            wanted = sought_characters(self._lists, asked.terms) if by_characters else words
+            hit = passage_hit(name, rank, passage, wanted, self._analyzer)
+            hits.append(replace(hit, characters_only=by_characters))
+        return Results(tuple(hits), int(asked.ranking.matches.sum()), len(found) > end, query=name)
 
     def _arranged(
         self, ranking: Ranking, end: int, settings: SearchOptions

@@ -1,27 +1,22 @@
 """Score the windows of a passage search, and take the best that do not overlap."""
 
-from collections import Counter, OrderedDict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
-from itertools import islice
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from wenmai.core.arrays import SCORE_DECIMALS, Flags, Floats, Ints, best_first
-from wenmai.core.document import Document
+from wenmai.core.arrays import SCORE_DECIMALS, Flags, Floats, Ints
 from wenmai.index import Field, phrase_tokens
 from wenmai.search.collection import Collection
 from wenmai.search.evidence import Evidence, PassageCounts
 from wenmai.search.matching import IN_TITLE, POSITION_BITS, Occurrences
-from wenmai.search.query import Clause, Need, Query
+from wenmai.search.query import Need, Query
 from wenmai.search.ranking import Ranking
 from wenmai.search.results import ScorePart
 from wenmai.search.scorers import saturation
-from wenmai.search.stretches import Stretches, crowded
 from wenmai.search.terms import Terms, compounds_in
-from wenmai.search.windows import Analysed, Windows, analyse
+from wenmai.search.windows import Analysed, Windows
 
 _K1, _B = 1.0, 0.55
 # The weights of the document's own score, and of the passage's best sentence.
@@ -198,7 +193,7 @@ class Selection:
         return np.append(scores, 0)
 
     def _others(self, firsts: Ints, lasts: Ints) -> tuple[Floats, Floats, Floats]:
-        """The scores of each window's best sentence and of its document, and the weight of its kind of text."""
+        """For each window: the scores of its best sentence and of its document, and its weight."""
         sentences = np.maximum.reduceat(self._of_sentences, np.column_stack((firsts, lasts)).ravel())[::2]
         listed = (self._listed[lasts] - self._listed[firsts]) / (self._sizes[lasts] - self._sizes[firsts])
         return sentences, self._of_documents[self._windows.owners[firsts]], 1 - (1 - _LIST_WEIGHT) * listed
@@ -216,7 +211,7 @@ class Selection:
         return meaning.scores(windows.numbers[firsts], windows.starts[firsts], windows.ends[lasts - 1])
 
     def _best_placed(self, tied: Ints, lasts: Ints) -> int:
-        """Of the first tied windows that overlap: the one that opens a paragraph, or best surrounds its words."""
+        """Of the first tied windows, one that opens a paragraph, with most text around its words."""
         windows = self._windows
 
         def placing(first: int) -> tuple[bool, float]:
@@ -225,7 +220,9 @@ class Selection:
             before = windows.starts[peak] - windows.starts[first]
             after = windows.ends[last - 1] - windows.ends[peak]
             is_last_of_many = peak == last - 1 > first and self._windows.reach[peak] > last
-            return bool(windows.opens_line[first]) and not is_last_of_many, min(2 * before, after) + after / 1e6
+            return bool(windows.opens_line[first]) and not is_last_of_many, min(
+                2 * before, after
+            ) + after / 1e6
 
         if not self._of_sentences[tied[0] : lasts[tied[0]]].any():
             return int(tied[0])

@@ -59,7 +59,7 @@ class Stretches:
         )
 
     def find(self, words: Sequence[str], *, expected: bool) -> Ints:
-        """About where these terms stand in a row. Folding is slow, so it waits for an `expected` one to fail."""
+        """About where these terms stand in a row. Folding is slow, so it waits until `expected` ones fail."""
         if not words:
             return np.zeros(0, np.int64)
         pattern = _rough_pattern(tuple(words))

@@ -1,17 +1,21 @@
 """Make the frozen library of the current format: `python tests/library/freeze.py`, once for each format."""
 
+import sys
 from datetime import date
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from wenmai import Analyzer, Block, Document, Library, Role, Span, check
 from wenmai.core.document import Context, HiddenText, Origin, RunningHead, TagSide
 from wenmai.core.messages import Message
 from wenmai.library.schema import current_format
+from wenmai.library.vectors import pack_model, stored_model
 from wenmai.library.writer import Writer, writing
 from wenmai.reading.formats import ReadOptions
 
 FROZEN = Path(__file__).with_name("frozen")
+MODEL = "/shelf/tiny-model"
 ANALYZER = Analyzer(stopwords=["the", "的"], dictionary=["潮汐电站"])
 DOCUMENTS = [
     Document(
@@ -68,10 +72,11 @@ def add_reviewed_check(library):
     stored.run_again({"di": RYE})
 
 
-def freeze(folder):
+def freeze(folder, model):
     """As a writer leaves it if killed before its last step: in several segments, one with a removed text."""
     library = Library(folder, analyzer=ANALYZER)
     library.add([*DOCUMENTS[:2], Document("A draft about gulls.", "note")])
+    library.set_meaning(model=model)
     with writing(library.path, 0, None) as writer:
         writer.set_reading(DOCUMENTS[1].origin.path, ReadOptions(text_field="正文"))
         writer.commit()
@@ -79,11 +84,18 @@ def freeze(folder):
     add_reviewed_check(library)
     with patch.object(Writer, "finish"):
         library.add(DOCUMENTS[2])
+    with writing(library.path, 0, None) as writer:  # so that it names no folder of this machine
+        writer.set_model(pack_model(stored_model(writer.catalog)._replace(name=MODEL)))
+        writer.commit()
 
 
 if __name__ == "__main__":
+    sys.path.append(str(FROZEN.parents[1]))
+    from tiny_models import write_tiny_model
+
     target = FROZEN / f"format-{current_format()}"
     target.mkdir(parents=True)  # refuses to make one again
-    freeze(target)
+    with TemporaryDirectory() as scratch, patch.dict("os.environ", WENMAI_CACHE=scratch):
+        freeze(target, write_tiny_model(Path(scratch, "model")))
     for lock in list(target.rglob("writer.lock")):
         lock.unlink()

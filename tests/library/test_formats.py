@@ -18,7 +18,9 @@ from wenmai.library.writer import writing
 
 @pytest.fixture(params=range(1, schema.current_format() + 1))
 def library(request, tmp_path):
-    return Library(shutil.copytree(FROZEN / f"format-{request.param}", tmp_path / "library"))
+    """From format 4 on it has vectors, of a model that is not here."""
+    folder = shutil.copytree(FROZEN / f"format-{request.param}", tmp_path / "library")
+    return Library(folder, on_notice=lambda notice: None)
 
 
 def check(library):

@@ -8,7 +8,7 @@ from wenmai.search.searcher import Searcher
 
 
 class Memory:
-    citing = None
+    citing = meaning = None
 
     def __init__(self, documents, per_segment=10**9, removed=(), analyzer=None):
         self.analyzer = analyzer or Analyzer()

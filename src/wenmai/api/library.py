@@ -1,16 +1,16 @@
 """The Library: what a program can do with a stored collection."""
 
+import dataclasses
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from wenmai.api.inputs import Reader, Table, Text, Texts, as_document, as_reader, paths_of, read
+from wenmai.api.inputs import Reader, Table, Text, Texts, Upload, as_document, as_reader, paths_of, read
 from wenmai.api.results import ResultList, ResultStream
 from wenmai.api.work import Work
 from wenmai.core.callbacks import Callbacks, OnError, OnNotice, OnProgress
@@ -21,13 +21,14 @@ from wenmai.index import DEFAULT_CODEC, DamagedSegmentError, find_codec
 from wenmai.index import codec_names as codec_names
 from wenmai.library import corrections, segments, selection
 from wenmai.library.arrivals import Arrivals, from_documents, from_files, from_frame
-from wenmai.library.catalog import Catalog, open_catalog
+from wenmai.library.catalog import Catalog, open_catalog, require_library
 from wenmai.library.errors import DamagedDocumentError as DamagedDocumentError
 from wenmai.library.errors import LibraryBusyError as LibraryBusyError
 from wenmai.library.errors import LibraryError as LibraryError
 from wenmai.library.indexing import Indexing, OnFile, read_papers_again, rebuild
 from wenmai.library.inputs import Listed, without_nested
 from wenmai.library.inspection import catalog_problems, describe, opening_problems, segment_problems
+from wenmai.library.meaning import drop_damaged, embed_lacking, embedding_for, model_asked_for, switch_to
 from wenmai.library.papers import correction_of, held_papers, link, stored_paper
 from wenmai.library.results import Changes as Changes
 from wenmai.library.results import Correction as Correction
@@ -40,6 +41,7 @@ from wenmai.library.schema import current_format
 from wenmai.library.selection import Prefer, numbers_named
 from wenmai.library.settings import Settings
 from wenmai.library.snapshot import Snapshot
+from wenmai.library.vectors import stored_model
 from wenmai.library.writer import Writer, is_own_file, require_usable_folder, writing
 from wenmai.reading.formats import ReadOptions, stated_options
 from wenmai.reading.sources import Input, LibraryFolder, Source, is_library, list_inputs
@@ -133,6 +135,8 @@ class Library:
         *inputs: Input | Iterable[Input] | Reader | Table,
         replace: bool = False,
         prune: bool = False,
+        meaning: bool | None = None,
+        model: str | Path | None = None,
         on_file: OnFile = None,
         jobs: Jobs = 1,
         on_error: OnError = None,
@@ -145,7 +149,8 @@ class Library:
         It takes the inputs and options of `read`, or one `read(…)`. An option that is not given is the one
         that each file was last read with. With `replace`, a document takes its id even from one that came
         from elsewhere. `prune` removes the files that left the folders or zips. `on_file` receives the
-        `FileChanges` of each file, once they are committed.
+        `FileChanges` of each file, once they are committed. `meaning` and `model` are as for `set_meaning`,
+        and by default stay as they are.
 
         >>> library = wenmai.Library("notes")
         >>> library.index("examples/en/flood-defence.md").added
@@ -160,12 +165,15 @@ class Library:
         elif len(inputs) > 1 or stated:
             raise UsageError("library.reader_among_others")
         else:  # `read` cannot tell an option that was left alone from one that was given its default
-            stated = stated_options({k: v for k, v in asdict(reader.options).items() if v is not False})
+            stated = stated_options(
+                {k: v for k, v in dataclasses.asdict(reader.options).items() if v is not False}
+            )
         work = Work(on_error, on_notice or self._on_notice, on_progress, jobs).reading(reader)
+        store = partial(self._store, replace=replace, work=work, meaning=meaning, model=model)
         if (frame := reader.frame) is not None:
-            return self._store(lambda _: from_frame(frame), replace, work)
+            return store(lambda _: from_frame(frame))
         if reader.is_partly_read:
-            return self._store(lambda _: from_documents(reader), replace, work)
+            return store(lambda _: from_documents(reader))
         require_usable_folder(self.path)
         paths = reader.paths
         with ExitStack() as cleanup:
@@ -181,7 +189,7 @@ class Library:
             def arrivals(catalog: Catalog) -> Arrivals:
                 return from_files(sources, stated, catalog, skip=not replace)
 
-            return self._store(arrivals, replace, work, on_file, paths, prune)
+            return store(arrivals, on_file=on_file, inputs=paths, prune=prune)
 
     def add(
         self,
@@ -209,6 +217,39 @@ class Library:
         work = Work(on_error, on_notice or self._on_notice, on_progress, jobs)
         arrivals = from_documents(work.each(as_document, reader) if reader else listed)
         return self._store(lambda _: arrivals, replace, work)
+
+    def set_meaning(
+        self,
+        meaning: bool = True,
+        *,
+        model: str | Path | None = None,
+        jobs: Jobs = 1,
+        on_notice: OnNotice = None,
+        on_progress: OnProgress = None,
+    ) -> Changes:
+        """Keep a vector of every passage from now on, so that searches match by meaning; or drop them all.
+
+        `model` is a sentence model's name or folder: by default the library's own, or else the bilingual
+        default, which is downloaded if need be. This embeds only what lacks its vectors, and commits as it
+        goes, so it also finishes a call that was cut short.
+
+        >>> library = wenmai.Library("notes")
+        >>> _ = library.add("Owls hunt at night.")
+        >>> library.set_meaning().embedded  # doctest: +SKIP
+        1
+        >>> _ = library.set_meaning(False)
+        >>> library.model is None
+        True
+        """
+        require_library(self.path)
+        work = Work(None, on_notice or self._on_notice, on_progress, jobs)
+        return self._store(lambda _: Arrivals(()), False, work, meaning=meaning, model=model)
+
+    @property
+    def model(self) -> str | None:
+        """The name or folder of the model that makes the library's vectors, or None if it keeps none."""
+        with self._reading() as catalog:
+            return identity.name if (identity := stored_model(catalog)) else None
 
     def remove(
         self, *ids: str, origins: Sequence[Input] = (), prefer: Prefer | None = None, on_error: OnError = None
@@ -242,7 +283,10 @@ class Library:
         jobs: Jobs = 1,
         on_progress: OnProgress = None,
     ) -> Info:
-        """Make the segments again from the catalog, in one commit, with a new analyzer or codec if given."""
+        """Make the segments again from the catalog, in one commit, with a new analyzer or codec if given.
+
+        Sound vectors are kept. Those that are damaged or lacking are then made, in further commits.
+        """
         callbacks = Callbacks(None, self._on_notice, on_progress)
         with self._writing() as writer:
             settings = writer.catalog.settings()
@@ -251,6 +295,11 @@ class Library:
                 callbacks.notify(Message("library.analyzer_replaced", analyzer=settings.analyzer))
             rebuild(writer, chosen, codec or self._codec or settings.codec, jobs, callbacks)
             link(writer, chosen)
+            if embedding := embedding_for(writer, None, chosen, jobs, callbacks):
+                if chosen.segmented != settings.segmented:  # the model read the text another way
+                    writer.drop_vectors()
+                drop_damaged(writer)
+                embed_lacking(writer, embedding, callbacks)
             writer.finish()
         self._analyzer, self._codec = analyzer or self._analyzer, None
         return self.info()
@@ -600,16 +649,30 @@ class Library:
         on_file: OnFile = None,
         inputs: Sequence[Input] = (),
         prune: bool = False,
+        meaning: bool | None = None,
+        model: str | Path | None = None,
     ) -> Changes:
         def settings_if_new() -> Settings:
             return Settings.of(self._analyzer or default_analyzer(), self._codec or DEFAULT_CODEC)
 
+        asked = model_asked_for(self.path, meaning, model, work)
+        # An upload or an `add` is not held up by what an earlier write left to embed.
+        catches_up = asked is not None or not all(isinstance(given, Upload) for given in inputs)
         with self._writing(settings_if_new, work.notify) as writer:
             codec = writer.catalog.settings().find_codec(self.path)
             if self._codec not in (None, codec.name):
                 raise UsageError("library.other_codec", folder=str(self.path), codec=codec.name)
-            indexing = Indexing(writer, self._current_analyzer(writer, work), codec, replace, work, on_file)
+            analyzer = self._current_analyzer(writer, work)
+            if asked or meaning is not None:
+                switch_to(writer, asked, work)
+            embedding = embedding_for(writer, asked, analyzer, work.jobs, work)
+            first_new = writer.catalog.state("next document")
+            indexing = Indexing(writer, analyzer, codec, replace, work, on_file, embedding)
             changes = indexing.run(arrivals(writer.catalog), work.jobs, inputs, prune)
+            if embedding:
+                self._link(writer)
+                embed_lacking(writer, embedding, work, 0 if catches_up else first_new)
+                changes = dataclasses.replace(changes, embedded=embedding.embedded)
             self._finish(writer)
         return changes
 
@@ -626,12 +689,15 @@ class Library:
 
     def _finish(self, writer: Writer, *, compact: bool = False) -> None:
         """A write's last commit, which brings the papers and their links up to date."""
+        self._link(writer)
+        writer.finish(compact=compact)
+
+    def _link(self, writer: Writer) -> None:
         read_papers_again(writer)
         if writer.catalog.state("unlinked"):
             settings = writer.catalog.settings()
             lacking = settings.analyzer and self._analyzer is None
             link(writer, None if lacking else settings.analyzer_for(self._analyzer, self.path))
-        writer.finish(compact=compact)
 
     def _without_itself(self, sources: list[Listed], work: Work) -> list[Listed]:
         own, others = self.path.resolve(), []

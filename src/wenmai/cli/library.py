@@ -7,12 +7,15 @@ import click
 
 from wenmai.api.library import WAIT_SECONDS, Library, Verification, codec_names
 from wenmai.api.text import Analyzer
-from wenmai.cli.options import ANALYSIS, JOBS, QUIET, command_with, job
+from wenmai.cli.options import ANALYSIS, JOBS, MODEL, QUIET, command_with, job
 from wenmai.cli.run import Run
 from wenmai.core.errors import ReadError
 from wenmai.output.libraries import CHANGES, CORRECTION, INFO, VERIFICATION, export_view
 
 LIBRARY = click.argument("library", type=click.Path(readable=False))
+ANY_INPUTS = click.argument(
+    "inputs", metavar="INPUT...", nargs=-1, type=click.Path(allow_dash=True, readable=False)
+)
 WAIT = click.option(
     "--wait",
     type=click.FloatRange(min=0),
@@ -46,15 +49,23 @@ def open_library(run: Run, path: str, **options: Any) -> Library:
 )
 @click.option("--prune", is_flag=True, help="Remove the stored files that left the input folders or zips.")
 @click.option("--no-lines", is_flag=True, help="Take a text file whole that was last read with --lines.")
+@click.option(
+    "--meaning/--no-meaning",
+    default=None,
+    help="Keep passages' vectors from now on, to search by meaning; or delete them all.",
+)
+@MODEL
 @CODEC
 @WAIT
-@job(cluster=True)
+@job(cluster=True, inputs=ANY_INPUTS)
 def index(
     run: Run,
     library: str,
     replace: bool,
     prune: bool,
     no_lines: bool,
+    meaning: bool | None,
+    model: str | None,
     codec: str | None,
     wait: float,
     analyzer: Analyzer,
@@ -63,20 +74,25 @@ def index(
 
     An unchanged document is skipped and a changed one replaced. Each file is read as it was last time,
     unless you say otherwise. A new library keeps the --stopwords, --dictionary, --segmented and --codec
-    that it is made with.
+    that it is made with. --meaning is remembered too, and needs no INPUT for a library that exists.
 
     \b
-    Example:
+    Examples:
       wenmai index notes papers/ news.csv
+      wenmai index notes --meaning
     """
     if no_lines and run.reading.lines:
         raise click.UsageError("give --lines or --no-lines, not both")
     opened = open_library(run, library, analyzer=analyzer, codec=codec, wait=wait)
-
+    if not run.inputs:
+        if meaning is None and model is None:
+            raise click.UsageError("Missing argument 'INPUT...'.")
+        work = {name: value for name, value in run.work.items() if name != "on_error"}
+        run.emit(lambda: [opened.set_meaning(meaning is not False, model=model, **work)], CHANGES)
+        return
     reading: dict[str, Any] = run.stated | {"lines": False if no_lines else run.reading.lines or None}
-    run.emit(
-        lambda: [opened.index(*run.inputs, replace=replace, prune=prune, **run.work, **reading)], CHANGES
-    )
+    options: dict[str, Any] = {"replace": replace, "prune": prune, "meaning": meaning, "model": model}
+    run.emit(lambda: [opened.index(*run.inputs, **options, **run.work, **reading)], CHANGES)
 
 
 @click.command()
@@ -175,7 +191,7 @@ def compact(run: Run, library: str, wait: float) -> None:
 def rebuild(run: Run, library: str, codec: str | None, wait: float, analyzer: Analyzer) -> None:
     """Make a library's index again from its stored documents.
 
-    This mends a damaged segment, and is how a library's settings are changed. Those not given are kept.
+    This mends damaged segments and vectors, and changes a library's settings. Those not given are kept.
 
     \b
     Example:

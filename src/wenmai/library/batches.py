@@ -55,8 +55,10 @@ class RebuiltSegment(NamedTuple):
     papers: dict[int, PackedPaper]
 
 
-def in_batches(items: Iterable[Item], weight: Callable[[Item], int]) -> Iterator[list[Item]]:
-    return cut_by_weight(items, lambda item: weight(item) + _DOCUMENT_OVERHEAD, SEGMENT_WEIGHT)
+def in_batches(
+    items: Iterable[Item], weight: Callable[[Item], int], smaller: int = 1
+) -> Iterator[list[Item]]:
+    return cut_by_weight(items, lambda item: weight(item) + _DOCUMENT_OVERHEAD, SEGMENT_WEIGHT // smaller)
 
 
 def prepare(analyzer: Analyzer, codec: Codec, requests: Sequence[IndexTask]) -> PreparedBatch:

@@ -37,6 +37,10 @@ class DamagedCatalogError(LibraryError):
         super().__init__("library.catalog_damaged", cause=cause)
 
 
+class DamagedVectorsError(LibraryError):
+    """Vectors, or the record of their model, fail their checksum."""
+
+
 def needs_rebuild(problem: Message) -> Message:
     return Message("library.needs_rebuild", problem=problem)
 
@@ -52,7 +56,7 @@ def explained(folder: Path) -> Iterator[None]:
         yield
     except DamagedSegmentError as error:
         raise LibraryFolderError(folder, needs_rebuild(error.message)) from error
-    except DamagedCatalogError as error:
+    except (DamagedCatalogError, DamagedVectorsError) as error:
         raise LibraryFolderError(folder, error.message) from error
     except sqlite3.Error as error:
         if primary_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):

@@ -18,12 +18,14 @@ from wenmai.library import segments
 from wenmai.library.arrivals import AWAITING_OCR, Arrival, Arrivals, ArrivingFile
 from wenmai.library.batches import IndexTask, PreparedBatch, in_batches, prepare, prepare_all, segments_from
 from wenmai.library.catalog import NO_FILE, Held
+from wenmai.library.embedding import SMALLER_COMMITS, STAGE, Commit, Embedding, Unembedded
 from wenmai.library.errors import DamagedDocumentError
 from wenmai.library.packing import Packed, from_blob, unpack
 from wenmai.library.papers import pack_paper
 from wenmai.library.results import Changes, Copy, FileChanges, Renamed
 from wenmai.library.selection import files_gone
 from wenmai.library.settings import Settings
+from wenmai.library.vectors import embedded_twin
 from wenmai.library.writer import Writer
 from wenmai.reading.ids import ids_for_file, ids_for_upload, ids_for_version, is_by_place, under_name
 from wenmai.reading.sources import Input
@@ -32,6 +34,7 @@ from wenmai.runtime.parallel import Jobs
 from wenmai.text.analyzer import Analyzer
 
 OnFile: TypeAlias = Callable[[FileChanges], object] | None
+_Ready: TypeAlias = tuple[list[Arrival], PreparedBatch]
 
 
 class Indexing:
@@ -48,10 +51,13 @@ class Indexing:
         replace: bool,
         callbacks: Callbacks,
         on_file: OnFile,
+        embedding: Embedding | None,
     ) -> None:
         self._writer, self._catalog = writer, writer.catalog
         self._analyzer, self._codec, self._replace = analyzer, codec, replace
         self._callbacks, self._on_file = callbacks, on_file or (lambda _: None)
+        self._embedding, self._reported = embedding, 0.0
+        self._vectors: dict[bytes, bytes] = {}  # of this batch's documents, by their digests
         self._first_new: int = self._catalog.state("next document")
         self._met_unchanged: set[int] = set()
         self._counts: Counter[str] = Counter()
@@ -63,9 +69,7 @@ class Indexing:
         waiting: deque[list[Arrival]] = deque()
 
         def tasks() -> Iterator[list[IndexTask]]:
-            for batch in in_batches(
-                arrivals.changed, lambda a: a.task.weight if isinstance(a.task, Task) else 0
-            ):
+            for batch in in_batches(arrivals.changed, _weight, SMALLER_COMMITS if self._embedding else 1):
                 waiting.append(batch)
                 yield [self._index_task(a.task, a) for a in batch if isinstance(a.task, Task)]
 
@@ -73,8 +77,8 @@ class Indexing:
             self._report(done + share * (waiting[0][-1].share - done))
 
         done, store = 0.0, self._writer.recognised
-        for prepared in prepare_all(self._analyzer, self._codec, tasks(), jobs, store, on_page):
-            batch = waiting.popleft()
+        ready = prepare_all(self._analyzer, self._codec, tasks(), jobs, store, on_page)
+        for batch, prepared in self._with_vectors((waiting.popleft(), prepared) for prepared in ready):
             ended = self._store(batch, prepared)
             self._writer.merge(segments.WHILE_INDEXING, more_to_come=True)
             self._writer.commit()
@@ -107,8 +111,29 @@ class Indexing:
 
     def _report(self, share: float) -> None:
         """After every commit, even if the share has not moved: a caller may take silence for a hang."""
+        self._reported = max(self._reported, share)
         if self._callbacks.on_progress:
-            self._callbacks.on_progress(Progress(share, "library.indexing"))
+            stage = STAGE if self._embedding else "library.indexing"
+            self._callbacks.on_progress(Progress(self._reported, stage))
+
+    def _with_vectors(self, batches: Iterator[_Ready]) -> Iterator[_Ready]:
+        """Each batch once its vectors are made, so that one commit holds both."""
+        if self._embedding is None:
+            yield from batches
+            return
+        for (ready, digests), vectors in self._embedding.each(map(self._to_embed, batches), self._report):
+            self._vectors = dict(zip(digests, vectors, strict=False))
+            yield ready
+
+    def _to_embed(self, ready: _Ready) -> Commit[tuple[_Ready, list[bytes]]]:
+        (batch, prepared), documents = ready, {}
+        tasks = (arrival.task for arrival in batch if isinstance(arrival.task, Task))
+        for task, (packed, _, place, _) in zip(tasks, prepared.outcomes, strict=True):
+            if place is not None and isinstance(packed, Packed):
+                held = self._catalog.held(_path_of(task), task.key)
+                donors = held.number if held else None, embedded_twin(self._catalog, packed.text_digest)
+                documents[packed.digest] = Unembedded(_unpacked(packed), donors)
+        return Commit((ready, list(documents)), list(documents.values()), batch[-1].share)
 
     def _index_task(self, task: Task, arrival: Arrival) -> IndexTask:
         known = self._catalog.held(_path_of(task), task.key), *self._stored_elsewhere(task, arrival)
@@ -236,6 +261,8 @@ class Indexing:
         path = _path_of(task)
         source, _ = self._writer.source(path, file.name if file else path)
         self._writer.insert(number, id, source, task.key, task.origin, packed)
+        if vectors := self._vectors.get(packed.digest):
+            self._writer.set_vectors(number, vectors)
         if not (file and file.written):
             self._writer.set_stamp(path, None)
             self._writer.set_modified(path, task.modified if task.origin else None)
@@ -277,8 +304,7 @@ class Indexing:
         """The digests of one content differ where another release found other blocks in it."""
         if held.digest != packed.digest and held.text_digest == packed.text_digest:
             with suppress(DamagedDocumentError):
-                arrived = unpack("", None, packed.content, packed.metadata, packed.digest)
-                return _content(self._catalog.document(held.number)) == _content(arrived)
+                return _content(self._catalog.document(held.number)) == _content(_unpacked(packed))
         return held.digest == packed.digest
 
     def _keep(self, held: Held, file: ArrivingFile | None) -> None:
@@ -338,6 +364,14 @@ class Indexing:
             file.errors.append(error)
         self._failed += 1
         self._callbacks.fail(error)
+
+
+def _weight(arrival: Arrival) -> int:
+    return arrival.task.weight if isinstance(arrival.task, Task) else 0
+
+
+def _unpacked(packed: Packed) -> Document:
+    return unpack("", None, packed.content, packed.metadata, packed.digest)
 
 
 def _path_of(task: Task) -> str:

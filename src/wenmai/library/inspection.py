@@ -13,11 +13,17 @@ from wenmai.index import DamagedSegmentError
 from wenmai.library.catalog import STATE, Catalog
 from wenmai.library.corrections import damaged_corrections
 from wenmai.library.disk import check_files
-from wenmai.library.errors import DamagedCatalogError, DamagedDocumentError, needs_rebuild
+from wenmai.library.errors import (
+    DamagedCatalogError,
+    DamagedDocumentError,
+    DamagedVectorsError,
+    needs_rebuild,
+)
 from wenmai.library.papers import stored_paper
 from wenmai.library.results import Info
 from wenmai.library.schema import damage_in
 from wenmai.library.segments import SegmentRecord
+from wenmai.library.vectors import VectorCounts, count_vectors, damage_to, damaged_vectors, stored_model
 from wenmai.reading.sources import LIBRARY_CATALOG
 
 BUILT_IN = "built-in"
@@ -26,6 +32,8 @@ BUILT_IN = "built-in"
 def describe(folder: Path, catalog: Catalog) -> Info:
     settings, records = catalog.settings(), catalog.segments()
     checks = check_files(folder)
+    model = stored_model(catalog)
+    vectors = count_vectors(catalog, model) if model else VectorCounts(0, 0, 0)
     return Info(
         documents=catalog.count(),
         files=len(catalog.paths()),
@@ -42,6 +50,10 @@ def describe(folder: Path, catalog: Catalog) -> Info:
         fields=catalog.field_counts(),
         versions=settings.versions,
         checks=len(checks),
+        model=model.name if model else None,
+        passages=vectors.passages,
+        vector_bytes=vectors.bytes,
+        unembedded=vectors.lacking,
     )
 
 
@@ -113,5 +125,10 @@ def catalog_problems(catalog: Catalog, report: Callable[[float], None]) -> Itera
         yield needs_rebuild(Message("library.references_damaged", ids=catalog.ids(damaged)))
     if damaged := damaged_corrections(catalog):
         yield Message("library.corrections_damaged", ids=catalog.ids(damaged))
+    try:
+        if stored_model(catalog) and (damaged := damaged_vectors(catalog)):
+            yield damage_to(catalog, damaged)
+    except DamagedVectorsError as error:
+        yield error.message
     if sound and fields != catalog.field_counts():
         yield needs_rebuild(Message("library.field_counts_wrong"))

@@ -38,6 +38,7 @@ class Changes:
     # Stored files that are no longer in a folder that was indexed. They stay unless they are pruned.
     gone: tuple[str, ...] = ()
     pruned: tuple[str, ...] = ()
+    embedded: int = 0  # passages that the model had to read
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +71,10 @@ class Info:
     fields: Mapping[str, int] = field(hash=False)
     versions: Mapping[str, str] = field(hash=False)
     checks: int = 0  # stored copy checks
+    model: str | None = None  # that makes its vectors, if it keeps any
+    passages: int = 0  # that have a vector
+    vector_bytes: int = 0  # which count among `bytes`
+    unembedded: int = 0  # documents that are yet to get their vectors
 
 
 @dataclass(frozen=True, slots=True)

@@ -63,21 +63,23 @@ def _keep_corrections(connection: sqlite3.Connection) -> None:
     connection.execute("CREATE TABLE corrections (number INTEGER PRIMARY KEY, packed BLOB NOT NULL)")
 
 
-def _record_file_times(connection: sqlite3.Connection) -> None:
+def _keep_file_times_and_vectors(connection: sqlite3.Connection) -> None:
     """This format also has checks beside the catalog, which an earlier release would not verify."""
     connection.execute("ALTER TABLE sources ADD COLUMN modified INTEGER")
+    connection.execute("CREATE TABLE model (packed BLOB NOT NULL)")
+    connection.execute("CREATE TABLE vectors (number INTEGER PRIMARY KEY, packed BLOB NOT NULL)")
 
 
 # The first takes format 1 to format 2, and so on. Append only. A step must not commit.
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
     _record_reading_options,
     _keep_corrections,
-    _record_file_times,
+    _keep_file_times_and_vectors,
 ]
 CORRECTIONS_SINCE = 3
-FILE_TIMES_SINCE = 4
+FILE_TIMES_SINCE = VECTORS_SINCE = 4
 # Steps that a reader can do without. A catalog that lacks only these is read as it is.
-_FOR_WRITERS = {_record_reading_options, _keep_corrections, _record_file_times}
+_FOR_WRITERS = {_record_reading_options, _keep_corrections, _keep_file_times_and_vectors}
 
 
 def current_format() -> int:

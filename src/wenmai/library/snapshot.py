@@ -18,6 +18,8 @@ from wenmai.library.catalog import Catalog
 from wenmai.library.corrections import corrected_titles, retitled
 from wenmai.library.disk import is_being_written
 from wenmai.library.papers import citing_segment
+from wenmai.library.vectors import read_vectors, stored_model
+from wenmai.search.collection import PassageVectors
 from wenmai.text.analyzer import Analyzer
 
 # Looking up one id costs about as much as reading this many in order.
@@ -88,6 +90,11 @@ class Snapshot:
     @cached_property
     def members(self) -> Ints:
         return np.concatenate([np.zeros(0, np.int64), *(record.members() for record in self._records)])
+
+    @cached_property
+    def meaning(self) -> PassageVectors | None:
+        identity = stored_model(self._catalog)
+        return read_vectors(self._catalog, identity, self.members) if identity else None
 
     def ids(self, numbers: Sequence[int]) -> list[str]:
         if self._all_ids is None:

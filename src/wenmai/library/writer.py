@@ -33,7 +33,7 @@ from wenmai.library.settings import Settings
 from wenmai.reading.formats import ReadOptions
 from wenmai.reading.sources import LIBRARY_CATALOG, is_library
 
-_BODIES = ("contents", "metadata", "papers", "corrections")
+_BODIES = ("contents", "metadata", "papers", "corrections", "vectors")
 # Room that removed documents leave is given back once it is this share of the catalog.
 _MOST_ERASED_SHARE = 0.25
 _WAIT_FOR_READERS_MILLISECONDS = 2000
@@ -181,6 +181,23 @@ class Writer:
             self._execute("INSERT INTO corrections VALUES (?, ?)", (number, packed))
         self._set("unlinked", 1)
 
+    def set_model(self, packed: bytes | None) -> None:
+        self._execute("DELETE FROM model")
+        if packed:
+            self._execute("INSERT INTO model VALUES (?)", (packed,))
+
+    def set_vectors(self, number: int, packed: bytes | None) -> None:
+        if packed:
+            self._execute("INSERT INTO vectors VALUES (?, ?)", (number, packed))
+        else:
+            self._erase("vectors", number)
+            self._execute("DELETE FROM vectors WHERE number = ?", (number,))
+
+    def drop_vectors(self) -> None:
+        if size := self.catalog.value("SELECT sum(length(packed)) FROM vectors"):
+            self._count_as_erased(size)
+            self._execute("DELETE FROM vectors")  # no row is left to move, so `secure_delete` finds them all
+
     def release_key(self, number: int, key: str) -> None:
         """Free a document's key for another row."""
         self._execute("UPDATE documents SET key = ? WHERE number = ?", (to_blob(f"{key}#{number}"), number))
@@ -211,8 +228,11 @@ class Writer:
         if size := self.catalog.value(f"SELECT length(packed) FROM {table} WHERE number = ?", number):
             with self.catalog.connection.blobopen(table, "packed", number) as blob:
                 blob.write(bytes(size))
-            self._execute("UPDATE state SET value = value + ? WHERE name = 'erased bytes'", (size,))
+            self._count_as_erased(size)
         return bool(size)
+
+    def _count_as_erased(self, size: int) -> None:
+        self._execute("UPDATE state SET value = value + ? WHERE name = 'erased bytes'", (size,))
 
     def mark_removed(self, number: int) -> None:
         self._execute("INSERT INTO removed VALUES (?)", (number,))

@@ -24,6 +24,7 @@ _FACTS = (
     "stopwords",
     "dictionary",
 )
+_LATER_FACTS = ("checks", "model", "passages", "vector_bytes", "unembedded")
 
 
 def _counted(count: int, noun: str) -> str:
@@ -32,6 +33,8 @@ def _counted(count: int, noun: str) -> str:
 
 def _change_lines(changes: Changes) -> Iterator[str]:
     counts = ", ".join(f"{count:,} {name}" for name in _COUNTS if (count := getattr(changes, name)))
+    if changes.embedded:
+        counts += f"{counts and ', '}{_counted(changes.embedded, 'passage')} embedded"
     yield f"{counts or 'Nothing changed'}. The library holds {_counted(changes.documents, 'document')}."
     yield from _listed(
         "Exact copies, which were stored too:", [f"{copy.id} = {copy.original}" for copy in changes.copies]
@@ -56,7 +59,15 @@ def _change_row(changes: Changes) -> list[Cell]:
     copies = "\n".join(f"{copy.id} = {copy.original}" for copy in changes.copies)
     renamed = "\n".join(f"{renamed.wanted} -> {renamed.id}" for renamed in changes.renamed)
     lists = copies, renamed, "\n".join(changes.gone), "\n".join(changes.pruned)
-    return [changes.documents, *(getattr(changes, name) for name in _COUNTS), *lists]
+    return [changes.documents, *(getattr(changes, name) for name in _COUNTS), *lists, changes.embedded]
+
+
+def _meaning(info: Info) -> str:
+    if info.model is None:
+        return "off"
+    held = f"{_counted(info.passages, 'passage')} in {info.vector_bytes / 2**20:,.1f} MiB, by {info.model}"
+    lacking = f"; {_counted(info.unembedded, 'document')} yet to be embedded, which index --meaning does"
+    return held + (lacking if info.unembedded else "")
 
 
 def _info_lines(info: Info) -> Iterator[str]:
@@ -67,6 +78,7 @@ def _info_lines(info: Info) -> Iterator[str]:
         "Analyzer": f"{info.analyzer}{', for segmented text' if info.segmented else ''}",
         "Stop words": info.stopwords or "none",
         "Dictionary": _counted(info.dictionary, "word") if info.dictionary else "none",
+        "Meaning": _meaning(info),
         "Checks": f"{info.checks:,}" if info.checks else "none",
         "Fields": ", ".join(f"{name} ({count:,})" for name, count in info.fields.items()) or "none",
         "Made with": ", ".join(f"{name} {version}" for name, version in info.versions.items() if version),
@@ -75,7 +87,8 @@ def _info_lines(info: Info) -> Iterator[str]:
 
 
 def _info_row(info: Info) -> list[Cell]:
-    return [*(getattr(info, name) for name in _FACTS), "\n".join(info.fields), info.checks]
+    facts, later = ([getattr(info, name) for name in names] for names in (_FACTS, _LATER_FACTS))
+    return [*facts, "\n".join(info.fields), *later]
 
 
 def _verdicts(verifications: Iterable[Verification]) -> Iterator[str]:
@@ -103,12 +116,12 @@ CORRECTION: View[Correction] = View(
 )
 CHANGES: View[Changes] = View(
     lambda results: (line for changes in results for line in _change_lines(changes)),
-    ("documents", *_COUNTS, "copies", "renamed", "gone", "pruned"),
+    ("documents", *_COUNTS, "copies", "renamed", "gone", "pruned", "embedded"),
     lambda changes: [_change_row(changes)],
 )
 INFO: View[Info] = View(
     lambda results: (line for info in results for line in _info_lines(info)),
-    (*_FACTS, "fields", "checks"),
+    (*_FACTS, "fields", *_LATER_FACTS),
     lambda info: [_info_row(info)],
 )
 VERIFICATION: View[Verification] = View(

@@ -1,12 +1,25 @@
 """What search needs from a store of documents. A library's snapshot implements it."""
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from wenmai.core.arrays import Flags, Ints
 from wenmai.core.document import Document
 from wenmai.index import CitingWords, Segment
 from wenmai.text.analyzer import Analyzer
+from wenmai.vectors.embeddings import ModelIdentity
+from wenmai.vectors.quantised import QuantisedRows
+
+
+class PassageVectors(NamedTuple):
+    """A row for each passage of the live documents, in the order of their numbers and then of the text."""
+
+    identity: ModelIdentity  # `load_same_model` gives the model, or says why it cannot
+    rows: QuantisedRows
+    documents: Ints  # each row's number
+    starts: Ints
+    ends: Ints
+    lacking: int = 0  # how many live documents are yet to be embedded
 
 
 class Collection(Protocol):
@@ -27,6 +40,10 @@ class Collection(Protocol):
     @property
     def citing(self) -> CitingWords | None:
         """The words that cite its documents, if any do."""
+
+    @property
+    def meaning(self) -> PassageVectors | None:
+        """Its passages' vectors, if it keeps any. The first use reads them all."""
 
     def ids(self, numbers: Sequence[int]) -> list[str]:
         """These documents' ids, in the order given."""

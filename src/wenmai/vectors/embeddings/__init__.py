@@ -10,7 +10,7 @@ import numpy as np
 from wenmai.core.arrays import Floats, divide
 from wenmai.core.callbacks import OnProgress
 from wenmai.core.document import Document
-from wenmai.core.errors import UsageError
+from wenmai.core.errors import UsageError, WenmaiError
 from wenmai.text.analyzer import Analyzer
 
 if TYPE_CHECKING:
@@ -69,6 +69,16 @@ def load_sentence_model(
     from wenmai.vectors.embeddings.sentence_model import SentenceModel
 
     return SentenceModel(_full_name(DEFAULT_MODEL if name is None else name), download, on_progress, threads)
+
+
+def load_same_model(identity: ModelIdentity, threads: int | None = None) -> "SentenceModel":
+    """The very model that made some stored vectors. This never downloads."""
+    if Path(identity.name).is_absolute() and not Path(identity.name).is_dir():
+        raise WenmaiError("library.model_gone", model=identity.name)
+    model = load_sentence_model(identity.name, download=False, threads=threads)
+    if model.identity.digest != identity.digest:
+        raise WenmaiError("library.model_changed", model=identity.name)
+    return model
 
 
 def _full_name(name: str | Path) -> str:

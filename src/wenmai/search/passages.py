@@ -20,11 +20,12 @@ from wenmai.core.document import Document, Role, Span
 from wenmai.index import phrase_tokens
 from wenmai.search.collection import Collection
 from wenmai.search.evidence import Evidence, PassageCounts
+from wenmai.search.marks import Sought, find_marks, merged
 from wenmai.search.matching import POSITION_BITS, Occurrences
 from wenmai.search.query import Need, Query
 from wenmai.search.results import Hit, SnippetPassage
 from wenmai.search.selection import DOCUMENT_WEIGHT, Asked, Binding, FoundPassage, Selection, first_gain
-from wenmai.search.snippets import Sought, find_marks, merged, one_line
+from wenmai.search.snippets import one_line
 from wenmai.search.stretches import Stretches, crowded
 from wenmai.search.windows import Analysed, Windows, analyse
 from wenmai.text.analyzer import Analyzer

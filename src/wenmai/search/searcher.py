@@ -11,6 +11,7 @@ from wenmai.core.errors import UsageError, check_count
 from wenmai.core.messages import Message
 from wenmai.index import Index, phrase_tokens
 from wenmai.search.collection import Collection
+from wenmai.search.marks import Sought, find_marks, merged, sought_characters, sought_words
 from wenmai.search.matching import Occurrences, meeting
 from wenmai.search.passages import PASSAGE_LENGTH, PassageFinder, for_documents, passage_hit
 from wenmai.search.query import Filter, Need, Query, check_query, given_filters, parse, passing, plain
@@ -18,15 +19,7 @@ from wenmai.search.ranking import RankedDocument, Ranking, lift_alike, opening_t
 from wenmai.search.results import Hit, Results, Topic
 from wenmai.search.scorers import DEFAULT, Scorer, bm25, find_scorer
 from wenmai.search.selection import Asked
-from wenmai.search.snippets import (
-    Sought,
-    best_passages,
-    find_marks,
-    merged,
-    one_line,
-    sought_characters,
-    sought_words,
-)
+from wenmai.search.snippets import best_passages, one_line
 from wenmai.search.terms import Terms, query_terms, telling_terms, with_compounds
 from wenmai.vectors.counts import Bag
 
@@ -183,7 +176,7 @@ class Searcher:
         settings: SearchOptions,
     ) -> Results:
         end = settings.offset + n
-        phrases = [clause.text for clause in query.clauses if clause.need is Need.REQUIRED]
+        phrases = [c.text for c in query.clauses if c.need is Need.REQUIRED and c.quoted and not c.in_title]
         if settings.finds_passages:
             length = settings.passage_length or PASSAGE_LENGTH
             asked = Asked(query, terms, ranking, length, explain=settings.explain, collapse=settings.collapse)
@@ -252,8 +245,9 @@ class Searcher:
         return found, copies, topics_of(self._collection, found[:grouped], settings.topics)
 
     def _shown(self, hit: Hit, document: Document, wanted: Sequence[Sought]) -> Hit:
-        passages = best_passages(document, wanted, self._analyzer)
-        in_title = merged(find_marks(self._analyzer.words(hit.title), wanted)) if hit.title else ()
+        marks = find_marks(self._analyzer.words(hit.title), wanted) if hit.title else []
+        passages = best_passages(document, wanted, self._analyzer, {mark.sought for mark in marks})
+        in_title = merged(marks)
         return replace(hit, snippet=one_line(passages), passages=passages, title_highlights=in_title)
 
 

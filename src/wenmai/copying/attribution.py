@@ -20,12 +20,13 @@ from wenmai.text.structure.wording import plain
 
 # Bounded, so that two stray marks cannot quote a chapter. An apostrophe neither opens nor closes.
 _QUOTATION = re.compile(
-    r"""“[^“”]{1,1500}”|「[^「」]{1,1500}」|『[^『』]{1,1500}』|«[^«»]{1,1500}»|„[^„“”]{1,1500}[“”]
+    r"""(?=[“「『«„〝‘"＂'`])(?:  # spares trying each form at every character
+    “[^“”]{1,1500}”|「[^「」]{1,1500}」|『[^『』]{1,1500}』|«[^«»]{1,1500}»|„[^„“”]{1,1500}[“”]
     | 〝[^〝〞〟]{1,1500}[〞〟] | ``[^`]{1,1500}?''
     | (?<![A-Za-z\d])["＂][^\s"＂][^"＂]{0,1500}["＂]
     | (?<![A-Za-z\d])‘[^‘]{1,1500}?’(?![A-Za-z])(?!(?<=s’)\ [a-z][^‘]{0,300}?[^s]’(?![A-Za-z]))
     | (?<![^\s(:：,，\u4e00-\u9fff])'(?!\d\ds?\b|(?:em|tis|til|n)\b)(?=\w)(?:(?!\s').){1,1500}?(?<=\S)'
-      (?![A-Za-z])(?!(?<=s')\ [a-z](?:(?!\s').){0,300}?[^s\s]'(?![A-Za-z]))""",
+      (?![A-Za-z])(?!(?<=s')\ [a-z](?:(?!\s').){0,300}?[^s\s]'(?![A-Za-z])))""",
     re.VERBOSE | re.DOTALL,
 )
 _OPENERS, _CLOSERS = "“「『«„〝‘\"＂'`", "”」』»“〞〟’\"＂'"
@@ -52,14 +53,15 @@ _DATED = rf"{_DATE}(?:[,:;/][^()]{{1,120}})?\)"
 _PAGES = r"\d{1,4}(?:\ ?[-–,]\ ?\d{1,4})?"
 _SEE = r"(?:(?i:see(?:\ also)?|cf\.|e\.g\.,?|qtd\.\ in|(?:as\ )?cited\ in)\ |参?见|转?引自)?"
 _MARK = LazyPattern(
-    rf"""{_NUMBERED}
+    rf"""(?=[\[(\ A-ZÀ-Þvda])(?:  # how each form can start, which spares trying them at every character
+    {_NUMBERED}
     | \({_SEE}(?:{_SURNAME}[^()\d]{{0,60}}?|{_HAN_NAME}|{_TITLE})(?:,\ ?|\ ){_DATED}
     | \({_SEE}《[^《》]{{2,40}}》[^()]{{0,20}}\) | \((?:(?i:ibid)\b|同上)[^()]{{0,15}}\)
     | \({_SEE}(?:(?P<paged>{_SURNAME}){_OTHERS}(?:,\ [A-Z"“][^()\d]{{2,40}}?)?|{_TITLE})
         (?:,?\ (?:pp?|paras?)\.\ ?|\ ){_PAGES}(?:;[^()]{{1,80}})?\)
     | \((?P<han_paged>{_HAN_NAME})[,\ ]\ ?第?{_PAGES}页\)
     | (?<!{_LETTER})(?P<narrated>{_SURNAME}){_OTHERS}(?:等人?)?\ ?\({_DATED}
-    | (?<=[{HAN}]{{2}})(?P<han_narrated>\ ?)\((?!\d+年\)){_DATED}"""
+    | (?<=[{HAN}]{{2}})(?P<han_narrated>\ ?)\((?!\d+年\)){_DATED})"""
 )
 _NAMELESS_MARK = LazyPattern(rf"{_NUMBERED}|{_NOT_A_POWER}(?:{_CALL})")
 _NOTE_CALL = LazyPattern(_CALL)

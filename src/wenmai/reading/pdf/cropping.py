@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import pypdfium2
@@ -27,14 +27,9 @@ class Box(NamedTuple):
 _EVERYWHERE = Box(-math.inf, -math.inf, math.inf, math.inf)
 
 
-def cropped_objects(page: Any) -> set[int]:
-    """The addresses of the text objects in form XObjects that lie wholly outside their clipping paths."""
-    cropped: set[int] = set()
-    for index in range(pdfium.FPDFPage_CountObjects(page)):
-        item = pdfium.FPDFPage_GetObject(page, index)
-        if pdfium.FPDFPageObj_GetType(item) == pdfium.FPDF_PAGEOBJ_FORM:
-            cropped.update(_cropped_in(item, pypdfium2.PdfMatrix(), _EVERYWHERE))
-    return cropped
+def cropped_objects(forms: Iterable[Any]) -> set[int]:
+    """The addresses of the text objects in a page's form XObjects that lie wholly outside their clipping."""
+    return {address for form in forms for address in _cropped_in(form, pypdfium2.PdfMatrix(), _EVERYWHERE)}
 
 
 def _cropped_in(form: Any, outer: Any, visible: Box) -> Iterator[int]:

@@ -13,7 +13,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from statistics import median
 from typing import Any, NamedTuple, TypeVar
@@ -48,6 +48,12 @@ _has_map_error = unchecked(pdfium.FPDFText_HasUnicodeMapError, ctypes.c_int)
 _get_text_object = unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
 _get_origin = unchecked(pdfium.FPDFText_GetCharOrigin, ctypes.c_int)
 _get_loose_box = unchecked(pdfium.FPDFText_GetLooseCharBox, ctypes.c_int)
+_is_generated = unchecked(pdfium.FPDFText_IsGenerated, ctypes.c_int)
+# And for every text object, of which a word may have several.
+_get_matrix = unchecked(pdfium.FPDFText_GetMatrix, ctypes.c_int)
+_get_font_info = unchecked(pdfium.FPDFText_GetFontInfo, ctypes.c_ulong)
+_get_font_size = unchecked(pdfium.FPDFText_GetFontSize, ctypes.c_double)
+_FONT_NAME_BYTES = ctypes.c_ulong(128)
 
 
 class _Style(NamedTuple):
@@ -88,7 +94,7 @@ def _load_page(document: Any, ligatures: Ligatures, annotations: Annotations, in
             left, bottom, right, top = visible = Box(*page.get_bbox())
             layers = Layers(page, visible)
             directions, unmapped, hidden = _read_glyphs(
-                text_page.raw, visible, cropped_objects(page.raw), layers
+                text_page.raw, visible, cropped_objects(layers.forms), layers
             )
             for glyphs in directions.values():
                 ligatures.restore(index, glyphs)
@@ -96,7 +102,7 @@ def _load_page(document: Any, ligatures: Ligatures, annotations: Annotations, in
             turns = max(directions, key=lambda turns: len(directions[turns]), default=0)
             glyphs = directions.pop(turns, [])
             typed = list(_typed(annotations.typed_on(page.raw), visible, turns))
-            pictures = _place_of(layers.pictures, glyphs, turns) if layers.pictures else None
+            pictures = _place_of(around, glyphs, turns) if (around := layers.pictures) else None
             edges = sorted((_upright(left, bottom, turns)[1], _upright(right, top, turns)[1]))
             if _runs_downwards(glyphs):
                 _lay_flat(glyphs)
@@ -154,24 +160,26 @@ def _read_glyphs(
     full_width: list[tuple[int, int | None, Glyph]] = []
     x, y, box = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
     to_x, to_y, to_box = ctypes.byref(x), ctypes.byref(y), ctypes.byref(box)
-    space, unmapped = Space.NONE, 0
+    no_space, guessed, written = Space.NONE, Space.GUESSED, Space.WRITTEN  # an enum is slow to look into
+    space, unmapped = no_space, 0
     page_left, page_bottom, page_right, page_top = visible
+    to_page = ctypes.byref(text_page.contents)  # a pointer would be converted for each call
     for index in range(pdfium.FPDFText_CountChars(text_page)):
-        code = _get_unicode(text_page, index)
+        code = _get_unicode(to_page, index)
         if code in _LINE_END_HYPHENS and pdfium.FPDFText_IsHyphen(text_page, index):
             code = ord("-")
         text = spell(code)
         # For a glyph that its font does not map, pdfium gives the font's own code.
-        is_raw = code != 0x20 and code < 0x3000 and _has_map_error(text_page, index) == 1
+        is_raw = code != 0x20 and code < 0x3000 and _has_map_error(to_page, index) == 1
         if text == " ":
             if not is_raw:
-                guessed = pdfium.FPDFText_IsGenerated(text_page, index)
-                space = max(space, Space.GUESSED if guessed else Space.WRITTEN)
+                if space is not written:
+                    space = guessed if _is_generated(to_page, index) else written
                 continue
             text = UNKNOWN
         if not text:
             continue
-        text_object = _get_text_object(text_page, index)
+        text_object = _get_text_object(to_page, index)
         if text_object in cropped:
             continue
         if text_object in unseen:
@@ -182,8 +190,8 @@ def _read_glyphs(
         if style is None:
             style = styles[text_object] = _style_at(text_page, index)
         size, bold, turns, is_unmapped, font = style
-        _get_origin(text_page, index, to_x, to_y)
-        _get_loose_box(text_page, index, to_box)
+        _get_origin(to_page, index, to_x, to_y)
+        _get_loose_box(to_page, index, to_box)
         if box.right < page_left or box.left > page_right or box.top < page_bottom or box.bottom > page_top:
             if layers.is_off_the_sheet(text_object, box):
                 _count(hidden, latest)
@@ -205,7 +213,7 @@ def _read_glyphs(
         latest = directions[turns]
         latest.append(glyph)
         unmapped += is_unmapped
-        space = Space.NONE
+        space = no_space
     _narrow_false_full_width(text_page, full_width)
     return directions, unmapped, hidden
 
@@ -216,21 +224,29 @@ def _count(hidden: list[Unseen], before: list[Glyph]) -> None:
 
 
 def _style_at(text_page: Any, index: int) -> _Style:
-    matrix, font = pdfium.FS_MATRIX(), ctypes.create_string_buffer(128)
-    pdfium.FPDFText_GetMatrix(text_page, index, matrix)
-    pdfium.FPDFText_GetFontInfo(text_page, index, font, len(font), None)
-    nominal = pdfium.FPDFText_GetFontSize(text_page, index)
-    # The height across the baseline, which a slant that imitates italics does not change.
-    scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1.0)
-    size = abs(nominal) * scale
-    if size < 2:
+    matrix, font = (ctypes.c_float * 6)(), (ctypes.c_char * _FONT_NAME_BYTES.value)()
+    _get_matrix(text_page, index, matrix)
+    _get_font_info(text_page, index, font, _FONT_NAME_BYTES, None)
+    unmapped = _has_map_error(text_page, index) == 1
+    style = _style_of(font.value, _get_font_size(text_page, index), unmapped, bytes(matrix)[:16])
+    if style.size < 2:
         # Bitmap fonts do not report their scale, so their size is measured from what they draw.
-        size = max(size, _drawn_height(text_page, index), 0.1)
-    quarters = math.atan2(matrix.b * nominal, matrix.a * nominal) / (math.pi / 2)
+        return style._replace(size=max(style.size, _drawn_height(text_page, index), 0.1))
+    return style
+
+
+@lru_cache(maxsize=1024)
+def _style_of(font: bytes, nominal: float, unmapped: bool, matrix: bytes) -> _Style:
+    """`matrix` is without its translation, so a page has few styles."""
+    a, b, c, d = struct.unpack("4f", matrix)
+    # The height across the baseline, which a slant that imitates italics does not change.
+    scale = abs(a * d - b * c) / (math.hypot(a, b) or 1.0)
+    quarters = math.atan2(b * nominal, a * nominal) / (math.pi / 2)
     square = math.isfinite(quarters) and abs(quarters - round(quarters)) < 0.1
-    unmapped = pdfium.FPDFText_HasUnicodeMapError(text_page, index) == 1
     turns = round(quarters) % 4 if square else None
-    return _Style(size, bool(_BOLD_FONT.search(font.value)), turns, unmapped, font.value.decode("latin-1"))
+    return _Style(
+        abs(nominal) * scale, bool(_BOLD_FONT.search(font)), turns, unmapped, font.decode("latin-1")
+    )
 
 
 def _drawn_height(text_page: Any, index: int) -> float:

@@ -35,11 +35,13 @@ _FULL_SIZE = 700  # points; the type of a smaller page is enlarged along with it
 _MARGIN = 0.07  # of the page's height, where a picture is a logo or a publisher's stamp
 _MOSTLY, _WHOLLY = 0.5, 0.9  # shares of the page that a scan covers
 
+_Window = tuple[slice, slice]
+
 
 def unchecked(function: Any, result: Any) -> Any:
-    """The same function without ctypes' conversion of its arguments, which takes half of each call's time."""
-    plain = type(function)(ctypes.cast(function, ctypes.c_void_p).value)
-    plain.restype = result
+    """The same function without converting arguments or releasing the GIL, which take most of a call."""
+    plain: Any = ctypes.cast(function, ctypes.PYFUNCTYPE(result))
+    plain.argtypes = None
     return plain
 
 
@@ -68,6 +70,7 @@ class Layers:
         self._unpainted: set[int] = set()
         self._shapes: list[_Item] = []
         self._images: list[_Item] = []
+        self.forms: list[Any] = []  # those on the page itself
         self._count = 0
         self._collect(page.raw, None)
         self._loose = {text.address for text in self._texts if text.scale is None}
@@ -131,11 +134,14 @@ class Layers:
         edges, channels = (ctypes.c_float * 4)(), (ctypes.c_uint * 4)()
         to_edges = [ctypes.byref(edges, 4 * index) for index in range(4)]
         to_channels = [ctypes.byref(channels, 4 * index) for index in range(4)]
+        to_holder = ctypes.byref(holder.contents)
         for index in range(count(holder)):
-            item = ctypes.c_void_p(address := get(holder, index))
+            item = ctypes.c_void_p(address := get(to_holder, index))
             kind = _get_type(item)
             if kind == pdfium.FPDF_PAGEOBJ_FORM:
                 own = _matrix_of(form := ctypes.cast(item, pdfium.FPDF_PAGEOBJECT))
+                if not matrix:
+                    self.forms.append(form)
                 self._collect(form, own.multiply(matrix) if matrix else own)
                 continue
             if not _get_bounds(item, *to_edges):
@@ -217,13 +223,11 @@ class Layers:
             return []
         width, height = self._page.get_size()
         scale = min(_SCALE, math.sqrt(_MOST_PIXELS / max(width * height, 1)))
-        with self.without_text():
-            ground = self._drawn(scale)
-        with self.without_text(but=suspects):
-            shown = self._drawn(scale)
+        size = math.ceil(width * scale), math.ceil(height * scale)
+        windows = [window_of(self._page, Box(*text.box), *size) for text in suspects]
+        ground, shown = (self._drawn(scale, size, windows, texts) for texts in ((), suspects))
         unseen = []
-        for text in suspects:
-            window = window_of(self._page, Box(*text.box), ground.shape[1], ground.shape[0])
+        for text, window in zip(suspects, windows, strict=True):
             under = ground[window]
             if under.size and np.abs(shown[window].astype(np.int16) - under).max() <= FAINT:
                 unseen.append((text, np.ptp(under, axis=(0, 1)).max() > 2 * FAINT))
@@ -240,11 +244,25 @@ class Layers:
         covered = sum(_area(self._visible.overlap(Box(*image.box))) for image in self._images)
         return covered / (_area(self._visible) or 1)
 
-    def _drawn(self, scale: float) -> NDArray[np.uint8]:
-        return np.array(self._page.render(scale, may_draw_forms=False, draw_annots=False).to_numpy()[..., :3])
+    def _drawn(
+        self, scale: float, size: tuple[int, int], windows: Sequence[_Window], texts: Sequence[_Item]
+    ) -> NDArray[np.uint8]:
+        """The page with only these texts. It is left blank beyond the box that holds the windows."""
+        width, height = size
+        pixels = np.zeros((height, width, 3), np.uint8)
+        rows, columns = zip(*windows, strict=True)
+        top, bottom = min(row.start for row in rows), min(height, max(row.stop for row in rows))
+        left, right = min(one.start for one in columns), min(width, max(one.stop for one in columns))
+        if top < bottom and left < right:
+            # In points, which pypdfium2 rounds up to pixels.
+            crop = [(cut - 0.5) / scale for cut in (left, height - bottom, width - right, top)]
+            with self.without_text(but=texts):
+                part = self._page.render(scale, crop=crop, may_draw_forms=False, draw_annots=False)
+            pixels[top:bottom, left:right] = part.to_numpy()[..., :3]
+        return pixels
 
 
-def window_of(page: Any, box: Box, width: int, height: int) -> tuple[slice, slice]:
+def window_of(page: Any, box: Box, width: int, height: int) -> _Window:
     """The rows and columns that a box covers, when its page is drawn at this size."""
     x, y, corners = ctypes.c_int(), ctypes.c_int(), []
     for corner in (box[:2], box[2:]):

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import zipfile
 from pathlib import Path
 
@@ -88,6 +89,7 @@ def test_rows_that_are_taken_for_the_submissions_are_named_once(shell, ids, inpu
     shell.file("class.csv", f"id,author,text\n{ids[0]},Ann,{STRAW}\n{ids[1]},Bob,{BRIDGE}\n")
     shell.file("other.csv", f"id,text\n7,{FERRY}\n")
     shell.run("index", "library", "class.csv")
+    os.utime("class.csv", (0, 86_400))  # saved since, so that only the authors tell
     against = [word for name in archive for word in ("--against", name)]
     result = shell.run("check", *inputs, *against, "--format", "jsonl")
     first, second, *_ = map(json.loads, result.stdout.splitlines())

@@ -16,8 +16,10 @@ from wenmai.core.document import Document
 from wenmai.core.errors import UsageError
 from wenmai.core.messages import Message
 from wenmai.reading.tables.names import plain_name
-from wenmai.similarity.corpus import keeps_own_words, words_of
+from wenmai.similarity.corpus import keeps_own_words, untagged, words_of
 from wenmai.similarity.features import character_counts
+from wenmai.similarity.groups.naming import opening, titled
+from wenmai.similarity.meaning import Meanings
 from wenmai.text.analyzer import STOP, Analyzer
 from wenmai.text.batch import JoinedWords
 from wenmai.text.documents import as_document
@@ -34,6 +36,7 @@ METHODS = ("linear", "centroid")
 # Starts a stop word among a bag's terms. "not" and "why" tell classes apart, but are no evidence alone.
 STOP_MARK = "\0"
 _CHARACTER_WEIGHT = 0.6
+_MEANING_WEIGHT = 1.0
 _BATCH = 2000
 _MOST_NAMED = 20
 
@@ -58,18 +61,29 @@ class Example(NamedTuple):
     bag: Bag
     label: str | None  # from a field
     path: str | None  # whose folder gives the label if no field does
+    text: str  # what a model is to read of it, if there is one
 
 
-def as_example(analyzer: Analyzer, label_field: str | None, document: Document) -> Example:
+def as_example(analyzer: Analyzer, label_field: str | None, meaning: bool, document: Document) -> Example:
     path = None if label_field else path_of(document)
-    return Example(document.id, counted(analyzer, document), field_label(document, label_field), path)
+    text = for_a_model(analyzer, document) if meaning else ""
+    return Example(document.id, counted(analyzer, document), field_label(document, label_field), path, text)
+
+
+def for_a_model(analyzer: Analyzer, document: Document) -> str:
+    """The title and the opening say what class a text is of, and a model takes long to read more."""
+    return titled(opening(document if analyzer.segmented else untagged(document)))
 
 
 class Classifier:
     """A model learned from examples. `on_notice` is told of those that could not be used."""
 
     def __init__(
-        self, examples: Sequence[Example], method: str, on_notice: Callable[[Message], None]
+        self,
+        examples: Sequence[Example],
+        method: str,
+        on_notice: Callable[[Message], None],
+        meanings: Meanings | None = None,
     ) -> None:
         # A row that lacks the field which its table's other rows have is unlabelled, whatever its folder.
         with_fields = {example.path for example in examples if example.label is not None}
@@ -84,7 +98,7 @@ class Classifier:
             elif not example.bag.joined_terms:
                 wordless.append(example.id)
             else:
-                usable.append((example.bag, label))
+                usable.append((example, label))
         for code, ids in (("groups.unlabelled_examples", unlabelled), ("groups.wordless_examples", wordless)):
             if ids:
                 on_notice(Message(code, ids=listed(ids)))
@@ -95,13 +109,17 @@ class Classifier:
             raise UsageError("groups.one_class", label=self.labels[0])
         numbers = {label: number for number, label in enumerate(self.labels)}
         classes = np.array([numbers[label] for _, label in usable])
-        self._model = Model([bag for bag, _ in usable], classes, method)
+        self._meanings = meanings
+        vectors = meanings.of([example.text for example, _ in usable]) if meanings else None
+        self._model = Model([example.bag for example, _ in usable], classes, method, vectors)
 
-    def label(self, documents: Iterable[tuple[str, Bag]]) -> Iterator[Classification]:
+    def label(self, documents: Iterable[tuple[str, Bag, str]]) -> Iterator[Classification]:
+        """Each comes as its id, its words and what a model is to read of it."""
         remaining = iter(documents)
         while batch := list(islice(remaining, _BATCH)):
-            classes, scores = self._model.predict([bag for _, bag in batch])
-            for (name, _), best, score in zip(batch, classes.tolist(), scores.tolist(), strict=True):
+            ids, bags, texts = zip(*batch, strict=True)
+            classes, scores = self._model.predict(bags, self._meanings.of(texts) if self._meanings else None)
+            for name, best, score in zip(ids, classes.tolist(), scores.tolist(), strict=True):
                 yield Classification(name, None if best < 0 else self.labels[best], round(score, 6))
 
 
@@ -220,22 +238,24 @@ class _Weighting:
 
 
 class Model:
-    """A weight for each class and feature. The features are words and their Han characters."""
+    """A weight for each class and feature. The features are words, their Han characters and any meaning."""
 
-    def __init__(self, bags: Sequence[Bag], classes: Ints, method: str) -> None:
+    def __init__(
+        self, bags: Sequence[Bag], classes: Ints, method: str, meanings: Floats | None = None
+    ) -> None:
         counts = TermMatrix.of_bags(bags)
         self._words, self._characters = _Weighting(counts), _Weighting(character_counts(counts))
         self._evidence = np.array([not term.startswith(STOP_MARK) for term in counts.terms], np.bool_)
         self._linear = method == "linear"
-        vectors, _ = self._vectors(counts)
+        vectors, _ = self._vectors(counts, meanings)
         if self._linear:
             self._weights, self._intercepts = _support_vector_weights(vectors.to_sparse(), classes)
         else:
             self._centroids = vectors.centroids(classes).to_sparse()
 
-    def predict(self, bags: Sequence[Bag]) -> tuple[Ints, Floats]:
-        """Each document's class and score; -1 and 0 for one that shares no word with any example."""
-        vectors, known = self._vectors(TermMatrix.of_bags(bags))
+    def predict(self, bags: Sequence[Bag], meanings: Floats | None = None) -> tuple[Ints, Floats]:
+        """Each document's class and score; -1 and 0 for one with no meaning and no example's word."""
+        vectors, known = self._vectors(TermMatrix.of_bags(bags), meanings)
         if self._linear:
             values = np.stack([vectors.times(row) for row in self._weights], axis=1) + self._intercepts
             second, best = np.sort(values, axis=1)[:, -2:].T
@@ -245,10 +265,15 @@ class Model:
             scores = values.max(axis=1)
         return np.where(known, values.argmax(axis=1), -1), np.where(known, scores, 0)
 
-    def _vectors(self, counts: TermMatrix) -> tuple[TermMatrix, Flags]:
+    def _vectors(self, counts: TermMatrix, meanings: Floats | None) -> tuple[TermMatrix, Flags]:
         words, characters = self._words.apply(counts), self._characters.apply(character_counts(counts))
         known = sums_by(words.rows, self._evidence[words.columns], words.size) > 0
-        return words.beside(characters, _CHARACTER_WEIGHT).unit_rows(), known
+        vectors = words.beside(characters, _CHARACTER_WEIGHT).unit_rows()
+        if meanings is None:
+            return vectors, known
+        rows, columns = np.nonzero(meanings)
+        dense = TermMatrix(len(meanings), [""] * meanings.shape[1], rows, columns, meanings[rows, columns])
+        return vectors.beside(dense, _MEANING_WEIGHT).unit_rows(), known | meanings.any(axis=1)
 
 
 def _support_vector_weights(rows: SparseRows, classes: Ints) -> tuple[Floats, Floats]:

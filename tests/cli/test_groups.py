@@ -76,3 +76,10 @@ def test_labels_from_a_field(shell):
     )
     assert [record["label"] for record in shell.records(*call, "--label-field", "stars")] == ["1", None]
     assert "no example has a label" in shell.run(*call).stderr
+
+
+def test_meaning_groups_a_translation_but_drops_nothing(shell, tiny_model):
+    corpus = shell.table("news.jsonl", [{"text": "Owls hunt mice"}, {"text": "猫头鹰捕食老鼠"}])
+    options = ("group", corpus, "--duplicates", "--model", tiny_model)
+    assert [record["ids"] for record in shell.records(*options)] == [["1", "2"]]
+    assert "does not go with --meaning" in shell.run(*options, "--write-unique", "out.csv").stderr

@@ -97,7 +97,7 @@ def test_a_bad_row_is_named_and_the_rest_are_compared(shell):
     table = shell.table("p.jsonl", [{"a": "owl"}, {"a": "bat", "b": "bat"}])
     result = shell.run("compare", "--pairs", table, "--format", "csv")
     assert (result.exit_code, "row 1" in result.stderr) == (1, True)
-    assert result.stdout.splitlines()[1:] == ["2,1.0,bat 1.0,"]
+    assert result.stdout.splitlines()[1:] == ["2,1.0,bat 1.0,,"]
 
 
 @pytest.mark.parametrize(

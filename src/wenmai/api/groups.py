@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from wenmai.api.inputs import ReadOptions, Text, Texts, analyzer_for, as_reader, paths_of
@@ -11,7 +12,7 @@ from wenmai.api.results import ResultList, preview
 from wenmai.api.work import Work
 from wenmai.classification import METHODS as METHODS
 from wenmai.classification import Classification as Classification
-from wenmai.classification import Classifier, as_example, counted_together, listed
+from wenmai.classification import Classifier, as_example, counted_together, for_a_model, listed
 from wenmai.core.callbacks import OnError, OnNotice, OnProgress
 from wenmai.core.display import Displayed
 from wenmai.core.document import Document
@@ -20,15 +21,18 @@ from wenmai.core.messages import Message
 from wenmai.reading.remainder import remaining_rows
 from wenmai.reading.sources import STANDARD_INPUT, Input
 from wenmai.runtime.parallel import Batched, Jobs
+from wenmai.similarity.groups import reworded
 from wenmai.similarity.groups.duplicates import THRESHOLD as THRESHOLD
 from wenmai.similarity.groups.grouping import Described, Grouper
 from wenmai.similarity.groups.grouping import Group as Group
 from wenmai.similarity.groups.unique import Dropped as Dropped
 from wenmai.similarity.groups.unique import exact_copies, near_copies
+from wenmai.similarity.meaning import Meanings
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.documents import as_document, checked, checked_each
 from wenmai.vectors.counts import Bag
 
+MEANING_THRESHOLD = reworded.THRESHOLD
 Examples: TypeAlias = (
     "Mapping[Any, Text | Texts] | Iterable[Document | tuple[str | Document, object]] | Texts"
 )
@@ -83,6 +87,8 @@ def group(
     threshold: float | None = None,
     ignore_facts: bool = False,
     keywords: int = 5,
+    meaning: bool = False,
+    model: str | Path | None = None,
     analyzer: Analyzer | None = None,
     jobs: Jobs = 1,
     on_error: OnError = None,
@@ -94,14 +100,21 @@ def group(
     `threshold` (0.8) is the share of their runs of three words or Han characters that duplicates have in
     common. Texts that differ in a figure or a name are not duplicates, unless `ignore_facts`.
 
+    With `meaning` or a `model`, rewordings and translations group together too, and `threshold` (0.9) is the
+    least cosine of two such duplicates.
+
     >>> texts = {"a": "Reset my password", "b": "The battery drains", "c": "Please reset my password!"}
     >>> [found.ids for found in wenmai.group(texts, duplicates=True)]
     [('a', 'c')]
     >>> [sorted(found.ids) for found in wenmai.group(texts, topics=2)]
     [['a', 'c'], ['b']]
     """
-    grouper = Grouper(topics, duplicates, threshold, ignore_facts, keywords, analyzer_for(analyzer, texts))
-    return _grouped(texts, grouper, Work(on_error, on_notice, on_progress, jobs), keep_documents=False)[0]
+    analyzer, meaning = analyzer_for(analyzer, texts), meaning or model is not None
+    grouper = Grouper(topics, duplicates, threshold, ignore_facts, keywords, analyzer, meaning)
+    meanings = Meanings(model, analyzer, on_progress) if meaning else None
+    return _grouped(
+        texts, grouper, Work(on_error, on_notice, on_progress, jobs), meanings, keep_documents=False
+    )[0]
 
 
 def drop_duplicates(
@@ -142,7 +155,7 @@ def drop_duplicates(
 
 
 def _grouped(
-    texts: Texts, grouper: Grouper, work: Work, *, keep_documents: bool
+    texts: Texts, grouper: Grouper, work: Work, meanings: Meanings | None = None, *, keep_documents: bool
 ) -> tuple[Groups, list[Document]]:
     previews: dict[str, str] = {}
     documents: list[Document] = []
@@ -157,7 +170,7 @@ def _grouped(
             yield each
 
     paths = paths_of(texts)
-    groups = Groups(grouper.groups(described(), work.jobs), paths, grouper.duplicates, previews)
+    groups = Groups(grouper.groups(described(), work.jobs, meanings), paths, grouper.duplicates, previews)
     if len(previews) == 1:
         work.notify(Message("groups.one_document"))
     elif previews and grouper.duplicates and not groups:
@@ -182,6 +195,8 @@ def classify(
     *,
     method: str = "linear",
     label_field: str | None = None,
+    meaning: bool = False,
+    model: str | Path | None = None,
     analyzer: Analyzer | None = None,
     jobs: Jobs = 1,
     on_error: OnError = None,
@@ -192,7 +207,8 @@ def classify(
 
     `examples` is a dict from each label to its texts, a list of (text, label) pairs, or documents: a frame,
     a Path, `read(…)` or a Library. A document's label is its `label_field`, which is usually found by its
-    name, or else its subfolder. A text that shares no word with any example gets the label None.
+    name, or else its subfolder. A text that shares no word with any example gets the label None. With
+    `meaning` or a `model` none need be shared, and examples in one language label texts in the other.
 
     >>> examples = {"account": ["Reset my password"], "hardware": ["The battery drains"]}
     >>> [found.label for found in wenmai.classify(["I forgot my password"], examples)]
@@ -208,14 +224,15 @@ def classify(
         texts, examples = _listed_once(texts, examples)
     may_be_used_up = _is_one_shot(texts) and not all(isinstance(c, list | tuple | str) for c in collections)
     # Set up first, since reading the examples may leave a `read(…)` that both share half read.
-    counted = work.each(Batched(partial(_count, analyzer)), texts, "groups.classifying")
-    classifier = _trained(examples, method, label_field, analyzer, work)
+    meanings = Meanings(model, analyzer, on_progress) if meaning or model is not None else None
+    counted = work.each(Batched(partial(_count, analyzer, bool(meanings))), texts, "groups.classifying")
+    classifier = _trained(examples, method, label_field, analyzer, work, meanings)
     previews: dict[str, str] = {}
 
-    def bags() -> Iterator[tuple[str, Bag]]:
-        for id, shown, bag in counted:
+    def bags() -> Iterator[tuple[str, Bag, str]]:
+        for id, shown, bag, text in counted:
             previews[id] = shown
-            yield id, bag
+            yield id, bag, text
 
     results = Classifications(classifier.label(bags()), paths, previews)
     if may_be_used_up and not results:
@@ -237,13 +254,17 @@ def _listed_once(texts: Any, examples: Examples) -> tuple[Texts, Examples]:
     return items, items
 
 
-def _trained(examples: Any, method: str, field: str | None, analyzer: Analyzer, work: Work) -> Classifier:
+def _trained(
+    examples: Any, method: str, field: str | None, analyzer: Analyzer, work: Work, meanings: Meanings | None
+) -> Classifier:
     reader = None if isinstance(examples, Mapping) else as_reader(examples)
     documents = reader or _labelled(examples, field, work)
-    read = list(work.each(partial(as_example, analyzer, field), documents, "groups.reading_examples"))
+    read = list(
+        work.each(partial(as_example, analyzer, field, bool(meanings)), documents, "groups.reading_examples")
+    )
     if reader and not read:
         raise WenmaiError("groups.no_example_read")
-    return Classifier(read, method, work.notify)
+    return Classifier(read, method, work.notify, meanings)
 
 
 def _labelled(examples: Any, field: str | None, work: Work) -> Iterator[Document]:
@@ -267,6 +288,11 @@ def _one_class(texts: Any, work: Work) -> Iterable[str | Document]:
     )
 
 
-def _count(analyzer: Analyzer, documents: Sequence[Document]) -> list[tuple[str, str, Bag]]:
+def _count(
+    analyzer: Analyzer, meaning: bool, documents: Sequence[Document]
+) -> list[tuple[str, str, Bag, str]]:
     bags = counted_together(analyzer, documents)
-    return [(document.id, preview(document), bag) for document, bag in zip(documents, bags, strict=True)]
+    return [
+        (d.id, preview(d), bag, for_a_model(analyzer, d) if meaning else "")
+        for d, bag in zip(documents, bags, strict=True)
+    ]

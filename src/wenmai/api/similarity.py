@@ -107,7 +107,9 @@ def similar(
 
     `measure` is a name such as "cosine" or "bm25", or a function from a `Corpus` to `Scores`. `classic`
     chooses the textbook pipeline, `weighting` gives SMART letters, and `min_df` and `max_df` bound the
-    documents that a word is in. `dimensions` is for "lsi" and `model` for "embedding".
+    documents that a word is in. `dimensions` is for "lsi". `meaning` joins a model's cosine to that of the
+    words, so that rewordings and translations match; it downloads the default model once, unless `model`
+    names another. The measure "embedding" is the model's cosine alone.
 
     `texts` may instead be what `vectorize` gave or wrote, whose inner products are then the scores.
     `vectors` says so of a file that cannot be recognised, such as a pipe.
@@ -175,7 +177,15 @@ def pairs_among(
     if renamed:
         sides = sides._replace(ids=list(map(renamed.get, origins, sides.ids)))
     has_pair = len(sides.ids) > 1 and len(sides.queries) and len(sides.targets)
-    return _listed(method.scores(corpus) if has_pair else None, sides, previews, method, wanted, work, paths)
+    return _listed(
+        method.scores(corpus, work.on_progress) if has_pair else None,
+        sides,
+        previews,
+        method,
+        wanted,
+        work,
+        paths,
+    )
 
 
 def _origin_and_name(path: Input) -> tuple[str, str]:
@@ -259,9 +269,7 @@ def compare_each(
             else:
                 yield pair
 
-    found = comparisons(
-        readable(), method, analyzer_for(analyzer), jobs, work.progress("similarity.comparing")
-    )
+    found = comparisons(readable(), method, analyzer_for(analyzer), jobs, work.on_progress)
     return ResultStream(found, paths_of(pairs))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from wenmai.api import groups as api
-from wenmai.cli.options import COUNT, job
+from wenmai.cli.options import COUNT, MEANING, MODEL, job
 from wenmai.cli.run import Run
 from wenmai.output.destination import check_not_an_input
 from wenmai.output.groups import (
@@ -27,7 +27,7 @@ from wenmai.output.groups import (
     type=float,
     metavar="SHARE",
     help=f"The share of their runs of three words or Han characters that duplicates have in common.  "
-    f"[default: {api.THRESHOLD}]",
+    f"[default: {api.THRESHOLD}]  With --meaning, their least cosine.  [default: {api.MEANING_THRESHOLD}]",
 )
 @click.option("--ignore-facts", is_flag=True, help="Let duplicates differ in their figures and names.")
 @click.option(
@@ -39,6 +39,8 @@ from wenmai.output.groups import (
 )
 @click.option("-n", "keywords", type=COUNT, metavar="N", default=5, help="Keywords of a group.  [default: 5]")
 @click.option("--all", "every", is_flag=True, help="Show all of a topic's documents, as other formats do.")
+@MEANING
+@MODEL
 @job()
 def group(
     run: Run, topics: int | None, duplicates: bool, unique: Path | None, every: bool, **options: Any
@@ -53,6 +55,10 @@ def group(
     if unique:
         if topics or not duplicates:
             raise click.UsageError("--write-unique goes with --duplicates, and not with --topics")
+        if options.pop("meaning") | bool(options.pop("model")):
+            raise click.UsageError(
+                "--write-unique does not go with --meaning: read those groups before you drop any"
+            )
         if run.output and run.output.resolve() == unique.resolve():
             raise click.UsageError("-o and --write-unique must name different files")
         check_not_an_input(unique, [*run.inputs, *run.other_inputs])
@@ -92,6 +98,8 @@ def _write_unique(run: Run, path: Path, options: dict[str, Any]) -> api.Groups:
 @click.option(
     "--method", type=click.Choice(api.METHODS), default="linear", help="The model.  [default: linear]"
 )
+@MEANING
+@MODEL
 @job()
 def classify(run: Run, examples: tuple[str, ...], **options: Any) -> None:
     """Label documents from labelled examples.

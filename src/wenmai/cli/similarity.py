@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from wenmai.api import similarity, stages
-from wenmai.cli.options import COUNT, Decorator, job, with_options
+from wenmai.cli.options import COUNT, MEANING, Decorator, job, with_options
 from wenmai.cli.run import Run
 from wenmai.output.similarity import comparisons_view, pairs_view
 from wenmai.output.stages import CORPUS_VIEW, MATRIX_VIEW, POSTINGS_VIEW, TERMS_VIEW, VECTORS_VIEW
@@ -47,10 +47,11 @@ MEASURING: list[Decorator] = [
     click.option(
         "--dimensions", type=COUNT, metavar="N", help=f"For lsi.  [default: {similarity.DIMENSIONS}]"
     ),
+    MEANING,
     click.option(
         "--model",
         metavar="NAME|PATH",
-        help="For embedding: a word2vec file or a sentence-transformers model.",
+        help="A sentence-transformers model or a word2vec file. Implies --meaning, but for embedding.",
     ),
 ]
 _FILES = click.argument("inputs", metavar="[A B]", nargs=-1, type=click.Path(allow_dash=True, readable=False))
@@ -80,6 +81,7 @@ def similar(run: Run, n: int | None, every: bool, against: Sequence[str], **opti
     Examples:
       wenmai similar essays/
       wenmai similar new.txt --against answered.txt --lines -n 3 -o pairs.xlsx
+      wenmai similar new.txt --against answered.txt --lines -n 1 --meaning
       wenmai similar corpus.txt --lines --segmented --classic --all --format pairs
       wenmai similar essays/ --all -o heat-map.html
     """

@@ -107,7 +107,7 @@ PAIR_VIEW: View[Pair] = View(
 def comparisons_view(*, several: bool) -> View[Comparison]:
     return View(
         readable=_each_on_a_line if several else _in_detail,
-        columns=("id", "score", "terms", "reverse"),
+        columns=("id", "score", "terms", "reverse", "meaning"),
         rows=_rows,
     )
 
@@ -118,7 +118,7 @@ def _name(term: SharedTerm) -> str:
 
 def _rows(found: Comparison) -> list[list[Cell]]:
     terms = "; ".join(f"{_name(term)} {term.score}" for term in found.terms)
-    return [[found.id, found.score, terms, found.reverse]]
+    return [[found.id, found.score, terms, found.reverse, found.meaning]]
 
 
 def _each_on_a_line(comparisons: Iterable[Comparison]) -> Iterator[str]:
@@ -134,6 +134,8 @@ def _in_detail(comparisons: Iterable[Comparison]) -> Iterator[str]:
         yield Heading(f"Score: {found.score:.4f}")
         if found.reverse is not None:
             yield f"With B as the query: {found.reverse:.4f}"
+        if found.meaning is not None:
+            yield f"From meaning: {found.meaning:.4f}"
         yield from _parts("Shared word", [term for term in found.terms if not term.within])
         yield from _parts("Character of different words", [term for term in found.terms if term.within])
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, compress, islice
 from os import PathLike
@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wenmai.core.arrays import SCORE_DECIMALS
+from wenmai.core.callbacks import Callbacks, OnProgress
 from wenmai.core.display import Displayed
 from wenmai.core.document import Document
 from wenmai.core.errors import ReadError, UsageError
@@ -23,7 +25,7 @@ from wenmai.similarity.corpus import CorpusEntry, entry_of, first_spellings, gat
 from wenmai.similarity.features import CHARACTER_MARK
 from wenmai.similarity.measures import Method
 from wenmai.similarity.pairs import rounded
-from wenmai.similarity.scores import Report, Scores, checked_scores
+from wenmai.similarity.scores import Scores, checked_scores
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.cutting import find_tag_side
 
@@ -49,6 +51,8 @@ class Comparison(Displayed):
     terms: tuple[SharedTerm, ...]
     # For a measure with a direction, the score with `b` as the query.
     reverse: float | None = None
+    # With `meaning`, the part of the score that no shared word accounts for.
+    meaning: float | None = None
 
 
 class TextPair(NamedTuple):
@@ -62,9 +66,10 @@ def comparisons(
     method: Method,
     analyzer: Analyzer,
     jobs: Jobs,
-    report: Report = lambda share: None,
+    on_progress: OnProgress = None,
 ) -> Iterator[Comparison]:
     """The texts of all the pairs are the corpus. A pair with a blank text scores 0."""
+    report = Callbacks(on_progress=on_progress).progress("similarity.comparing")
     job = partial(_counted_pair, analyzer, method.classic, method.needs_text)
     prepared = list(
         map_in_order(job, pairs, jobs=jobs, weight=lambda pair: len(pair.a.text) + len(pair.b.text))
@@ -74,7 +79,7 @@ def comparisons(
     complete = present[::2] & present[1::2]
     found: Iterator[Comparison] = iter(())
     if complete.any():
-        scores = method.scores(gather(entries, None, analyzer)[0])
+        scores = method.scores(gather(entries, None, analyzer)[0], on_progress)
         a, b = (present.cumsum() - 1).reshape(-1, 2)[complete].T
         forward = rounded(checked_scores(scores, a, b)).tolist()
         reverse = [None] * len(a)
@@ -88,10 +93,16 @@ def comparisons(
 
     def in_order() -> Iterator[Comparison]:
         for done, (pair, is_complete) in enumerate(zip(prepared, complete, strict=True), 1):
-            yield next(found) if is_complete else Comparison(pair.id, 0.0, ())
+            result = next(found) if is_complete else Comparison(pair.id, 0.0, ())
+            yield _with_meaning(result) if method.joins_meaning else result
             report(done / len(prepared))
 
     return in_order()
+
+
+def _with_meaning(found: Comparison) -> Comparison:
+    rest = found.score - sum(term.score for term in found.terms)
+    return replace(found, meaning=max(0.0, round(rest, SCORE_DECIMALS)))
 
 
 # A `SharedTerm`'s text and `within`.

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wenmai.core.arrays import Ints
+from wenmai.core.callbacks import OnProgress
 from wenmai.core.document import Document, Origin, TagSide
 from wenmai.reading.ids import with_its_file
 from wenmai.text.analyzer import STOP, Analyzer, Words, number
@@ -36,6 +37,7 @@ class Corpus:
     counts: TermMatrix
     texts: Sequence[str]  # empty for the built-in measures that need only counts
     analyzer: Analyzer
+    on_progress: OnProgress = None  # for a measure that takes long to prepare
 
 
 class CorpusEntry(NamedTuple):

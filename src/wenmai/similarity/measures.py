@@ -3,17 +3,20 @@
 import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TypedDict
 
 import numpy as np
 
 from wenmai.core import limits
 from wenmai.core.arrays import Floats, Ints
+from wenmai.core.callbacks import OnProgress
 from wenmai.core.errors import LimitError, UsageError, check_choice, check_count
 from wenmai.core.messages import Message
 from wenmai.runtime.parallel import Jobs, worker_count
 from wenmai.similarity.corpus import Corpus
 from wenmai.similarity.features import DIMENSIONS, counts_and_idf, default_weights, latent_vectors
+from wenmai.similarity.meaning import Meanings, WordsAndMeaning
 from wenmai.similarity.scores import Blocks, Cosines, InnerProducts, Measure, Ratios, Scores, batches
 from wenmai.text.folding import fold_text
 from wenmai.text.scripts import HAN
@@ -42,7 +45,8 @@ class MeasureOptions(WeightOptions, total=False):
 
     measure: str | Measure | None
     dimensions: int | None
-    model: str | None
+    meaning: bool
+    model: str | Path | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +59,8 @@ class Method:
     min_df: float | None = None
     max_df: float | None = None
     dimensions: int | None = None
-    model: str | None = None
+    meaning: bool = False
+    model: str | Path | None = None
 
     def __post_init__(self) -> None:
         if not (self.measure is None or callable(self.measure)):
@@ -67,9 +72,9 @@ class Method:
         check_count("dimensions", self.dimensions)
         if self.dimensions is not None and self.measure != "lsi":
             raise UsageError("similarity.dimensions_alone")
-        if self.model is not None and self.measure != "embedding":
-            raise UsageError("similarity.model_alone")
-        if self.model is None and self.measure == "embedding":
+        if self.joins_meaning and (self.measure or ("dot" if self.weighting else "cosine")) != "cosine":
+            raise UsageError("similarity.meaning_alone")
+        if self.measure == "embedding" and self.model is None and not self.meaning:
             raise UsageError("similarity.needs_model")
         check_bounds(self.min_df or 0, self.max_df)
         if self.selects and self.measure in TEXT_MEASURES:
@@ -80,11 +85,17 @@ class Method:
         return self.classic or self.min_df is not None or self.max_df is not None
 
     @property
-    def needs_text(self) -> bool:
-        return callable(self.measure) or self.measure in TEXT_MEASURES
+    def joins_meaning(self) -> bool:
+        return (self.meaning or self.model is not None) and self.measure != "embedding"
 
-    def scores(self, corpus: Corpus) -> Scores:
-        corpus = self._after_selection(corpus)
+    @property
+    def needs_text(self) -> bool:
+        return callable(self.measure) or self.measure in TEXT_MEASURES or self.joins_meaning
+
+    def scores(self, corpus: Corpus, on_progress: OnProgress = None) -> Scores:
+        corpus = replace(self._after_selection(corpus), on_progress=on_progress)
+        if self.joins_meaning:
+            return WordsAndMeaning(_cosine(corpus, self), _meanings(corpus, self), corpus.texts)
         if not callable(self.measure):
             return MEASURES[self.measure or ("dot" if self.weighting else "cosine")](corpus, self)
         if not isinstance(scores := self.measure(corpus), Scores):
@@ -182,9 +193,11 @@ def _lsi(corpus: Corpus, method: Method) -> Scores:
 
 
 def _embedding(corpus: Corpus, method: Method) -> Scores:
-    from wenmai.vectors.embeddings import load_model
+    return Cosines(_meanings(corpus, method))
 
-    return Cosines(load_model(str(method.model)).embed(corpus.texts, corpus.analyzer))
+
+def _meanings(corpus: Corpus, method: Method) -> Floats:
+    return Meanings(method.model, corpus.analyzer, corpus.on_progress).of(corpus.texts)
 
 
 def _lcs(corpus: Corpus, method: Method) -> Scores:

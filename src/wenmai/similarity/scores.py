@@ -210,9 +210,13 @@ class Cosines(Scores):
         return products.round(_DENSE_DECIMALS)
 
     def blocks(self, queries: Ints, targets: Ints, jobs: Jobs) -> Blocks:
+        cosines = self.against(targets)
+        return ((first, cosines(some)) for first, some in batches(queries, len(targets)))
+
+    def against(self, targets: Ints) -> Callable[[Ints], Floats]:
+        """What gives the scores of some queries by all the targets."""
         columns = self._vectors[targets].T
-        for first, some in batches(queries, len(targets)):
-            yield first, (self._vectors[some] @ columns).round(_DENSE_DECIMALS)
+        return lambda queries: (self._vectors[queries] @ columns).round(_DENSE_DECIMALS)
 
     def surplus_copies(self, targets: Ints, k: int) -> Flags:
         return surplus_vectors(self._vectors[targets].round(_COPY_DECIMALS), k + 1)

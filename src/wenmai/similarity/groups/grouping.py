@@ -11,10 +11,12 @@ from wenmai.core.messages import Message
 from wenmai.keywords.extractor import Extractor
 from wenmai.runtime.parallel import Jobs
 from wenmai.similarity.corpus import entries_of, untagged
+from wenmai.similarity.groups import reworded
 from wenmai.similarity.groups.duplicates import THRESHOLD, check_threshold, find_originals
 from wenmai.similarity.groups.fingerprints import Fingerprint, fingerprint
-from wenmai.similarity.groups.naming import name_topics, opening
-from wenmai.similarity.groups.topics import check_topics, find_topics
+from wenmai.similarity.groups.naming import name_topics, opening, titled
+from wenmai.similarity.groups.topics import check_topics, find_topics, topics_by_meaning
+from wenmai.similarity.meaning import Meanings, chinese_shares
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.wraps import unwrap
 from wenmai.vectors.counts import Bag, count_terms
@@ -27,7 +29,7 @@ class Group:
     group: int  # from 1; 0 for documents that fit no topic
     ids: tuple[str, ...]  # a topic's most typical first; duplicates in input order, so the first is kept
     keywords: tuple[str, ...]
-    scores: tuple[float, ...] | None = None  # for duplicates: each one's overlap with the first
+    scores: tuple[float, ...] | None = None  # for duplicates: each one's overlap or cosine with the first
     reason: Message | None = None  # for group 0: why its documents fit no topic
 
 
@@ -37,6 +39,7 @@ class Described(NamedTuple):
     id: str
     opening: Document
     content: Bag | Fingerprint
+    text: str = ""  # what a model is to read of it
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +52,7 @@ class Grouper:
     ignore_facts: bool
     keywords: int
     analyzer: Analyzer
+    meaning: bool = False
 
     def __post_init__(self) -> None:
         if self.duplicates == (self.topics is not None):
@@ -67,19 +71,33 @@ class Grouper:
             if self.duplicates
             else _bags(self.analyzer, documents)
         )
-        return [
-            Described(d.id, opening(d if self.analyzer.segmented else untagged(d)), content)
-            for d, content in zip(documents, contents, strict=True)
-        ]
+        return list(map(self._described, documents, contents))
 
-    def groups(self, documents: Iterable[Described], jobs: Jobs) -> list[Group]:
+    def _described(self, document: Document, content: Bag | Fingerprint) -> Described:
+        plain = document if self.analyzer.segmented else untagged(document)
+        start = opening(plain)
+        text = (plain.text if self.duplicates else titled(start)) if self.meaning else ""
+        return Described(document.id, start, content, text)
+
+    def groups(
+        self, documents: Iterable[Described], jobs: Jobs, meanings: Meanings | None = None
+    ) -> list[Group]:
+        """`meanings` must be given if `meaning` is set."""
         if self.topics is None:
-            return list(self._duplicates([d for d in documents if d.opening.text.strip()], jobs))
-        return list(self._topics(documents, self.topics, jobs))
+            return list(self._duplicates([d for d in documents if d.opening.text.strip()], jobs, meanings))
+        return list(self._topics(documents, self.topics, jobs, meanings))
 
-    def _duplicates(self, documents: list[Described], jobs: Jobs) -> Iterator[Group]:
+    def _duplicates(
+        self, documents: list[Described], jobs: Jobs, meanings: Meanings | None
+    ) -> Iterator[Group]:
         prints = [d.content for d in documents if isinstance(d.content, Fingerprint)]
-        originals = find_originals(prints, self.threshold or THRESHOLD, ignore_facts=self.ignore_facts)
+        by_wording = THRESHOLD if meanings else self.threshold or THRESHOLD
+        originals = find_originals(prints, by_wording, ignore_facts=self.ignore_facts)
+        if meanings and documents:
+            vectors, least = meanings.of([d.text for d in documents]), self.threshold or reworded.THRESHOLD
+            originals = reworded.with_reworded(
+                originals, prints, vectors, least, ignore_facts=self.ignore_facts
+            )
         copies = defaultdict(list)
         for place, original in enumerate(originals):
             if original.place != place:
@@ -95,20 +113,27 @@ class Grouper:
                 tuple(round(originals[place].overlap, 6) for place in places),
             )
 
-    def _topics(self, documents: Iterable[Described], count: int, jobs: Jobs) -> Iterator[Group]:
-        ids, openings, wordless = list[str](), list[Document](), set[int]()
+    def _topics(
+        self, documents: Iterable[Described], count: int, jobs: Jobs, meanings: Meanings | None
+    ) -> Iterator[Group]:
+        ids, openings, texts, wordless = list[str](), list[Document](), list[str](), set[int]()
 
         def bags() -> Iterator[Bag]:
             """A generator, so that each bag is freed once it is in the matrix."""
             for place, document in enumerate(documents):
                 ids.append(document.id)
                 openings.append(document.opening)
+                texts.append(document.text)
                 if isinstance(document.content, Bag):
                     if not len(document.content.counts):
                         wordless.add(place)
                     yield document.content
 
-        topics = find_topics(bags(), count, jobs=jobs)
+        if meanings and (counted := list(bags())):
+            topics = topics_by_meaning(counted, meanings.of(texts), chinese_shares(texts), count, jobs=jobs)
+            wordless.difference_update(*topics)
+        else:
+            topics = find_topics(bags(), count, jobs=jobs)
         names = name_topics(openings, topics, self.keywords, self.analyzer)
         for number, (places, keywords) in enumerate(zip(topics, names, strict=True), 1):
             yield Group(number, tuple(ids[place] for place in places), keywords)

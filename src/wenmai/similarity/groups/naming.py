@@ -41,6 +41,11 @@ def opening(source: Document) -> Document:
     return Document(text, title=document.title, tag_side=document.tag_side)
 
 
+def titled(document: Document) -> str:
+    """Its text, under its title unless it holds that."""
+    return document.text if document.title in document.text else f"{document.title}\n\n{document.text}"
+
+
 @dataclass
 class _Candidate:
     votes: float = 0

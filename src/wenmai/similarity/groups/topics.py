@@ -1,6 +1,6 @@
 """Sort counted documents into topics: LSI, smoothed over nearest neighbours, then spherical k-means."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -21,6 +21,8 @@ _MOST_DIMENSIONS = 150
 _NEIGHBOURS = 20
 _SMOOTHING_STEPS = 2
 _OWN_SHARE = 0.3
+_WORDS_WEIGHT = 0.7  # beside meaning
+_STRAY_SHARE = 0.02
 
 
 def check_topics(count: int) -> None:
@@ -50,6 +52,35 @@ def find_topics(bags: Iterable[Bag], count: int, *, jobs: Jobs = 1) -> list[list
             rows = slice(start + first, start + first + len(block))
             labels[rows] = np.where(sampled[rows], labels[rows], block.argmax(axis=1))
             typical[rows] = block[np.arange(len(block)), labels[rows]]
+    return _topics(places, labels, typical)
+
+
+def topics_by_meaning(
+    bags: Sequence[Bag], meanings: Floats, chinese: Floats, count: int, *, jobs: Jobs = 1
+) -> list[list[int]]:
+    """As `find_topics`, from each document's vector. `chinese` is the share of each that is Chinese."""
+    check_topics(count)
+    if not len(places := np.flatnonzero(meanings.any(axis=1))):
+        return find_topics(bags, count, jobs=jobs)
+    sampled = np.random.default_rng(0).permutation(len(places)) < MOST_CLUSTERED
+    meanings, count = meanings[places], min(count, int(sampled.sum()))
+    with threadpool_limits(1, "blas"):
+        centred = meanings - meanings.mean(axis=0)
+        axes = np.linalg.eigh(centred.T @ centred)[1][:, -count - _SPARE_DIMENSIONS :]
+        points = _unit(centred[sampled] @ axes)
+        # Words would part the languages, so they help only where nearly all is in one.
+        if abs(np.mean(chinese[places] > 0.5) - 0.5) >= 0.5 - _STRAY_SHARE:
+            words = TopicVectors(TermMatrix.of_bags(bags), count).of(places[sampled])
+            points = _unit(np.hstack((points, _WORDS_WEIGHT * _points(words, count, jobs))))
+        labels = np.zeros(len(places), np.intp)
+        labels[sampled] = spherical_kmeans(points, count)
+        centres = _unit(np.stack([sums_by(labels[sampled], axis, count) for axis in meanings[sampled].T], 1))
+        cosines = (meanings @ centres.T).round(SCORE_DECIMALS)
+    labels = np.where(sampled, labels, cosines.argmax(axis=1))
+    return _topics(places, labels, cosines[np.arange(len(places)), labels])
+
+
+def _topics(places: Ints, labels: Ints, typical: Floats) -> list[list[int]]:
     order = best_first(typical)
     topics = [places[order[labels[order] == label]].tolist() for label in np.unique(labels)]
     return sorted(topics, key=lambda members: (-len(members), min(members)))
@@ -58,10 +89,14 @@ def find_topics(bags: Iterable[Bag], count: int, *, jobs: Jobs = 1) -> list[list
 def _cluster(vectors: TermMatrix, count: int, jobs: Jobs) -> Ints:
     # BLAS sums in an order that depends on its number of threads.
     with threadpool_limits(1, "blas"):
-        points = _unit(latent_vectors(vectors, min(count + _SPARE_DIMENSIONS, _MOST_DIMENSIONS), rough=True))
-        if neighbours := min(_NEIGHBOURS, vectors.size // (2 * count)):
-            points = _smoothed(points, *nearest(vectors.to_sparse(), neighbours, jobs))
-        return spherical_kmeans(points, count)
+        return spherical_kmeans(_points(vectors, count, jobs), count)
+
+
+def _points(vectors: TermMatrix, count: int, jobs: Jobs) -> Floats:
+    points = _unit(latent_vectors(vectors, min(count + _SPARE_DIMENSIONS, _MOST_DIMENSIONS), rough=True))
+    if neighbours := min(_NEIGHBOURS, vectors.size // (2 * count)):
+        return _smoothed(points, *nearest(vectors.to_sparse(), neighbours, jobs))
+    return points
 
 
 def _smoothed(points: Floats, neighbours: Ints, scores: Floats) -> Floats:

@@ -6,14 +6,17 @@ import sqlite3
 from contextlib import suppress
 
 import pytest
-from freeze import ANALYZER, ANN, DOCUMENTS, FROZEN
+from freeze import ANALYZER, ANN, DOCUMENTS, FROZEN, MODEL
 from stored import files, found, sql
 
 import wenmai
 from wenmai import Document, Library, LibraryError, WenmaiError
 from wenmai.library import schema, settings
 from wenmai.library.catalog import open_catalog
+from wenmai.library.vectors import vectors_of
 from wenmai.library.writer import writing
+from wenmai.vectors.embeddings import load_sentence_model
+from wenmai.vectors.quantised import quantise
 
 
 @pytest.fixture(params=range(1, schema.current_format() + 1))
@@ -115,6 +118,18 @@ def test_a_frozen_check_keeps_its_review_and_runs_again(format, tmp_path):
         ann = report[0]
         assert (ann.text, ann.reviewed, ann.note, ann.passages[0].own) == (ANN.text, True, "已面谈。", True)
         assert (ann.excluded[0].reason, ann.disguises[0].size, ann.unread_pictures) == ("template", 4, 1)
+
+
+def test_any_format_takes_vectors_and_those_of_format_4_on_are_kept(library, tiny_model):
+    """If the frozen ones are made again, the model's digest has changed, and so has that of every user's."""
+    info = library.info()
+    assert (info.model, info.passages) == ((MODEL, 3) if info.format >= 4 else (None, 0))
+    assert library.set_meaning(model=tiny_model).embedded == (0 if info.model else 3)
+    with open_catalog(library.path) as catalog:
+        ((span, codes),) = vectors_of(catalog, catalog.number_of("tides.pdf"), 128)
+    expected = load_sentence_model(tiny_model, download=False).encode(["power water"])[0]
+    assert (span, codes.tolist()) == ((0, 78), quantise(expected).tolist())
+    assert (library.info().format, library.verify().problems) == (schema.current_format(), ())
 
 
 def add_links(connection):

@@ -109,6 +109,17 @@ def test_a_library_has_the_local_segments_and_can_be_an_input(cluster, tmp_path,
         assert run(command, there, *remote) == run(command, here, "--jobs", 1)
 
 
+def test_a_library_has_the_local_vectors(cluster, tmp_path, tiny_model):
+    def vectors(name, *options):
+        assert run("index", tmp_path / name, "en", "zh", "--model", tiny_model, *options)[0] == 0
+        with wenmai.Library(tmp_path / name)._reading() as catalog:
+            return catalog.column("SELECT packed FROM vectors ORDER BY number")
+
+    local, before = vectors("here", "--jobs", 1), tasks_done(cluster.client)
+    assert vectors("there", "--cluster", cluster.address) == local != []
+    assert tasks_done(cluster.client) > before + 1
+
+
 def test_pipes_and_bad_files_fare_as_they_do_locally(cluster, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 50_000)
     (tmp_path / "large.txt").write_text("The river rose. " * 4_000)

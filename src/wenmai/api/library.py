@@ -243,7 +243,15 @@ class Library:
         """
         require_library(self.path)
         work = Work(None, on_notice or self._on_notice, on_progress, jobs)
-        return self._store(lambda _: Arrivals(()), False, work, meaning=meaning, model=model)
+        asked = model_asked_for(self.path, meaning, model, work)
+        with self._writing(on_notice=work.notify) as writer:
+            analyzer = self._current_analyzer(writer, work)
+            switch_to(writer, asked, work)
+            embedding = embedding_for(writer, asked, analyzer, jobs, work)
+            embedded = embed_lacking(writer, embedding, work) if embedding else 0
+            changes = Changes(writer.catalog.count(), embedded=embedded)
+            self._finish(writer)
+        return changes
 
     @property
     def model(self) -> str | None:
@@ -671,8 +679,8 @@ class Library:
             changes = indexing.run(arrivals(writer.catalog), work.jobs, inputs, prune)
             if embedding:
                 self._link(writer)
-                embed_lacking(writer, embedding, work, 0 if catches_up else first_new)
-                changes = dataclasses.replace(changes, embedded=embedding.embedded)
+                later = embed_lacking(writer, embedding, work, 0 if catches_up else first_new)
+                changes = dataclasses.replace(changes, embedded=changes.embedded + later)
             self._finish(writer)
         return changes
 

@@ -1,13 +1,13 @@
 """Embedding documents' passages for a library: only the new ones, on any workers, with an estimate first."""
 
 import re
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain
+from time import monotonic
 from typing import Generic, NamedTuple, TypeVar
 
 from wenmai.core.callbacks import Callbacks
@@ -86,7 +86,6 @@ class Embedding:
     ) -> None:
         self._identity, self._loaded, self._dimensions = identity, loaded, identity.dimensions
         self._analyzer, self._catalog, self._jobs, self._callbacks = analyzer, catalog, jobs, callbacks
-        self.embedded = 0  # passages that the model has read
         self.has_failed = False
 
     def each(
@@ -148,7 +147,6 @@ class Embedding:
                 self._give_up(outcome)
             elif outcome:
                 plan.codes.update(zip((passage.text for passage in task), outcome, strict=True))
-                self.embedded += len(task)
                 estimate.advance(_tokens(task))
             report(before + (plan.share - before) * done / len(plan.tasks))
             if done == len(plan.tasks):
@@ -231,11 +229,11 @@ def _embed(model: SentenceModel, texts: list[str]) -> list[Codes] | str:
 
 def _read_ahead(plans: Iterator[_Plan[Payload]]) -> Iterator[_Plan[Payload]]:
     ahead: deque[_Plan[Payload]] = deque()
-    deadline, characters = time.monotonic() + _SECONDS_AHEAD, 0
+    deadline, characters = monotonic() + _SECONDS_AHEAD, 0
     for plan in plans:
         ahead.append(plan)
         characters += plan.characters
-        if characters > _CHARACTERS_AHEAD or time.monotonic() > deadline:
+        if characters > _CHARACTERS_AHEAD or monotonic() > deadline:
             break
     while ahead:
         yield ahead.popleft()
@@ -254,7 +252,7 @@ class _Estimate:
         self._expected, self._share = self._expected + tokens, share - self._first_share
 
     def advance(self, tokens: int) -> None:
-        self._done, self._tasks, now = self._done + tokens, self._tasks + 1, time.monotonic()
+        self._done, self._tasks, now = self._done + tokens, self._tasks + 1, monotonic()
         if self._tasks <= 2:  # these wait for the model to load, and for workers to start
             self._start, self._done_at_start = now, self._done
         elif not self._is_told and self._share > 0 and now - self._start >= _SECONDS_TO_TIME:

@@ -56,7 +56,7 @@ class Indexing:
         self._writer, self._catalog = writer, writer.catalog
         self._analyzer, self._codec, self._replace = analyzer, codec, replace
         self._callbacks, self._on_file = callbacks, on_file or (lambda _: None)
-        self._embedding, self._reported = embedding, 0.0
+        self._embedding, self._stage, self._reported = embedding, "library.indexing", 0.0
         self._vectors: dict[bytes, bytes] = {}  # of this batch's documents, by their digests
         self._first_new: int = self._catalog.state("next document")
         self._met_unchanged: set[int] = set()
@@ -113,15 +113,19 @@ class Indexing:
         """After every commit, even if the share has not moved: a caller may take silence for a hang."""
         self._reported = max(self._reported, share)
         if self._callbacks.on_progress:
-            stage = STAGE if self._embedding else "library.indexing"
-            self._callbacks.on_progress(Progress(self._reported, stage))
+            self._callbacks.on_progress(Progress(self._reported, self._stage))
+
+    def _report_embedding(self, share: float) -> None:
+        self._stage = STAGE
+        self._report(share)
 
     def _with_vectors(self, batches: Iterator[_Ready]) -> Iterator[_Ready]:
         """Each batch once its vectors are made, so that one commit holds both."""
         if self._embedding is None:
             yield from batches
             return
-        for (ready, digests), vectors in self._embedding.each(map(self._to_embed, batches), self._report):
+        commits = map(self._to_embed, batches)
+        for (ready, digests), vectors in self._embedding.each(commits, self._report_embedding):
             self._vectors = dict(zip(digests, vectors, strict=False))
             yield ready
 
@@ -263,6 +267,7 @@ class Indexing:
         self._writer.insert(number, id, source, task.key, task.origin, packed)
         if vectors := self._vectors.get(packed.digest):
             self._writer.set_vectors(number, vectors)
+            self._counts["embedded"] += 1
         if not (file and file.written):
             self._writer.set_stamp(path, None)
             self._writer.set_modified(path, task.modified if task.origin else None)

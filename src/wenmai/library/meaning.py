@@ -16,7 +16,7 @@ from wenmai.library.writer import Writer
 from wenmai.reading.sources import is_library
 from wenmai.runtime.parallel import Jobs
 from wenmai.text.analyzer import Analyzer
-from wenmai.vectors.embeddings import load_sentence_model
+from wenmai.vectors.embeddings import load_sentence_model, still_there
 from wenmai.vectors.embeddings.sentence_model import SentenceModel
 
 
@@ -30,7 +30,7 @@ def model_asked_for(
         return None
     if model is None and is_library(folder):
         with open_catalog(folder) as catalog, suppress(DamagedVectorsError):
-            model = stored.name if (stored := stored_model(catalog)) else None
+            model = still_there(stored) if (stored := stored_model(catalog)) else None
     return load_sentence_model(model, download=True, on_progress=callbacks.on_progress, threads=1)
 
 
@@ -67,11 +67,11 @@ def drop_damaged(writer: Writer) -> None:
         writer.set_vectors(number, None)
 
 
-def embed_lacking(writer: Writer, embedding: Embedding, callbacks: Callbacks, since: int = 0) -> None:
-    """The documents from this number on that have no vectors, in many commits."""
+def embed_lacking(writer: Writer, embedding: Embedding, callbacks: Callbacks, since: int = 0) -> int:
+    """The documents from this number on that have no vectors, in many commits. Gives how many got them."""
     catalog, report = writer.catalog, callbacks.progress(STAGE)
     if embedding.has_failed or not (lacking := lacking_vectors(catalog, since)):
-        return
+        return 0
     writer.commit()
     total = sum(each.size for each in lacking) or 1
 
@@ -86,10 +86,13 @@ def embed_lacking(writer: Writer, embedding: Embedding, callbacks: Callbacks, si
                     documents[number] = Unembedded(catalog.document(number), [twin])
             yield Commit(list(documents), list(documents.values()), done / total)
 
+    embedded = 0
     report(0.0)
     for numbers, vectors in embedding.each(commits(), report):
         if embedding.has_failed:
-            return
+            break
         for number, packed in zip(numbers, vectors, strict=True):
             writer.set_vectors(number, packed)
         writer.commit()
+        embedded += len(numbers)
+    return embedded

@@ -38,7 +38,7 @@ class Changes:
     # Stored files that are no longer in a folder that was indexed. They stay unless they are pruned.
     gone: tuple[str, ...] = ()
     pruned: tuple[str, ...] = ()
-    embedded: int = 0  # passages that the model had to read
+    embedded: int = 0  # that got their passages' vectors
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,9 +32,8 @@ def _counted(count: int, noun: str) -> str:
 
 
 def _change_lines(changes: Changes) -> Iterator[str]:
-    counts = ", ".join(f"{count:,} {name}" for name in _COUNTS if (count := getattr(changes, name)))
-    if changes.embedded:
-        counts += f"{counts and ', '}{_counted(changes.embedded, 'passage')} embedded"
+    names = (*_COUNTS, "embedded")
+    counts = ", ".join(f"{count:,} {name}" for name in names if (count := getattr(changes, name)))
     yield f"{counts or 'Nothing changed'}. The library holds {_counted(changes.documents, 'document')}."
     yield from _listed(
         "Exact copies, which were stored too:", [f"{copy.id} = {copy.original}" for copy in changes.copies]

@@ -73,12 +73,17 @@ def load_sentence_model(
 
 def load_same_model(identity: ModelIdentity, threads: int | None = None) -> "SentenceModel":
     """The very model that made some stored vectors. This never downloads."""
-    if Path(identity.name).is_absolute() and not Path(identity.name).is_dir():
-        raise WenmaiError("library.model_gone", model=identity.name)
-    model = load_sentence_model(identity.name, download=False, threads=threads)
+    model = load_sentence_model(still_there(identity), download=False, threads=threads)
     if model.identity.digest != identity.digest:
         raise WenmaiError("library.model_changed", model=identity.name)
     return model
+
+
+def still_there(identity: ModelIdentity) -> str:
+    """Its name, unless that is a folder which has gone."""
+    if Path(identity.name).is_absolute() and not Path(identity.name).is_dir():
+        raise WenmaiError("library.model_gone", model=identity.name)
+    return identity.name
 
 
 def _full_name(name: str | Path) -> str:

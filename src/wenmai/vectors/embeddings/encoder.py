@@ -16,7 +16,8 @@ from wenmai.core.telemetry import switch_off_telemetry
 switch_off_telemetry()
 with needing_extra("semantic", Message("vectors.sentence_model")):
     import onnxruntime
-    import tokenizers
+
+    from wenmai.vectors.embeddings.tokenizer import ModelTokenizer, Vocabulary
 
 # Enough to repay reading the weights, and few enough for a layer's rows to stay in the processor's cache.
 _TOKENS_AT_ONCE = 256
@@ -26,7 +27,7 @@ _FATAL_ONLY = 4
 class Parts(NamedTuple):
     graph: bytes
     words: NDArray[np.float16]
-    tokenizer: str
+    vocabulary: Vocabulary
 
 
 class Encoder:
@@ -38,15 +39,7 @@ class Encoder:
         options.log_severity_level = _FATAL_ONLY
         self._session = onnxruntime.InferenceSession(parts.graph, options, ["CPUExecutionProvider"])
         self._words = parts.words
-        tokenizers.set_max_threads(1)
-        self._tokenizer = tokenizers.Tokenizer.from_str(parts.tokenizer).compile()
-
-    def count_tokens(self, text: str) -> int:
-        return len(self._tokenizer.encode(_encodable(text), add_special_tokens=False).ids)
-
-    def token_ids(self, text: str, most: int) -> list[int]:
-        """With the tokens that mark its start and end."""
-        return list(self._tokenizer.encode(_encodable(text), truncation=tokenizers.Truncation(most)).ids)
+        self.tokenizer = ModelTokenizer(parts.vocabulary)
 
     def vectors(self, texts: Sequence[list[int]], unpooled: int, threads: int) -> NDArray[np.float32]:
         packs, run = list(_packs(texts)), partial(self._run, unpooled)
@@ -64,10 +57,6 @@ class Encoder:
         }
         vectors: NDArray[np.float32] = self._session.run(None, inputs)[0]
         return vectors
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()
 
 
 def _packs(texts: Sequence[list[int]]) -> Iterator[list[list[int]]]:

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -51,22 +51,29 @@ def recall(name: str) -> Description | None:
 
 def read_parts(digest: str) -> "Parts":
     from wenmai.vectors.embeddings.encoder import Parts
+    from wenmai.vectors.embeddings.tokenizer import Vocabulary
 
-    graph, words, tokenizer = _part_files(digest)
-    return Parts(graph.read_bytes(), np.load(words, mmap_mode="r"), tokenizer.read_text(encoding="utf-8"))
+    bundle, words = _part_files(digest)
+    # A zip, so that reading checks each part against its checksum.
+    with bundle.open("rb") as stream, np.load(stream) as stored:
+        graph, whole, outline = (stored[name].tobytes() for name in ("graph", "whole", "outline"))
+        vocabulary = Vocabulary(whole, outline, stored["pieces"], stored["ids"], stored["scores"])
+    return Parts(graph, np.load(words, mmap_mode="r"), vocabulary)
 
 
 def store(name: str, sources: Iterable[Path], description: Description, parts: "Parts") -> None:
     """Where the cache cannot be written, the model is only prepared again by the next process."""
-    graph, words, tokenizer = _part_files(description.digest)
+    bundle, words = _part_files(description.digest)
+    bundled: dict[str, Any] = {
+        name: np.frombuffer(part, np.uint8) if isinstance(part, bytes) else part
+        for name, part in {"graph": parts.graph, **parts.vocabulary._asdict()}.items()
+    }
     record = {"name": name, "files": _states(sources), "description": description._asdict()}
     with suppress(OSError):
-        with _writing(graph) as stream:
-            stream.write(parts.graph)
+        with _writing(bundle) as stream:
+            np.savez(stream, **bundled)
         with _writing(words) as stream:
             np.save(stream, parts.words)
-        with _writing(tokenizer) as stream:
-            stream.write(parts.tokenizer.encode())
         with _writing(_record(name)) as stream:
             stream.write(json.dumps(record).encode())
 
@@ -86,11 +93,11 @@ def preparing_alone() -> Iterator[None]:
 
 
 def _part_files(digest: str) -> list[Path]:
-    return [cache_folder() / f"{digest}.{ending}" for ending in ("onnx", "words.npy", "tokenizer.json")]
+    return [cache_folder() / f"{digest}.{ending}" for ending in ("npz", "words.npy")]
 
 
 def _record(name: str) -> Path:
-    key = ascii((RECIPE, name, *map(os.environ.get, _HUB_SETTINGS)))
+    key = json.dumps([RECIPE, name, *map(os.environ.get, _HUB_SETTINGS)])
     return cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.record.json"
 
 

@@ -72,7 +72,8 @@ class HubFiles(ModelFiles):
         found = self._hub.try_to_load_from_cache(self.name, file, revision=self._commit)
         if isinstance(found, str):
             return Path(found)
-        if found is not None and not first:  # the cache's mark of a file that the hub lacks
+        # The cache may hold a mark for a file that the hub lacks, or the commit's whole listing.
+        if not first and (found is not None or self._is_unlisted(file)):
             return self._snapshot / file
         if not self._download:
             raise WenmaiError("vectors.model_not_downloaded", name=self.name)
@@ -89,6 +90,13 @@ class HubFiles(ModelFiles):
             raise ReadError(self.name, "vectors.model_not_on_hub") from None
         except Exception as error:  # the hub's errors and its HTTP client's share no base
             raise ReadError(self.name, "vectors.download_failed", reason=first_line(error)) from None
+
+    def _is_unlisted(self, file: str) -> bool:
+        try:
+            listing = self._hub.get_cached_repo_tree(self.name, revision=self._commit)
+        except self._hub.errors.CachedRepoTreeNotFoundError:
+            return False
+        return all(entry.path != file for entry in listing)
 
     def _bar(self) -> Any:
         report = self._report

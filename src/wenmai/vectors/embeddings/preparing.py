@@ -1,8 +1,9 @@
 """From a model's own files to the parts that an `Encoder` runs. This happens once for each model."""
 
 import hashlib
+import json
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 
@@ -18,6 +19,7 @@ with needing_extra("semantic", Message("vectors.sentence_model")):
     import huggingface_hub  # noqa: F401
 
     from wenmai.vectors.embeddings.encoder_graph import build_graph
+    from wenmai.vectors.embeddings.tokenizer import read_vocabulary
     from wenmai.vectors.embeddings.weights import Weights
 
 
@@ -39,20 +41,22 @@ def _prepare(files: ModelFiles) -> tuple[Description, Parts, Encoder]:
     weights = Weights(files, config.folder)
     step_weights = [Weights(files, step.folder) if step.kind == "Dense" else None for step in config.steps]
     words = weights["embeddings.word_embeddings.weight"].astype(np.float16)
-    parts = Parts(build_graph(config, weights, step_weights), words, config.tokenizer)
+    if len(json.loads(config.tokenizer)["model"]["vocab"]) > len(words):
+        raise ReadError(config.name, "vectors.model_weight_missing", weight=f"word_embeddings[{len(words)}:]")
+    parts = Parts(build_graph(config, weights, step_weights), words, read_vocabulary(config.tokenizer))
     encoder, most = Encoder(parts), config.most_tokens
     prompts = (config.document_prompt, config.query_prompt)
-    prompted = [len(encoder.token_ids(prompt, most)) for prompt in prompts]
+    prompted = [len(encoder.tokenizer.ids(prompt, most)) for prompt in prompts]
     if max(prompted) >= most:
         raise ValueError(f"max_seq_length={most}")
     # A prompt's own count has the token that ends a text, which is pooled.
     unpooled = [0 if config.pools_prompt or not p else n - 1 for p, n in zip(prompts, prompted, strict=True)]
     # Of the weights and settings alone, so that a copy of the model elsewhere is the same model.
-    digest = hashlib.sha256(repr((RECIPE, replace(config, name=""))).encode())
+    digest = hashlib.sha256(json.dumps([RECIPE, *astuple(replace(config, name=""))]).encode())
     for file, path in sorted(files.asked.items()):
         if file.endswith((".safetensors", ".bin")) and path.is_file():
             with path.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
-    dimensions = encoder.vectors([encoder.token_ids("a", most)], 0, 1).shape[1]
+    dimensions = encoder.vectors([encoder.tokenizer.ids("a", most)], 0, 1).shape[1]
     room = most - max(prompted)
     return Description(digest.hexdigest()[:32], dimensions, most, room, prompts, unpooled), parts, encoder

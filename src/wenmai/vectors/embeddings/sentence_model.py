@@ -102,7 +102,8 @@ class SentenceModel:
         for start in range(0, len(distinct), _CHUNKS_AT_ONCE):
             encoder, batch = self._encoder(), slice(start, start + _CHUNKS_AT_ONCE)
             ids = [
-                encoder.token_ids(about.prompts[query] + text, about.most_tokens) for text in distinct[batch]
+                encoder.tokenizer.ids(about.prompts[query] + text, about.most_tokens)
+                for text in distinct[batch]
             ]
             vectors[batch] = unit_rows(
                 encoder.vectors(ids, about.unpooled[query], threads).astype(np.float64)
@@ -110,7 +111,7 @@ class SentenceModel:
         return vectors if len(rows) == len(texts) else vectors[[rows[text] for text in texts]]
 
     def count_tokens(self, text: str) -> int:
-        return self._encoder().count_tokens(text)
+        return self._encoder().tokenizer.count(text)
 
     def embed(self, texts: Sequence[str | Document], analyzer: Analyzer) -> Floats:
         """The mean of each text's chunks, weighted by their tokens."""

@@ -5,12 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes  # noqa: F401  (it teaches NumPy bfloat16)
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
 from wenmai.core.errors import ReadError
 from wenmai.vectors.embeddings.model_files import ModelFiles
+from wenmai.vectors.embeddings.torch_file import torch_tensors
 
 # A checkpoint with a task's head on it puts the encoder under its family's name.
 _PREFIXES = ("bert.", "roberta.", "mpnet.", "distilbert.")
@@ -19,7 +21,10 @@ _PREFIXES = ("bert.", "roberta.", "mpnet.", "distilbert.")
 class Weights:
     def __init__(self, files: ModelFiles, folder: str) -> None:
         self._model = files.name
-        readers = _safetensors(files.need(folder, "model.safetensors"))
+        if not files.find(folder, "model.safetensors") and (older := files.find(folder, "pytorch_model.bin")):
+            readers: Mapping[str, Callable[[], NDArray[Any]]] = torch_tensors(older)
+        else:
+            readers = _safetensors(files.need(folder, "model.safetensors"))
         self._readers = {_usual_name(name): read for name, read in readers.items()}
 
     def __contains__(self, name: str) -> bool:

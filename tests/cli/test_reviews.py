@@ -1,7 +1,9 @@
+import re
 import shutil
 
 import pytest
 from copying.texts import BRIDGE, FERRY, STRAW, TIDES
+from lxml import html
 
 
 @pytest.fixture(autouse=True)
@@ -53,3 +55,20 @@ def test_a_mistake_is_explained_and_changes_nothing(shell, call, status, said):
     result = shell.run(*call.split())
     assert (result.exit_code, said in result.stderr) == (status, True), result.stderr
     assert shell.records("checks", "show", "school", "Essay") == before
+
+
+def test_the_report_and_the_command_number_passages_alike(shell):
+    shell.run("checks", "add", "school", "Essay", shell.file("cy.txt", f"{STRAW}\n{TIDES}"))
+    listed = re.findall(
+        r"(\d+)  verbatim: \S*?(\w+\.txt)", shell.run(*["checks", "review", "school", "Essay", "ann"]).stdout
+    )
+    assert [source for _, source in listed] == ["straw.txt", "bridge.txt", "cy.txt"]
+    for number, source in listed:
+        shell.run("checks", "show", "school", "Essay", "-o", f"{number}.html", "--language", "en")
+        page = html.parse(shell.folder / f"{number}.html")
+        first, *_ = page.xpath("//section[starts-with(@id, 'd1-')]")
+        assert (first.findtext(".//h4"), first.find_class("sides")[0].find_class("name")[0].text) == (
+            f"Passage {number}",
+            source,
+        )
+        shell.run("checks", "review", "school", "Essay", "ann", "--dismiss", number)

@@ -16,7 +16,7 @@ from wenmai.core import limits
 from wenmai.core.document import HiddenText
 from wenmai.output.checks import class_table_view, percent
 from wenmai.output.report import Controls, ReportParts
-from wenmai.output.report.layout import short_names
+from wenmai.output.report.layout import findings, short_names
 
 HOSTILE = '</title><script>alert(1)</script><img src=//x onerror="a()">{{ 7*7 }}\u202e\ud83d'
 
@@ -181,3 +181,25 @@ def test_hidden_text_and_unread_pictures_are_shown_though_nothing_matches():
         assert words in html.fromstring(parts.overview()).xpath("string(//td[@class='state'])")
     assert "40 characters that a reader cannot see" in parts.document(0)
     assert "Unusual characters" not in parts.document(0)
+
+
+def test_the_table_says_how_the_same_work_was_settled():
+    report = check({"a": STRAW, "b": BRIDGE}, {"old": STRAW})
+    asked = report[0]
+    answers = (asked, asked.settle(same=True), asked.settle(same=False), asked.without(sources=["old"]))
+    view = class_table_view(None)
+    rows = view.rows(replace(report, documents=(*answers, report[1])))
+    column = view.columns.index("settled_as")
+    assert [row[column] for row in rows] == ["open", "same-work", "other-work", "dismissed", ""]
+
+
+@pytest.mark.parametrize(("other", "is_said"), [(STRAW + BRIDGE, True), (BRIDGE, False)])
+def test_two_equal_figures_are_explained(other, is_said):
+    report = check({"a": STRAW, "b": other}, {"old": STRAW})
+    assert ("so it counts either way" in ReportParts(report, "en").overview()) is is_said
+
+
+def test_a_passage_that_reaches_beyond_a_place_is_not_within_it():
+    report = check({"a": STRAW + BRIDGE}, {"x": STRAW, "y": STRAW[5:], "z": STRAW[8:] + BRIDGE[:5]})
+    (finding,) = findings(report[0])
+    assert (len(finding.others), [cluster.passage.source for cluster in finding.within]) == (2, ["x", "y"])

@@ -1,3 +1,4 @@
+import re
 import zipfile
 from dataclasses import replace
 from datetime import date, datetime
@@ -13,7 +14,7 @@ from wenmai.copying.results import Status
 from wenmai.core.errors import UsageError
 from wenmai.output.check_wording import ReportWording
 from wenmai.output.report.privacy import Privacy
-from wenmai.output.report.students import place_of_student, student_file_names, student_report
+from wenmai.output.report.students import student_file_names, student_report
 
 
 def folder(name, files):
@@ -125,9 +126,9 @@ def test_a_students_file_never_holds_the_class(report, file, student):
 
 def test_a_name_that_fits_two_is_refused():
     report = check({"p/q.txt": STRAW, "r/q.txt": BRIDGE})
-    assert place_of_student(report, "r/q.txt") == 1
+    assert report.place_of("r/q.txt") == 1
     with pytest.raises(UsageError, match="several"):
-        place_of_student(report, "q")
+        report.place_of("q")
 
 
 @pytest.mark.parametrize(
@@ -146,3 +147,26 @@ def test_names_are_learnt_from_covers(cover, name):
     report = check({"mine": shared, "theirs": f"{cover}\n\n{shared}"})
     assert name in report[0].passages[0].source_text
     assert name not in student_report(report, 0)
+
+
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [
+        ("高一3班李明", "李明"),
+        ("高一三班李明湿地观察", "李明"),
+        ("湿地观察陈小满", "陈小满"),
+        ("liming_late_4412_991_essay", "Li Ming"),
+        ("li_ming", "Ming Li"),
+        ("wang_xiao_hua", "Wang Xiaohua"),
+        ("nunezjose_17", "José Núñez"),
+        ("amoreno", "Alice Moreno"),
+        ("morenoaliceessay1", "ALICE MORENO"),
+    ],
+)
+def test_a_name_is_found_however_its_file_joins_it(file, name):
+    text = f"{STRAW}同行的有{name}。{BRIDGE}"
+    report = check({"王五.txt": text, f"{file}.txt": text})
+    assert f"同行的有{re.sub('[A-Za-zÀ-ÿ]', 'X', re.sub('[一-鿿]', '某', name))}。" in student_report(
+        report, 0
+    )
+    assert name in student_report(report, 1)

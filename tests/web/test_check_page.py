@@ -293,3 +293,44 @@ def test_the_saved_report_sorts_filters_exports_and_prints(browser, tmp_path):
     page.evaluate("dispatchEvent(new Event('afterprint'))")
     expect(page.locator("article:visible")).to_have_count(4)
     page.close()
+
+
+def test_one_button_dismisses_a_place_for_the_sources_that_lie_within_it(page):
+    submissions = {"essay.txt": ESSAY, "a.txt": STRAW, "b.txt": STRAW}
+    run(page, submissions=submissions, archive={"x.txt": STRAW, "y.txt": BRIDGE})
+    open_student(page, "essay.txt")
+    page.get_by_role("button", name="Dismiss this place for all 3 sources").click()
+    expect_shared(page, BRIDGE)
+    expect(page.locator(".finding h4")).to_have_text(["Passage 4"])
+    page.get_by_role("button", name="Undo").click()
+    expect_shared(page, STRAW, BRIDGE)
+
+
+def test_a_note_that_was_not_saved_says_so_and_is_sent_again(page):
+    run(page, submissions={"essay.txt": ESSAY, "a.txt": STRAW})
+    open_student(page, "essay.txt")
+    may_leave = "dispatchEvent(new Event('beforeunload', { cancelable: true }))"
+    page.route("**/review", lambda route: route.abort())
+    page.get_by_label("Your note").fill("Ask about the straw.")
+    expect(page.locator("#mark output")).to_contain_text("Not saved")
+    assert not page.evaluate(may_leave)
+    page.unroute("**/review")
+    expect(page.locator("#mark output")).to_have_text("Saved", timeout=15_000)
+    assert page.evaluate(may_leave)
+    page.reload()
+    expect(page.get_by_label("Your note")).to_have_value("Ask about the straw.")
+
+
+def test_the_class_table_fits_a_middling_window_in_chinese(page):
+    files = {"essay.txt": ESSAY, "bob_tran_20231187.txt": STRAW}
+    table = {"authors.csv": "file,author\nessay.txt,Ann"}
+    page.goto("/check")
+    page.get_by_text("Exclusions and authors").click()
+    for side, chosen in {"submissions": files, "archive": {"x.txt": ESSAY}, "authors": table}.items():
+        choose(page, side, chosen)
+    page.get_by_role("button", name="Start the check").click()
+    expect(page.locator(".class-table")).to_be_visible()
+    page.goto(f"{page.url}?lang=zh")
+    for width in (700, 900, 1000, 1100):
+        page.set_viewport_size({"width": width, "height": 700})
+        assert page.locator(".scroll").evaluate("box => box.scrollWidth <= box.clientWidth"), width

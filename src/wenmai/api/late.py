@@ -221,11 +221,7 @@ def _file_name(entry: Entry) -> str:
     """Or the id of a row, or of a text that came from no file."""
     if isinstance(entry, Document) and (entry.origin is None or entry.origin.row is not None):
         return entry.id
-    return file_name(entry.id)
-
-
-def file_name(id: str) -> str:
-    return PurePosixPath(id.replace("\\", "/")).name
+    return PurePosixPath(entry.id.replace("\\", "/")).name
 
 
 def _is_same_one(old: Entry, new: Entry) -> bool:

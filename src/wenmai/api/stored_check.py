@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from wenmai.api.checks import Authors
 from wenmai.api.inputs import Texts
-from wenmai.api.late import file_name, kept, run_again, withdrawn
+from wenmai.api.late import kept, run_again, withdrawn
 from wenmai.api.work import Work
 from wenmai.copying.decisions import Decisions, carried_over
 from wenmai.copying.results import CheckedDocument, CheckReport
@@ -317,14 +317,11 @@ class StoredCheck:
         self._decided = decided
 
     def _place(self, document: str | int) -> int:
-        ids = [found.id for found in self._found.report]
-        places = [place for place, id in enumerate(ids) if document in (place, id)]
-        places = places or [place for place, id in enumerate(ids) if file_name(id) == document]
-        if len(places) > 1:
-            raise UsageError("reviews.several_documents", name=document, ids=[ids[place] for place in places])
-        if not places:
+        if isinstance(document, str):
+            return self._found.report.place_of(document)
+        if document not in range(len(self._found.report)):
             raise UsageError("reviews.no_document", id=document)
-        return places[0]
+        return document
 
     def _selected(
         self, document: str | int, passages: Collection[int], sources: Collection[str]

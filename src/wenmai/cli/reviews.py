@@ -94,8 +94,9 @@ def review(
 ) -> None:
     """Decide about one submission, and list its passages with their numbers.
 
-    SUBMISSION is its id, or its file's name. Without options nothing is changed. Those that dismiss or
-    restore may be repeated.
+    SUBMISSION is its id, its file's name with or without the extension, or its author. The numbers are those
+    of the report and the page. Without options nothing is changed. Those that dismiss or restore may be
+    repeated.
 
     \b
     Examples:

@@ -10,6 +10,7 @@ from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 from math import ceil
+from pathlib import PurePosixPath
 
 from wenmai.copying.counting import CharacterCounter, inside, merged, outside
 from wenmai.copying.disguises import Disguise, Trick
@@ -17,6 +18,7 @@ from wenmai.copying.given import Given
 from wenmai.copying.matching import Kind
 from wenmai.core.display import Displayed
 from wenmai.core.document import Span
+from wenmai.core.errors import UsageError
 
 
 class Reason(StrEnum):
@@ -312,6 +314,20 @@ class CheckReport(Displayed):
 
     def __getitem__(self, place: int) -> CheckedDocument:
         return self.documents[place]
+
+    def place_of(self, name: str) -> int:
+        """Of the one document with this id, or else this end of a path, or else this file stem or author."""
+        wanted, *paths = (PurePosixPath(id.replace("\\", "/")) for id in (name, *(d.id for d in self)))
+        places = (
+            [place for place, document in enumerate(self) if document.id == name]
+            or [place for place, path in enumerate(paths) if path.parts[-len(wanted.parts) :] == wanted.parts]
+            or [place for place, path in enumerate(paths) if name in (path.stem, *self[place].authors)]
+        )
+        if not places:
+            raise UsageError("output.no_such_student", student=name)
+        if places[1:]:
+            raise UsageError("output.which_student", student=name, ids=[self[p].id for p in places[:10]])
+        return places[0]
 
     def without(
         self, *, passages: Collection[tuple[str, int]] = (), sources: Collection[tuple[str, str]] = ()

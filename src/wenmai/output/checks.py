@@ -29,6 +29,7 @@ _COLUMNS = (
     "largest_source",
     "ratio_without_same",
     "same_as",
+    "settled_as",
     *COUNTS,
     "excluded",
     "passages",
@@ -65,6 +66,25 @@ def open_question(document: CheckedDocument) -> list[str]:
     """The archive's documents that may be this very work, while nobody has said whether they are."""
     unsettled = () if document.settled else document.same_as
     return [id for id in unsettled if any(passage.source == id for passage in document.passages)]
+
+
+def is_shared_elsewhere(document: CheckedDocument) -> bool:
+    """Whether other sources have most of the text of `same_as`, so that leaving it out changes little."""
+    if not document.figures:
+        return False
+    same = document.counter().covered(
+        (p.start, p.end) for p in document.passages if p.source in document.same_as
+    )
+    return 2 * (document.figures.copied - document.figures.copied_without_same) < same
+
+
+def settled_as(document: CheckedDocument) -> str:
+    """The answer to `same_as`, in the words of `--settle`. Empty if nothing was asked."""
+    if not document.same_as:
+        return ""
+    if not document.settled:
+        return "open" if open_question(document) else "dismissed"
+    return "other-work" if any(p.source in document.same_as for p in document.passages) else "same-work"
 
 
 def state_of(document: CheckedDocument) -> str:
@@ -104,7 +124,7 @@ def _rows(say: ReportWording, translated: bool, report: CheckReport) -> Iterator
         return None if ratio is None else (_Percentage if translated else Share)(round(ratio, 6))
 
     for document in report:
-        figures = document.figures
+        figures, answer = document.figures, settled_as(document)
         total, *others = (share(getattr(figures, name, None)) for name in RATIOS)
         yield (
             document.id,
@@ -117,6 +137,7 @@ def _rows(say: ReportWording, translated: bool, report: CheckReport) -> Iterator
             figures.largest_source.id if figures and figures.largest_source else None,
             share(figures.ratio_without_same) if figures and document.same_as else None,
             "; ".join(document.same_as),
+            say(f"settled-{answer}") if translated and answer else answer,
             *(getattr(figures, name) if figures else None for name in COUNTS),
             sum(part.characters for part in document.excluded) if document.text else None,
             len(document.passages) if figures else None,
@@ -213,6 +234,8 @@ def _open_questions(report: CheckReport) -> Iterator[str]:
             yield (
                 f"{document.id} may be the same work as {', '.join(ids)}, or a whole copy: "
                 f"{percent(document.ratio)} with it, {percent(document.figures.ratio_without_same)} without."
+                + f" {ReportWording('en')('same-elsewhere')}"
+                * is_shared_elsewhere(document)
             )
 
 
@@ -245,9 +268,7 @@ def check_view(
             if student is None:
                 yield ReportParts(report, language, face=face).page()
             else:
-                yield students.student_report(
-                    report, students.place_of_student(report, student), language, face
-                )
+                yield students.student_report(report, report.place_of(student), language, face)
 
     def zipped(reports: Iterable[CheckReport], stream: BinaryIO) -> None:
         from wenmai.output.report.students import write_student_reports

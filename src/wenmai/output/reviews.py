@@ -44,8 +44,10 @@ class Review(NamedTuple):
     decisions: Decisions
 
     def passages(self) -> list[tuple[SharedPassage, str]]:
-        """All that were found, in order, each with how it was dismissed."""
-        found = sorted(self.document.passages + self.document.dismissed, key=lambda passage: passage.number)
+        """All that were found, the archive's first, each with how it was dismissed."""
+        found = sorted(
+            self.document.passages + self.document.dismissed, key=lambda p: (not p.in_archive, p.number)
+        )
         alone = dict.fromkeys(self.decisions.passages, "dismissed")
         whole = dict.fromkeys(self.decisions.sources, "source dismissed")
         return [(p, whole.get(p.source) or alone.get(p.number, "")) for p in found]

@@ -101,3 +101,16 @@ def test_a_logo_may_stand_above_the_heading_that_is_the_title(tmp_path):
 )
 def test_a_subject_replaces_a_title_that_only_names_a_form(tmp_path, opening, title):
     assert read(tmp_path, f"{opening}\n\n{ENGLISH}", "md").title == title
+
+
+@pytest.mark.parametrize(
+    ("lines", "title"),
+    [
+        (["姓名：赵敏", CHINESE], ""),
+        (["班级：高一3班 姓名：赵敏", CHINESE], ""),
+        (["姓名：赵敏", "学号：20270012", "家乡的芦苇荡", CHINESE], "家乡的芦苇荡"),
+        (["Name: Ann Lee", ENGLISH], ""),
+    ],
+)
+def test_a_students_particulars_are_no_title(tmp_path, lines, title):
+    assert read(tmp_path, "\n\n".join(lines)).title == title

@@ -31,7 +31,16 @@ from wenmai.core import limits
 from wenmai.core.errors import check_choice
 from wenmai.core.messages import Face, Message, worded
 from wenmai.output.check_wording import LANGUAGES, ReportWording
-from wenmai.output.checks import class_table_view, kind_ratio, open_question, percent, state_of, status_of
+from wenmai.output.checks import (
+    class_table_view,
+    is_shared_elsewhere,
+    kind_ratio,
+    open_question,
+    percent,
+    settled_as,
+    state_of,
+    status_of,
+)
 from wenmai.output.report import layout
 from wenmai.output.terminal import harmless, shorten
 from wenmai.output.writers import write_to
@@ -50,12 +59,14 @@ class Controls:
 
     `passage` gets the numbers of one source's passage and its repeats. `same_as` goes in the notice at the
     top of a document that the archive may hold already, settled or not. `review` goes under its state.
+    `place` goes above the further sources of one place.
     """
 
     passage: Callable[[CheckedDocument, Sequence[int]], Markup] = lambda document, numbers: Markup()
     source: Callable[[CheckedDocument, str], Markup] = lambda document, source: Markup()
     same_as: Callable[[CheckedDocument], Markup] = lambda document: Markup()
     review: Callable[[CheckedDocument], Markup] = lambda document: Markup()
+    place: Callable[[CheckedDocument, layout.Finding], Markup] = lambda document, finding: Markup()
 
 
 class ReportParts:
@@ -194,5 +205,6 @@ def _environment() -> Environment:
     )
     environment.filters |= {"percent": percent, "count": "{:,}".format, "shorten": shorten, "packed": _packed}
     environment.globals |= {"layout": layout, "limits": limits, "kinds": tuple(Kind)}
-    environment.globals |= {job.__name__: job for job in (kind_ratio, open_question, state_of, status_of)}
+    jobs = (is_shared_elsewhere, kind_ratio, open_question, settled_as, state_of, status_of)
+    environment.globals |= {job.__name__: job for job in jobs}
     return environment

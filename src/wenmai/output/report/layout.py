@@ -107,6 +107,11 @@ class Finding:
     def passage(self) -> SharedPassage:
         return self.lead.passage
 
+    @property
+    def within(self) -> list[PassageCluster]:
+        """The lead, and the others that reach no further, so that nothing unseen is dismissed with them."""
+        return [self.lead, *(c for c in self.others if _share_in(c.passage, self.passage) == 1)]
+
 
 def findings(document: CheckedDocument, submissions: Container[str] = ()) -> list[Finding]:
     """The archive leads, though not with a copy of the whole; then classmates; then the author's own work."""

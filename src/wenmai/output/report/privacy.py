@@ -4,7 +4,8 @@ The report is made from this alone, so no template can show what was taken out h
 """
 
 import re
-from collections import Counter
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -24,6 +25,12 @@ _LONGEST_HAN_NAME = 6
 _SPACED_HAN = re.compile(rf"[{HAN}](?:\s{{0,3}}[{HAN}]){{1,{_LONGEST_HAN_NAME - 1}}}")
 _LOWER_CASE = re.compile(r"(?<= )[a-z]+(?=[ ,;]|\.\s)")
 _CAMEL_CASE = re.compile("(?<=[a-z])(?=[A-Z])")
+_LETTERS = re.compile(f"{_LETTER}+")
+_CAPITALISED = re.compile(
+    rf"(?<!{_LETTER})[A-ZÀ-ÞĀ-ž]{_LETTER}*(?:(?:,?\s|[-'’]|\. ?)[A-ZÀ-ÞĀ-ž]{_LETTER}*)*"
+)
+_MOST_NAME_WORDS, _SHORTEST_RUN_ON = 4, 5
+_CLASS_WORD = re.compile("[班级届组号系院业校次章周课生者]|中学|小学|大学|姓名")  # what a name may follow
 _ABOUT_THE_FILE = re.compile(
     r"""毕业|学位|课程|期[中末]|论文|设计|作业|作文|报告|[初终定]稿|最终|修改|查重|提交|同学|[的版]
     | (?<![a-z])(?:essay|thesis|paper|report|assignment|homework|coursework|submission|final|draft|copy
@@ -54,6 +61,7 @@ class Privacy:
         self._archive = {source.id: source for source in report.archive}
         self._short = short_names(self._submissions | self._archive)
         self._ordinary = {word for document in report for word in _LOWER_CASE.findall(document.text)}
+        self._spelt = _spellings(document.text for document in report)
         self._filed = [self._filed_names(document) for document in report]
         self._covers = [self._cover_names(document) for document in report]
         self._all_filed: set[str] = set().union(*self._filed)
@@ -149,7 +157,12 @@ class Privacy:
         # Not every name has a Han surname. A short run that the text is not about is taken for one too.
         runs = _HAN_RUN.findall(_ABOUT_THE_FILE.sub(" ", document.id))
         stated |= {r for r in runs if len(r) <= 4 and r not in document.title and document.text.count(r) <= 1}
-        return stated | self._guessed(f"{document.id} {_CAMEL_CASE.sub(' ', document.id)}", document.text)
+        label = " ".join([document.id, _CAMEL_CASE.sub(" ", document.id)])
+        # A file's name may run together what a text writes apart: liming for Li Ming.
+        spelt = {word for key in _run_together(label) for word in self._spelt.get(key, ())}
+        # It may also put a class or a subject before the name.
+        inner = {name for run in runs for name in _inner_names(run) if name not in document.title}
+        return stated | self._guessed(" ".join([label, *spelt, *inner]), document.text)
 
     def _cover_names(self, document: CheckedDocument) -> set[str]:
         cover = document.text[:_COVER_CHARACTERS]
@@ -183,6 +196,46 @@ class Privacy:
         while written and "".join(written.split()) not in self._names:
             written = written[:-1]
         return written.rstrip()
+
+
+def _inner_names(run: str) -> Iterator[str]:
+    """What may be a name after a run's start: it follows a word such as 班, or ends the run."""
+    yield from (run[found.end() :] for found in _CLASS_WORD.finditer(run))
+    yield from (run[-size:] for size in (2, 3) if size < len(run))
+
+
+def _spellings(texts: Iterable[str]) -> dict[str, set[str]]:
+    """The texts' capitalised words, by each way in which a file's name may join them."""
+    spelt: defaultdict[str, set[str]] = defaultdict(set)
+    for phrase in {phrase for text in texts for phrase in _CAPITALISED.findall(text)}:
+        for words in _stretches(_LETTERS.findall(phrase)):
+            bare = list(map(_bare, words))
+            # The surname may come first or last.
+            keys = ["".join(bare[first:] + bare[:first]) for first in range(len(bare))]
+            if len(bare) == 2 and len(bare[1]) > 3:
+                keys += [bare[0][0] + bare[1], bare[1] + bare[0][0]]
+            for key in keys:
+                spelt[key].update(word.title() for word in words)
+    return spelt
+
+
+def _run_together(label: str) -> Iterator[str]:
+    """Neighbouring words as one, and each word's ends, since a name may run on into another word."""
+    words = list(map(_bare, _LETTERS.findall(_ABOUT_THE_FILE.sub(" ", label))))
+    yield from (key for stretch in _stretches(words) if len(key := "".join(stretch)) > 2)
+    for word in words:
+        for size in range(_SHORTEST_RUN_ON, len(word)):
+            yield from (word[:size], word[-size:])
+
+
+def _stretches(words: list[str]) -> Iterator[list[str]]:
+    for size in range(1, _MOST_NAME_WORDS + 1):
+        yield from (words[first : first + size] for first in range(len(words) - size + 1))
+
+
+def _bare(word: str) -> str:
+    """In lower case and without accents."""
+    return "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
 
 
 def _sizes(run: str) -> tuple[int, ...]:

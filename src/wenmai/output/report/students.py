@@ -9,11 +9,9 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from typing import BinaryIO
 
 from wenmai.copying.results import CheckReport
-from wenmai.core.errors import UsageError
 from wenmai.core.messages import Face
 from wenmai.output.check_wording import ReportWording
 from wenmai.output.report import ReportParts, chosen_language, day_of, layout
@@ -71,23 +69,3 @@ def _safe_stem(name: str) -> str:
     stem = _NOT_IN_A_NAME.sub("_", stem).encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
     stem = stem.lstrip(" ._-~").rstrip(" .") or "report"
     return f"_{stem}" if _DEVICE.match(stem) else stem
-
-
-def place_of_student(report: CheckReport, student: str) -> int:
-    """By the document's id, or else the end of its path, its name without the extension, or its author."""
-    wanted = PurePosixPath(student.replace("\\", "/")).parts
-
-    def fits(id: str) -> bool:
-        path = PurePosixPath(id.replace("\\", "/"))
-        return path.stem == student or path.parts[-len(wanted) :] == wanted
-
-    places = [place for place, document in enumerate(report) if document.id == student] or [
-        place for place, document in enumerate(report) if student in document.authors or fits(document.id)
-    ]
-    if not places:
-        raise UsageError("output.no_such_student", student=student)
-    if places[1:]:
-        raise UsageError(
-            "output.which_student", student=student, ids=[report[place].id for place in places[:10]]
-        )
-    return places[0]

@@ -17,6 +17,9 @@ _NEVER_A_TITLE = LazyPattern(
     | \d{6} | [特加]急 | [绝机秘]密(?:★.*)? | 内部(?:资料|文件).{0,6} | 附件\d{0,2}:?
     | (?:合同|协议|文件|项目)?编号(?:\(\w+\))?:[!-~]* | (?:\d{4}年)?\(?总?第\d+期\)?(?:\(总第\d+期\))?
     | (?:本报)?(?:记者|作者|来源)[:/][^,]{2,20} | 文/\w{2,4}
+    | (?:学生|作者)?(?:姓名|学号|班级|院系|指导[教老]师):.{0,40}
+    | (?i:(?:student(?:'s)?\ |full\ )?name|student(?:\ id|\ number|\ no\.?)?)
+        :\ ?[A-Z\d][\w.'-]*(?:,?\ [A-Z\d][\w.'-]*){0,3}
     | (?:By|BY)\ [A-Z][\w.]+(?:\ [A-Z][\w.'-]+){1,2}
     | (?i:for\ immediate\ release|(?:press|news|media)\ release|(?:strictly\ )?confidential|draft
         |execution\ (?:copy|version)|exhibit\ [\d.]+|(?:contract|document|ref\.?)\ (?:no\.?|number):?\ \S+)"""

@@ -7,14 +7,16 @@ from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
-from wenmai.api.checks import CheckReport, SharedPassage
+from markupsafe import Markup
+
+from wenmai.api.checks import CheckedDocument, CheckReport, SharedPassage
 from wenmai.api.library import Library
 from wenmai.api.reviews import StoredCheck
 from wenmai.core.messages import Message
 from wenmai.output.check_wording import ReportWording
 from wenmai.output.checks import check_view
 from wenmai.output.report import TABLE_TYPES, Controls, ReportParts
-from wenmai.output.report.layout import passage_clusters
+from wenmai.output.report.layout import Finding, passage_clusters
 from wenmai.output.report.students import student_file_names, student_report, write_student_reports
 from wenmai.output.writers import write_to
 from wenmai.web.language import translate
@@ -70,6 +72,17 @@ def _named_report(stored: StoredCheck, folder: Path, language: str) -> CheckRepo
 def parts_of(stored: StoredCheck, folder: Path, language: str) -> ReportParts:
     show = macros("check/controls.html", language)
     places = {document.id: place for place, document in enumerate(stored.found)}
+
+    def dismiss_place(_: CheckedDocument, finding: Finding) -> Markup:
+        within = finding.within
+        count = len({cluster.passage.source for cluster in within})
+        if count < 2:
+            return Markup()
+        key = "check.dismiss_place" if len(within) > len(finding.others) else "check.dismiss_within"
+        numbers = [number for cluster in within for number in cluster.numbers]
+        listed = ", ".join(map(str, sorted(numbers)))
+        return Markup(show.dismiss(key, as_json(ReviewSelection(numbers)), count=count, numbers=listed))
+
     return ReportParts(
         _named_report(stored, folder, language),
         language,
@@ -78,6 +91,7 @@ def parts_of(stored: StoredCheck, folder: Path, language: str) -> ReportParts:
             lambda _, id: show.dismiss("check.dismiss_source", as_json(ReviewSelection(sources=[id]))),
             lambda document: show.settle(document, stored, places[document.id]),
             show.review,
+            dismiss_place,
         ),
         link=lambda place: f"/check/{stored.id}/{place + 1}",
         overview_link=f"/check/{stored.id}#class",

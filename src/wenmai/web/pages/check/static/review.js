@@ -4,6 +4,7 @@ const byId = (id) => document.getElementById(id);
 const CONTROLS = "[data-dismiss], [data-restore], [data-settle]";
 const OPPOSITE = { dismiss: "restore", restore: "dismiss" };
 const TYPING_MILLISECONDS = 700;
+const RETRY_MILLISECONDS = 3000;
 // Passages are numbered anew when a check is run again, so each decision says which run it was made on.
 const { address, run } = byId("review").dataset;
 const undoings = [];
@@ -69,6 +70,7 @@ document.addEventListener("click", async ({ target, detail: clicks }) => {
 const { reviewed, note, saved } = byId("mark").elements;
 let typing = null;
 let saving = Promise.resolve();
+let failed = false;
 
 // Each field is sent alone, so that another tab's change to the other one stays. `keepalive` outlasts the page.
 const mark = (json, query = "") => request(`${address}/review${query}`, { json, keepalive: true });
@@ -78,18 +80,27 @@ function saveNote({ leaving = false } = {}) {
   clearTimeout(typing);
   typing = null;
   const send = async () => {
-    await mark({ note: note.value });
-    if (typing === null) saved.value = t("check.saved");
+    try {
+      await mark({ note: note.value });
+      failed = false;
+      if (typing === null) saved.value = t("check.saved");
+    } catch (error) {
+      failed = true;
+      saved.value = t("check.not_saved", { cause: error.message });
+      typing ??= setTimeout(saveNote, RETRY_MILLISECONDS);
+    }
+    saved.classList.toggle("failed", failed);
   };
-  saving = leaving ? send() : saving.then(send, send);
+  saving = leaving ? send() : saving.then(send);
 }
 
 note.addEventListener("input", () => {
-  saved.value = "";
+  if (!failed) saved.value = "";
   clearTimeout(typing);
   typing = setTimeout(saveNote, TYPING_MILLISECONDS);
 });
 note.addEventListener("blur", () => saveNote());
+addEventListener("beforeunload", (event) => failed && event.preventDefault());
 addEventListener("pagehide", () => saveNote({ leaving: true }));
 reviewed.addEventListener("change", async () => {
   const wanted = reviewed.checked;

@@ -145,6 +145,10 @@ def box(sheet, colour):
     return sheet
 
 
+def grouped(state, figure):
+    return replace(opening(), commands=[*opening().commands, f"q /{state} gs /Figure Do Q"], figure=figure)
+
+
 def opening():
     return Sheet().put(50, 100, "Owls hunt at dusk.")
 
@@ -161,6 +165,9 @@ def opening():
         opening().put(50, 200, "filler", invisible=True),
         opening().put(50, 200, "filler", size=1),
         opening().put(700, 200, "filler"),
+        grouped("Faint", Sheet().put(50, 200, "filler")),
+        grouped("Clear", Sheet().put(50, 200, "filler")),
+        grouped("Half", painted(Sheet(), "0.82 g", 50, 200, "filler")),
     ],
 )
 def test_unseen_text_in_a_pdf_is_counted(sheet):
@@ -176,6 +183,7 @@ def test_unseen_text_in_a_pdf_is_counted(sheet):
         painted(opening(), "0.7 g", 50, 200, "Shown", size=5),
         Sheet().scan().put(50, 200, "Shown").lines(50, 100, ["Owls hunt at dusk, low over the grass."] * 4),
         box(opening(), "1 g").put(50, 200, "Shown", size=2.5),
+        grouped("Half", Sheet().put(50, 200, "Shown")),
     ],
 )
 def test_visible_text_in_a_pdf_is_read(sheet):

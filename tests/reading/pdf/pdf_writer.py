@@ -10,6 +10,7 @@ from wenmai.reading.pdf import read_pdf
 
 WIDTH, HEIGHT = 600, 800
 _SERIF = f"/Subtype/Type1/BaseFont/ABCDEF+Serif/FirstChar 0/LastChar 255/Widths[{'600 ' * 256}]"
+_OPACITIES = "/ExtGState<</Clear<</ca 0>>/Faint<</ca 0.02>>/Half<</ca 0.5>>>>"
 _FONTS = {
     "plain": "/Subtype/Type1/BaseFont/Courier/Encoding/WinAnsiEncoding",
     "bold": "/Subtype/Type1/BaseFont/Courier-Bold/Encoding/WinAnsiEncoding",
@@ -87,10 +88,11 @@ def write_pdf(*sheets: Sheet, trailer: str = "") -> bytes:
         figures += ["\n".join(sheet.figure.commands)] if sheet.figure else []
         objects.append(
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {box}]/Rotate {90 * sheet.turns}"
-            f"/Resources<</Font<<{fonts}>>{figure}>>/Contents {len(objects) + 2} 0 R{sheet.entries}>>"
+            f"/Resources<</Font<<{fonts}>>{figure}{_OPACITIES}>>"
+            f"/Contents {len(objects) + 2} 0 R{sheet.entries}>>"
         )
         objects.append(f"<</Length {len(content)}>>\nstream\n{content}\nendstream")
-    form = f"/Subtype/Form/BBox[0 0 {WIDTH} {HEIGHT}]/Resources<</Font<<{fonts}>>>>"
+    form = f"/Subtype/Form/BBox[0 0 {WIDTH} {HEIGHT}]/Group<</S/Transparency>>/Resources<</Font<<{fonts}>>>>"
     objects += [f"<<{form}/Length {len(content)}>>\nstream\n{content}\nendstream" for content in figures]
     body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, item in enumerate(objects, 1):

@@ -4,28 +4,27 @@ Colours and boxes pick out the suspects, and most pages have none. The page is t
 them, which is right whatever lies behind: a shape, a gradient or a photograph.
 """
 
-import ctypes
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
+from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, NamedTuple
-
+from numpy.typing import NDArray
+from typing import Any
+from typing import NamedTuple
+from wenmai.reading.pdf.cropping import Box
+from wenmai.reading.visibility import FAINT
+from wenmai.reading.visibility import THIN_POINTS
+from wenmai.reading.visibility import TINY_POINTS
+from wenmai.reading.visibility import WHITE
+from wenmai.reading.visibility import are_alike
+from wenmai.reading.visibility import could_hold_text
+from wenmai.reading.visibility import mixed
+import ctypes
+import math
 import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
-from numpy.typing import NDArray
-
-from wenmai.reading.pdf.cropping import Box
-from wenmai.reading.visibility import (
-    FAINT,
-    THIN_POINTS,
-    TINY_POINTS,
-    WHITE,
-    are_alike,
-    could_hold_text,
-    mixed,
-)
 
 _UNPAINTED = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
 _SCALE, _MOST_PIXELS = 1.5, 4_000_000
@@ -68,6 +67,7 @@ class Layers:
         self._page, self._visible = page, visible
         self._texts: list[_Item] = []
         self._unpainted: set[int] = set()
+        self._faded: set[int] = set()
         self._shapes: list[_Item] = []
         self._images: list[_Item] = []
         self.forms: list[Any] = []  # those on the page itself
@@ -80,14 +80,18 @@ class Layers:
     def unseen(self) -> dict[int, bool]:
         """The address of each text object that cannot be seen, and whether to report it.
 
-        One in a placed figure is not reported, as drawing programs leave many such labels.
+        One in a placed figure is not reported, as drawing programs leave many such labels. A form that
+        fades its text is no such figure: it is how a browser prints a transparent paragraph.
         """
         found = [text for text in self._texts if self._is_tiny(text)]
         if suspects := self._suspects():
             found += self._without_effect(suspects)
         if self._is_scan:
             return {}
-        return {text.address: text.scale is None or not self._loose for text in found}
+        return {
+            text.address: text.scale is None or not self._loose or text.address in self._faded
+            for text in found
+        }
 
     @property
     def pictures(self) -> Box | None:
@@ -123,8 +127,11 @@ class Layers:
             for address in others:
                 _set_active(ctypes.c_void_p(address), 1)
 
-    def _collect(self, holder: Any, matrix: Any) -> None:
-        """`matrix` leads from a form's space to the page's. pdfium limits their nesting."""
+    def _collect(self, holder: Any, matrix: Any, opacity: float = 1) -> None:
+        """`matrix` leads from a form's space to the page's. pdfium limits their nesting.
+
+        `opacity` is that of the forms round it, which their objects' own colours do not include.
+        """
         get, count = (
             (_get_in_form, pdfium.FPDFFormObj_CountObjects)
             if matrix
@@ -142,7 +149,8 @@ class Layers:
                 own = _matrix_of(form := ctypes.cast(item, pdfium.FPDF_PAGEOBJECT))
                 if not matrix:
                     self.forms.append(form)
-                self._collect(form, own.multiply(matrix) if matrix else own)
+                share = channels[3] / 255 if _get_fill(item, *to_channels) else 1
+                self._collect(form, own.multiply(matrix) if matrix else own, opacity * share)
                 continue
             if not _get_bounds(item, *to_edges):
                 continue
@@ -155,6 +163,9 @@ class Layers:
             if not math.isfinite(sum(box)):
                 continue
             has_paint = kind != pdfium.FPDF_PAGEOBJ_IMAGE and _get_fill(item, *to_channels)
+            if opacity < 1:
+                channels[3] = round(channels[3] * opacity)
+                self._faded.add(address)
             self._count += 1
             found = _Item(address, self._count, box, tuple(channels[:]) if has_paint else (), scale)
             if kind == pdfium.FPDF_PAGEOBJ_TEXT:

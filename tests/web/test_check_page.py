@@ -331,6 +331,6 @@ def test_the_class_table_fits_a_middling_window_in_chinese(page):
     page.get_by_role("button", name="Start the check").click()
     expect(page.locator(".class-table")).to_be_visible()
     page.goto(f"{page.url}?lang=zh")
-    for width in (700, 900, 1000, 1100):
+    for width in (700, 900, 1100, 1230):
         page.set_viewport_size({"width": width, "height": 700})
         assert page.locator(".scroll").evaluate("box => box.scrollWidth <= box.clientWidth"), width

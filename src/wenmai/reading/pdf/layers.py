@@ -4,27 +4,28 @@ Colours and boxes pick out the suspects, and most pages have none. The page is t
 them, which is right whatever lies behind: a shape, a gradient or a photograph.
 """
 
-from collections.abc import Iterable
-from collections.abc import Iterator
-from collections.abc import Sequence
-from contextlib import contextmanager
-from functools import cached_property
-from numpy.typing import NDArray
-from typing import Any
-from typing import NamedTuple
-from wenmai.reading.pdf.cropping import Box
-from wenmai.reading.visibility import FAINT
-from wenmai.reading.visibility import THIN_POINTS
-from wenmai.reading.visibility import TINY_POINTS
-from wenmai.reading.visibility import WHITE
-from wenmai.reading.visibility import are_alike
-from wenmai.reading.visibility import could_hold_text
-from wenmai.reading.visibility import mixed
 import ctypes
 import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, NamedTuple
+
 import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
+from numpy.typing import NDArray
+
+from wenmai.reading.pdf.cropping import Box
+from wenmai.reading.visibility import (
+    FAINT,
+    THIN_POINTS,
+    TINY_POINTS,
+    WHITE,
+    are_alike,
+    could_hold_text,
+    mixed,
+)
 
 _UNPAINTED = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
 _SCALE, _MOST_PIXELS = 1.5, 4_000_000

@@ -56,6 +56,9 @@ def same_packages(library, monkeypatch):
 
 def test_the_frozen_segments_themselves_are_searched(library, same_packages, monkeypatch):
     before = files(library.path)
+    monkeypatch.setitem(
+        settings.installed_versions(), "analysis", library.info().versions.get("analysis", "1")
+    )
     monkeypatch.delattr("wenmai.library.snapshot.segments_from")
     check(library)
     assert files(library.path) == before

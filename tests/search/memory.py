@@ -10,7 +10,8 @@ from wenmai.search.searcher import Searcher
 class Memory:
     citing = meaning = None
 
-    def __init__(self, documents, per_segment=10**9, removed=(), analyzer=None):
+    def __init__(self, documents, per_segment=10**9, removed=(), analyzer=None, synonyms=()):
+        self.synonyms = synonyms
         self.analyzer = analyzer or Analyzer()
         self._all = documents
         self._live = {d.id: number for number, d in enumerate(documents) if d.id not in removed}
@@ -31,6 +32,9 @@ class Memory:
 
     def find(self, id):
         return self._live.get(id)
+
+    def within(self, place):
+        return np.array([number for id, number in self._live.items() if id.startswith(f"{place}/")], np.int64)
 
     def field_names(self):
         return sorted({name for number in self._live.values() for name in self._all[number].metadata})

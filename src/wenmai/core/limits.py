@@ -52,6 +52,11 @@ ALIGNED_SEARCH_TEXTS = 20_000
 TOPICS = 1_000
 # One search query.
 QUERY_CHARACTERS = 10_000
+# Not a refusal: brackets that nest deeper in a query are ignored, with a note.
+QUERY_DEPTH = 32
+# A library's synonym list: all its entries, and the length of each.
+SYNONYMS = 50_000
+SYNONYM_CHARACTERS = 100
 # Not a refusal: text that more of the checked documents share is reported with this many of them as sources.
 SOURCES_OF_SHARED_TEXT = 100
 # One request to the web page: an upload's files together, and any other body.

@@ -21,11 +21,13 @@ from wenmai.text.wordbook import Wordbook
 TITLE_GAP = 16
 # What a stretch of text holds, as bits: 1 for anything but spaces, and 2 for the start of a word.
 _MARKS_ALONE = 1
+_LETTERS = 26
 
 
 class Field(StrEnum):
     WORDS = "words"  # the terms of the title and the text, without stop words: what plain BM25 scores
     STOPS = "stops"  # the stop words that WORDS leaves out, folded but not stemmed
+    CAPITALS = "capitals"  # the stop words that are written in capitals, such as IT and WHO, once more
     CHARACTERS = "characters"  # every Han character of the title and the text; none if segmented
     TITLE = "title"  # the title's terms, once more
     TITLE_CHARACTERS = "title-characters"
@@ -104,6 +106,7 @@ class _SeparateTokens:
 class _AnalysedTexts(NamedTuple):
     terms: _JoinedTokens | _SeparateTokens
     stops: _JoinedTokens | _SeparateTokens
+    capitals: _JoinedTokens | _SeparateTokens
     characters: _JoinedTokens | _SeparateTokens
     starts: Ints  # each text's first position
     extents: Ints  # how much later its last position is
@@ -145,7 +148,7 @@ def _weight(titled: _Titled) -> int:
 
 def _columns(batch: list[_Titled], analysed: _AnalysedTexts) -> FieldColumns:
     """Which texts go into which field. A title that is no part of its text goes before it, with a gap."""
-    terms, stops, characters, starts, extents = analysed
+    terms, stops, capitals, characters, starts, extents = analysed
     text_counts = np.array([len(titled.texts) for titled in batch])
     bodies = text_counts.cumsum() - 1
     firsts, apart = bodies + 1 - text_counts, bodies[[titled.is_apart for titled in batch]] - 1
@@ -163,6 +166,7 @@ def _columns(batch: list[_Titled], analysed: _AnalysedTexts) -> FieldColumns:
     return {
         Field.WORDS: column(terms, is_counted),
         Field.STOPS: column(stops, is_counted),
+        Field.CAPITALS: column(capitals, is_counted),
         Field.CHARACTERS: column(characters, is_counted & has_words),
         Field.TITLE: column(terms, is_title),
         Field.TITLE_CHARACTERS: column(characters, is_title & has_words),
@@ -190,6 +194,7 @@ def phrase_tokens(text: str, analyzer: Analyzer) -> list[tuple[Field, str, int]]
         (field, term, position)
         for field, (terms, positions) in tokens_of(analyzer.words(text)).items()
         for term, position in zip(terms, positions.tolist(), strict=True)
+        if field is not Field.CAPITALS
         if field is Field.CHARACTERS or analyzer.segmented or not all(map(is_han, term))
     ]
     return sorted(found, key=lambda token: token[2])
@@ -225,6 +230,7 @@ def _analysed_together(analyzer: Analyzer, texts: list[Document]) -> _AnalysedTe
     return _AnalysedTexts(
         some_words(words.terms, ~stopped),
         some_words(words.forms, stopped),
+        some_words(words.forms, _in_capitals(words.text, words.starts, words.ends, stopped)),
         _JoinedTokens(None, codes, letters.positions, np.diff(han_bounds)),
         starts,
         (lasts - starts) * has_words,
@@ -233,12 +239,12 @@ def _analysed_together(analyzer: Analyzer, texts: list[Document]) -> _AnalysedTe
 
 def _analysed_separately(analyzer: Analyzer, texts: list[Document]) -> _AnalysedTexts:
     each = [_analysed(text, analyzer) for text in texts]
-    terms, stops, characters = (
+    terms, stops, capitals, characters = (
         _SeparateTokens([fields[field] for fields in each])
-        for field in (Field.WORDS, Field.STOPS, Field.CHARACTERS)
+        for field in (Field.WORDS, Field.STOPS, Field.CAPITALS, Field.CHARACTERS)
     )
     lasts = [max([t.positions.item(-1) for t in fields.values() if t.terms], default=0) for fields in each]
-    return _AnalysedTexts(terms, stops, characters, np.zeros(len(texts), np.int64), np.array(lasts))
+    return _AnalysedTexts(terms, stops, capitals, characters, np.zeros(len(texts), np.int64), np.array(lasts))
 
 
 def _analysed(document: Document, analyzer: Analyzer) -> IndexedDocument:
@@ -247,8 +253,26 @@ def _analysed(document: Document, analyzer: Analyzer) -> IndexedDocument:
         # No offsets are needed here, and finding them is nine tenths of the analyzer's work.
         terms = document.text.split()
         kept = Tokens(terms, np.arange(len(terms), dtype=np.uint32))
-        return {Field.WORDS: kept, Field.STOPS: NO_TOKENS, Field.CHARACTERS: NO_TOKENS}
+        return _EMPTY | {Field.WORDS: kept}
     return tokens_of(analyzer.words(document))
+
+
+def acronyms_in(words: Words) -> Flags:
+    """Which words are stop words in capitals."""
+    return _in_capitals(words.text, words.starts, words.ends, words.term_ids == STOP)
+
+
+def _in_capitals(text: str, starts: Ints, ends: Ints, among: Flags) -> Flags:
+    """Which of the flagged words have several letters, and start and end with a capital."""
+    flags = np.zeros(len(among), np.bool_)
+    if text and len(chosen := np.flatnonzero(among)):
+        codes = to_codes(text)
+        for edges, shift in ((ends, 1), (starts, 0)):
+            # Codes are unsigned, so one below A wraps round.
+            letters = codes.take(edges.take(chosen) - shift)
+            chosen = chosen[(letters - ord("A") < _LETTERS) | (letters - ord("Ａ") < _LETTERS)]
+        flags[chosen] = ends[chosen] - starts[chosen] > 1
+    return flags
 
 
 def tokens_of(words: Words) -> IndexedDocument:
@@ -256,11 +280,13 @@ def tokens_of(words: Words) -> IndexedDocument:
     positions, characters = word_positions(words.folded, words.starts)
     stopped = words.term_ids == STOP
     if not stopped.any():
-        kept, stops = Tokens(_chosen(words.terms, words.term_ids), positions), NO_TOKENS
+        kept, stops, capitals = Tokens(_chosen(words.terms, words.term_ids), positions), NO_TOKENS, NO_TOKENS
     else:
         kept = Tokens(_chosen(words.terms, words.term_ids[~stopped]), positions[~stopped])
         stops = Tokens(_chosen(words.forms, words.form_ids[stopped]), positions[stopped])
-    return {Field.WORDS: kept, Field.STOPS: stops, Field.CHARACTERS: characters}
+        acronyms = acronyms_in(words)
+        capitals = Tokens(_chosen(words.forms, words.form_ids[acronyms]), positions[acronyms])
+    return {Field.WORDS: kept, Field.STOPS: stops, Field.CAPITALS: capitals, Field.CHARACTERS: characters}
 
 
 def word_positions(folded: Folded | None, offsets: Ints) -> tuple[Ints, Tokens]:

@@ -401,7 +401,7 @@ def rebuild(
 ) -> None:
     """Index every stored document again. This reads no old segment, and leaves the commit to the caller."""
     total, done, report = writer.catalog.count(), 0, callbacks.progress("library.indexing")
-    writer.start_again(Settings.of(analyzer, codec))
+    writer.start_again(Settings.of(analyzer, codec).with_synonyms(writer.catalog.settings().synonyms))
     for data, numbers, papers in segments_from(writer.catalog, analyzer, find_codec(codec), jobs):
         writer.add_segment([data], np.array(numbers))
         for number, paper in papers.items():

@@ -1,6 +1,7 @@
 """What a library's segments were made with."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -17,7 +18,7 @@ from wenmai.text.lazy import packaged_file
 # Each module that decides what a word is, and the distribution that holds it.
 _TOKENIZERS = {"rjieba": "rjieba", "opencc": "opencc", "Stemmer": "pystemmer"}
 # Raise it when a document would be indexed under other terms or positions. Libraries are then indexed again.
-_ANALYSIS = 1
+_ANALYSIS = 2
 # Raise it when a paper's record, or the links among papers, would come out otherwise. Only those are redone.
 _PAPERS = 4
 # What a library was made with if it is older than these two numbers.
@@ -33,6 +34,7 @@ class Settings:
     analyzer: str | None
     versions: dict[str, str]
     codec: str
+    synonyms: Sequence[Sequence[str]] = ()
 
     @classmethod
     def of(cls, analyzer: Analyzer, codec: str) -> Self:
@@ -54,7 +56,8 @@ class Settings:
             raise DamagedCatalogError(Message("library.settings_unreadable")) from None
 
     def to_bytes(self) -> bytes:
-        return encode(asdict(self))
+        """No synonyms, no key: the bytes, and so their checksum, are then those of every earlier format."""
+        return encode({name: value for name, value in asdict(self).items() if name != "synonyms" or value})
 
     def analyzer_for(self, given: Analyzer | None, folder: Path) -> Analyzer:
         """The analyzer to use with this library. One that is given must be the one it was made with."""
@@ -68,7 +71,7 @@ class Settings:
 
     def differences(self, analyzer: Analyzer) -> list[str]:
         """The names of the settings in which an analyzer differs from the library's."""
-        wanted = replace(self.of(analyzer, self.codec), versions=self.versions)
+        wanted = replace(self.of(analyzer, self.codec), versions=self.versions, synonyms=self.synonyms)
         return [name for name, value in vars(self).items() if value != getattr(wanted, name)]
 
     def find_codec(self, folder: Path) -> Codec:
@@ -83,6 +86,9 @@ class Settings:
     @property
     def papers_are_current(self) -> bool:
         return (_UNRECORDED | self.versions)["papers"] == str(_PAPERS)
+
+    def with_synonyms(self, groups: Sequence[Sequence[str]]) -> Self:
+        return replace(self, synonyms=groups)
 
     def with_current_papers(self) -> Self:
         return replace(self, versions=self.versions | {"papers": str(_PAPERS)})

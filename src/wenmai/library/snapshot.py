@@ -18,6 +18,7 @@ from wenmai.library.catalog import Catalog
 from wenmai.library.corrections import corrected_titles, retitled
 from wenmai.library.disk import is_being_written
 from wenmai.library.papers import citing_segment
+from wenmai.library.selection import numbers_within
 from wenmai.library.vectors import read_vectors, stored_model
 from wenmai.search.collection import PassageVectors
 from wenmai.text.analyzer import Analyzer
@@ -39,9 +40,10 @@ class Snapshot:
         self._lent = threading.local()
         self._all_ids: list[str] | None = None
         self._ids_looked_up = 0
+        self._last_place: tuple[str, Ints] | None = None
         self._field_values: dict[str, list[tuple[int, object]]] = {}
         settings = catalog.settings()
-        codec = settings.find_codec(folder)
+        codec, self.synonyms = settings.find_codec(folder), settings.synonyms
         if is_current := settings.is_current(analyzer):
             self._records, removed = catalog.segments(), catalog.removed()
             self.segments = [(record.open(folder), record.live(removed)) for record in self._records]
@@ -137,6 +139,12 @@ class Snapshot:
             places = self.members.searchsorted(list(found)).tolist()
             self._field_values[name] = list(zip(places, found.values(), strict=True))
         return self._field_values[name]
+
+    def within(self, place: str) -> Ints:
+        if (last := self._last_place) is None or last[0] != place:
+            numbers = np.array(numbers_within(self._catalog, place), np.int64)
+            last = self._last_place = place, self.members.searchsorted(numbers)
+        return last[1]
 
     def _in_catalog(self, numbers: Sequence[int]) -> list[int]:
         found: list[int] = self.members[np.asarray(numbers, np.intp)].tolist()

@@ -38,6 +38,10 @@ class Collection(Protocol):
         """Each segment, and which of its documents are live."""
 
     @property
+    def synonyms(self) -> Sequence[Sequence[str]]:
+        """Groups of words and phrases that stand for one another."""
+
+    @property
     def citing(self) -> CitingWords | None:
         """The words that cite its documents, if any do."""
 
@@ -62,3 +66,6 @@ class Collection(Protocol):
 
     def field_values(self, name: str) -> Iterable[tuple[int, object]]:
         """The number and the value of each live document that has this metadata field, in any order."""
+
+    def within(self, place: str) -> Ints:
+        """The numbers of the live documents that came from this folder, file or sheet."""

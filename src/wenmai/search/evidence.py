@@ -9,9 +9,9 @@ import numpy as np
 
 from wenmai.core.arrays import Floats, Ints
 from wenmai.index import Field, Postings
-from wenmai.search.matching import IN_TITLE, Occurrences, any_between, counts_in
+from wenmai.search.matching import IN_TITLE, Occurrences, Token, any_between, by_document, counts_in
 from wenmai.search.scorers import idf
-from wenmai.search.terms import Terms, Word, WordPair
+from wenmai.search.terms import Terms, Variant, Word, WordPair
 
 WEIGHTS = {"word": 1.0, "whole": 0.2, "spelling": 0.3, "character": 0.5, "phrase": 0.15, "near": 0.15}
 # Every passage counts a word this many times for each time that its document's mean passage has it, and
@@ -29,13 +29,14 @@ class Evidence(NamedTuple):
     words: tuple[Word, ...]  # any of them; or, for a pair, both
     held: Postings | None = None  # by whole documents
     in_titles: Postings | None = None
+    phrases: Sequence[Sequence[Token]] = ()  # a variant's, of which `words` are only the starts
 
     @property
     def is_word(self) -> bool:
-        return self.kind in ("word", "spelling")
+        return self.kind in ("word", "spelling") or bool(self.phrases)
 
     def places(self, lists: Occurrences) -> Ints:
-        found = [lists.of_word(word) for word in self.words]
+        found = [*map(lists.of_phrase, self.phrases)] or [*map(lists.of_word, self.words)]
         if self.held is not None:
             return found[0] if len(found) == 1 else np.sort(np.concatenate(found))
         (firsts, seconds), (first, second) = found, self.words
@@ -77,6 +78,7 @@ class PassageCounts:
         rarities = {one.words[0]: self._rarity(one.held) for one in found if one.is_word and one.held}
         for pair in () if terms.long else terms.pairs:
             found += self._of_pair(pair, [rarities.get(word, 0.0) for word in pair[:2]])
+        found += map(self._of_variant, terms.variants)
         return [one for one in found if one.weight]
 
     def _of_words(self, terms: Terms) -> Iterator[Evidence]:
@@ -102,6 +104,17 @@ class PassageCounts:
         for (character, count), both in zip(characters.items(), found, strict=True):
             word = Word(character, Field.WORDS, True)
             yield one("character", sqrt(count) * WEIGHTS["character"], [word], both)
+
+    def _of_variant(self, variant: Variant) -> Evidence:
+        words = tuple(
+            Word("".join(term for _, term, _ in way), Field.WORDS, True)
+            if all(field is Field.CHARACTERS for field, _, _ in way)
+            else Word(way[0][1], way[0][0], False)
+            for way in variant.ways
+        )
+        titled = by_document(np.unique(np.concatenate([self._lists.in_titles(way) for way in variant.ways])))
+        weight = variant.weight * self._rarity(variant.held)
+        return Evidence(variant.kind, variant.typed, weight, words, variant.held, titled, variant.ways)
 
     def _of_pair(self, pair: WordPair, rarities: Sequence[float]) -> Iterator[Evidence]:
         name, words = f"{pair.first.term} {pair.second.term}", (pair.first, pair.second)

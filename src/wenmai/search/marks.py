@@ -8,7 +8,7 @@ import numpy as np
 
 from wenmai.core.document import Span
 from wenmai.index import Field, phrase_tokens
-from wenmai.index.fields import tokens_of, word_positions
+from wenmai.index.fields import acronyms_in, tokens_of, word_positions
 from wenmai.search.matching import Occurrences, Token
 from wenmai.search.scorers import idf
 from wenmai.search.terms import Terms
@@ -39,6 +39,14 @@ def sought_words(
         weights[word.term if word.by_character else (word.term,)] = idf(frequency, lists.index.live_count)
     for word, compounds in terms.compounds.items():
         weights = {(compound,): weights[(word.term,)] for compound in compounds} | weights
+    for variant in terms.variants:
+        for spelling, way in zip(variant.spellings, variant.ways, strict=True):
+            fields = {field for field, _, _ in way}
+            if fields == {Field.CHARACTERS}:
+                what: str | tuple[str, ...] = "".join(term for _, term, _ in way)
+            else:
+                what = tuple(word_keys(analyzer.words(spelling), acronyms=fields == {Field.CAPITALS}))
+            weights.setdefault(what, idf(len(variant.held.documents), lists.index.live_count))
     quoted = dict.fromkeys(tuple(phrase_tokens(phrase, analyzer)) for phrase in phrases)
     return [
         *(Sought(*item) for item in weights.items()),
@@ -56,7 +64,7 @@ def sought_characters(lists: Occurrences, terms: Terms) -> list[Sought]:
 
 def find_marks(words: Words, wanted: Sequence[Sought]) -> list[Mark]:
     """Every occurrence, by its start in the original text. They may overlap."""
-    marks, keys = [], _keys(words) if any(isinstance(sought.what, tuple) for sought in wanted) else []
+    marks, keys = [], word_keys(words) if any(isinstance(sought.what, tuple) for sought in wanted) else []
     firsts: dict[str, list[Sought]] = {}
     for sought in wanted:
         if sought.tokens:
@@ -72,6 +80,10 @@ def find_marks(words: Words, wanted: Sequence[Sought]) -> list[Mark]:
             end = place + len(sought.what)
             if tuple(keys[place:end]) == sought.what:
                 marks.append(Mark(int(words.starts[place]), int(words.ends[end - 1]), sought))
+    if any(map(str.isupper, firsts)):
+        for place, (key, as_acronym) in enumerate(zip(keys, word_keys(words, acronyms=True), strict=True)):
+            for sought in firsts.get(as_acronym, ()) if as_acronym != key else ():
+                marks.append(Mark(int(words.starts[place]), int(words.ends[place]), sought))
     return sorted(marks, key=lambda mark: mark[:2])
 
 
@@ -86,12 +98,15 @@ def merged(marks: Iterable[Mark]) -> tuple[Span, ...]:
     return tuple(spans)
 
 
-def _keys(words: Words) -> list[str]:
-    """Each word's term, or its form if it is a stop word."""
-    return [
+def word_keys(words: Words, *, acronyms: bool = False) -> list[str]:
+    """Each word's term, or its form if it is a stop word. With `acronyms`, such as IT keep their capitals."""
+    keys = [
         words.forms[form] if term == STOP else words.terms[term]
         for term, form in zip(words.term_ids.tolist(), words.form_ids.tolist(), strict=True)
     ]
+    for place in np.flatnonzero(acronyms_in(words)).tolist() if acronyms else ():
+        keys[place] = keys[place].upper()
+    return keys
 
 
 def _phrase_spans(words: Words, tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:

@@ -4,7 +4,7 @@ An occurrence is one integer, a *place*: its document's number in the high bits 
 Places sort by document and then position, so every question about order or distance is a binary search.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise, repeat
 from math import fsum
@@ -13,12 +13,10 @@ from typing import TypeAlias
 import numpy as np
 
 from wenmai.core.arrays import Flags, Ints
-from wenmai.index import CitingWords, Field, Index, Postings, phrase_tokens
+from wenmai.index import CitingWords, Field, Index, Postings
 from wenmai.index.postings import NOTHING
-from wenmai.search.query import Clause, Need
 from wenmai.search.scorers import idf
-from wenmai.search.terms import Terms, Word, compounds_in
-from wenmai.text.analyzer import Analyzer
+from wenmai.search.terms import Terms, Word
 
 Token: TypeAlias = tuple[Field, str, int]
 POSITION_BITS = 32
@@ -70,6 +68,12 @@ class Occurrences:
                 break
         return found
 
+    def in_titles(self, tokens: Sequence[Token]) -> Ints:
+        """As `of_phrase`, in the titles alone. Stop words are left out, as titles do not index them."""
+        return self.of_phrase(
+            [(IN_TITLE[field], term, at) for field, term, at in tokens if field in IN_TITLE]
+        )
+
     def of_word(self, word: Word, in_title: bool = False) -> Ints:
         """The places of a word, whole or inside a longer one."""
         field = Field.CHARACTERS if word.by_character else word.field
@@ -114,29 +118,6 @@ _SLACK = 3
 _ROUNDING = 1e-9
 
 
-def meeting(
-    lists: Occurrences, clauses: Iterable[Clause], analyzer: Analyzer, *, compounds: bool = False
-) -> Flags:
-    """The live documents that hold every required clause and no excluded one."""
-    allowed = lists.index.live.copy()
-    for clause in dict.fromkeys(clauses):
-        if not allowed.any():
-            break
-        if clause.need is Need.OPTIONAL or not (tokens := phrase_tokens(clause.text, analyzer)):
-            continue
-        held = _flags(lists.of_phrase(tokens) >> POSITION_BITS, len(allowed))
-        if clause.in_title:
-            # Stop words are not indexed by title, so they are checked only by the line above.
-            in_title = [(IN_TITLE[field], term, place) for field, term, place in tokens if field in IN_TITLE]
-            held &= _flags(lists.of_phrase(in_title) >> POSITION_BITS, len(held))
-        if compounds and not clause.quoted and [token[0] for token in tokens] == [Field.WORDS]:
-            where = Field.TITLE if clause.in_title else Field.WORDS
-            for longer in compounds_in(clause.text, analyzer, lists.index).values():
-                held[lists.index.many_postings(where, longer)[1].documents] = True
-        allowed &= held if clause.need is Need.REQUIRED else ~held
-    return allowed
-
-
 def holding(lists: Occurrences, terms: Terms, *, whole: bool = False) -> Flags:
     """The documents that hold one of the words: `whole`, or perhaps inside a longer one."""
     held = np.zeros(lists.index.size, np.bool_)
@@ -170,9 +151,3 @@ def sharing_characters(lists: Occurrences, terms: Terms, among: Flags) -> Flags:
             count += near
         found[starts[(weight > needed) & (count > 1)] >> POSITION_BITS] = True
     return found
-
-
-def _flags(documents: Ints, size: int) -> Flags:
-    flags = np.zeros(size, np.bool_)
-    flags[documents] = True
-    return flags

@@ -19,14 +19,16 @@ from wenmai.core.arrays import SCORE_DECIMALS, best_first
 from wenmai.core.document import Document, Role, Span
 from wenmai.index import phrase_tokens
 from wenmai.search.collection import Collection
+from wenmai.search.conditions import Conditions
 from wenmai.search.evidence import Evidence, PassageCounts
 from wenmai.search.marks import Sought, find_marks, merged
 from wenmai.search.matching import POSITION_BITS, Occurrences
-from wenmai.search.query import Need, Query
+from wenmai.search.query import Clause, Group, Need, Query, is_excluded
 from wenmai.search.results import Hit, SnippetPassage
 from wenmai.search.selection import DOCUMENT_WEIGHT, Asked, Binding, FoundPassage, Selection, first_gain
 from wenmai.search.snippets import one_line
 from wenmai.search.stretches import Stretches, crowded
+from wenmai.search.variants import Variants
 from wenmai.search.windows import Analysed, Windows, analyse
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.wraps import unwrap
@@ -45,8 +47,15 @@ _Kept = TypeVar("_Kept")
 
 def for_documents(query: Query) -> Query:
     """What a document must meet to hold a passage: an excluded word rules it out only from the title."""
-    clauses = (replace(c, in_title=True) if c.need is Need.EXCLUDED else c for c in query.clauses)
-    return replace(query, clauses=tuple(clauses))
+    clauses, groups = (tuple(map(_eased, nodes)) for nodes in (query.clauses, query.groups))
+    return replace(query, clauses=clauses, groups=groups)
+
+
+def _eased(node: Any, excluded: bool = False) -> Any:
+    excluded ^= is_excluded(node)
+    if isinstance(node, Group):
+        return replace(node, members=tuple(_eased(member, excluded) for member in node.members))
+    return replace(node, in_title=True) if excluded and isinstance(node, Clause) else node
 
 
 def passage_hit(
@@ -87,8 +96,8 @@ def _heading_at(document: Document, offset: int) -> str:
 class PassageFinder:
     """It remembers the stretches that it analysed last."""
 
-    def __init__(self, collection: Collection, lists: Occurrences) -> None:
-        self._collection, self._lists = collection, lists
+    def __init__(self, collection: Collection, lists: Occurrences, variants: Variants) -> None:
+        self._collection, self._lists, self._variants = collection, lists, variants
         self._counts = lru_cache(2)(partial(PassageCounts, lists))
         self._documents, self._analysed = _Recent(8 * _CHARACTERS_KEPT), _Recent(_CHARACTERS_KEPT)
 
@@ -100,9 +109,10 @@ class PassageFinder:
         while depth < 2 * count:
             depth *= 2
         found: list[FoundPassage] = []
+        conditions = Conditions(self._collection, self._lists, self._variants)
         while len(stretches := self._candidates(asked, evidence, depth)) > scored:
             windows = Windows(self._lists.index, stretches)
-            binding = Binding(windows, self._lists, asked.query, self._collection)
+            binding = Binding(windows, self._lists, asked.query, conditions)
             passages = Selection(windows, counts, evidence, binding, asked).winners()
             found = list(islice(_unlike(passages) if asked.collapse else passages, count))
             if len(found) == count or depth >= _DEEPEST:
@@ -215,7 +225,7 @@ def _roughly(evidence: Sequence[Evidence]) -> list[Evidence]:
     words = [
         one._replace(weight=one.weight * 4) if one.kind == "spelling" else one
         for one in evidence
-        if one.kind == "spelling" or (one.kind == "word" and one.term not in spelt)
+        if one.phrases or one.kind == "spelling" or (one.kind == "word" and one.term not in spelt)
     ]
     return words or [one for one in evidence if one.kind == "character"]
 

@@ -1,149 +1,43 @@
-"""The query language, and filters on documents' metadata.
+"""The query language.
 
 Every string is a query: whatever is not an operator is read as words.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cache
-
-import numpy as np
+from typing import TypeAlias
 
 from wenmai.core import limits
-from wenmai.core.arrays import Flags
+from wenmai.core.document import Span
 from wenmai.core.errors import LimitError, UsageError
 from wenmai.core.messages import Message
-from wenmai.search.collection import Collection
-from wenmai.text.folding import fold_text
-
-ID_FIELD = "id"
-_COMPARISON = re.compile(r"([<>]=?)(.+)")
-# The signs of `value - bound` that each comparison allows.
-_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
-_NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]{1,3})?")
-_DATE = re.compile(r"[0-9]{4}(?:[-/.年][0-9]{1,2}(?![0-9])|年?$)")
-
-
-@dataclass(frozen=True, slots=True)
-class Filter:
-    """`value` is a value, `prefix*`, `low..high`, or a bound after <, <=, > or >=; unless it is `literal`."""
-
-    field: str
-    value: str
-    excluded: bool = False
-    literal: bool = False
-
-    def bounds(self) -> list[tuple[str, str]]:
-        """Each comparison, with its bound. There is none unless this is a range."""
-        if self.literal or self.field == ID_FIELD:
-            return []
-        value = fold_text(self.value)
-        if comparison := _COMPARISON.fullmatch(value):
-            return [(comparison[1], comparison[2])]
-        low, dots, high = value.partition("..")
-        return [(sign, bound) for sign, bound in ((">=", low), ("<=", high)) if dots and bound]
-
-    def test(self) -> Callable[[str], bool]:
-        """Whether a folded value meets the condition."""
-        wanted = fold_text(self.value)
-        if wanted.endswith("*") and not self.literal:
-            return lambda value: value.startswith(wanted[:-1])
-        if bounds := self.bounds():
-            return lambda value: all(_compare(value, bound) in _SIGNS[sign] for sign, bound in bounds)
-        if self.literal:
-            return lambda value: value == wanted
-        return lambda value: _compare(value, wanted) == 0
-
-
-def find_field(name: str, names: Sequence[str]) -> str | None:
-    """The field with this name; failing that, one that differs only in case or form."""
-    known = [*sorted(names), ID_FIELD]
-    if name in known:
-        return name
-    folded = fold_text(name)
-    return next((field for field in known if fold_text(field) == folded), None)
-
-
-def given_filters(conditions: object, names: Sequence[str]) -> list[Filter]:
-    """Filters from a mapping of fields to a condition or a list of them, or from a list of such pairs."""
-    pairs = list(conditions.items()) if isinstance(conditions, Mapping) else conditions
-    if not (isinstance(pairs, list | tuple) and all(isinstance(p, tuple) and len(p) == 2 for p in pairs)):
-        raise UsageError("search.filters_not_a_dict")
-    filters = []
-    for name, wanted in pairs:
-        if (field := find_field(name, names)) is None:
-            raise UsageError("search.unknown_field", name=name, fields=[*sorted(names), ID_FIELD])
-        filters += [Filter(field, value) for value in _values(wanted)]
-    return filters
-
-
-def passing(collection: Collection, filters: Iterable[Filter], size: int) -> Flags:
-    """Which documents pass. Plain values of one field are alternatives; all other conditions must hold."""
-    passed = np.ones(size, np.bool_)
-    alternatives: defaultdict[str, Flags] = defaultdict(lambda: np.zeros(size, np.bool_))
-    column = cache(lambda field: _column(collection, field))
-    for condition in dict.fromkeys(filters):
-        met = np.zeros(size, np.bool_)
-        if condition.field != ID_FIELD:
-            test = condition.test()
-            met[[n for value, numbers in column(condition.field).items() if test(value) for n in numbers]] = 1
-        elif (number := collection.find(condition.value)) is not None:
-            met[number] = True
-        if condition.excluded:
-            passed &= ~met
-        elif condition.bounds():
-            passed &= met
-        else:
-            alternatives[condition.field] |= met
-    for met in alternatives.values():
-        passed &= met
-    return passed
-
-
-def _column(collection: Collection, field: str) -> dict[str, list[int]]:
-    """The documents that have each folded value."""
-    numbers, folded = defaultdict(list), cache(fold_text)
-    for number, held in collection.field_values(field):
-        for value in _values(held):
-            numbers[value.lower() if value.isascii() and value.isalnum() else folded(value)].append(number)
-    return numbers
-
-
-def _values(value: object) -> list[str]:
-    items = value if isinstance(value, list | tuple) else [value]
-    return [text for item in items if item is not None and (text := str(item)).strip()]
-
-
-def _compare(value: str, bound: str) -> int | None:
-    """The sign of their difference: as numbers, as dates to the bound's precision, or else as text."""
-    if value == bound:
-        return 0
-    if _NUMBER.fullmatch(value) and _NUMBER.fullmatch(bound):
-        return int(Decimal(value).compare(Decimal(bound)))  # floats would confuse long serial numbers
-    if _DATE.match(value) and _DATE.match(bound):
-        ours, theirs = ([int(part) for part in re.findall("[0-9]{1,9}", date)] for date in (value, bound))
-        ours = ours[: len(theirs)]
-        return (ours > theirs) - (ours < theirs)
-    if value[:1].isdigit() != bound[:1].isdigit():
-        return None  # "unknown" is neither before nor after 2020
-    return (value > bound) - (value < bound)
-
+from wenmai.search.filters import Filter, find_field
 
 _TITLE_FIELDS = ("title", "标题", "標題")
 _PLUS, _MINUS, _COLON = "+＋", "\\-－−", ":："
 _OPENERS = '"“”＂「『'
 _QUOTED = '["“”＂][^"“”＂]*+["“”＂] | 「[^「」]*+」 | 『[^『』]*+』'
+_OPEN, _CLOSE = "(（", ")）"
+_LETTERS = rf"[^\s{_OPENERS}{_OPEN}{_CLOSE}]"
+# Brackets with no space in them belong to the word that they touch, as in f(x) and id:a(1).txt.
+_INNER = rf"[{_OPEN}] {_LETTERS}*+ [{_CLOSE}]"
 _PIECE = re.compile(
     rf"""
-    (?: (?<!\S) (?P<sign> [{_PLUS}{_MINUS}] ) (?![\s{_PLUS}{_MINUS}]) )?
-    (?: (?<![^\s{_PLUS}{_MINUS}]) (?P<field> [^\W\d][\w.-]{{0,63}}+ ) [{_COLON}] (?!//) )?
-    (?: (?P<quoted> {_QUOTED} ) | (?P<bare> \S[^\s{_OPENERS}]*+ ) )""",
+    (?P<operator> AND | OR | NOT ) (?! {_LETTERS} )
+    | (?P<close> [{_CLOSE}] )
+    | (?: (?<![^\s{_OPEN}]) (?P<sign> [{_PLUS}{_MINUS}] ) (?![\s{_PLUS}{_MINUS}{_CLOSE}]) )?
+      (?: (?<![^\s{_PLUS}{_MINUS}{_OPEN}]) (?P<field> [^\W\d][\w.-]{{0,63}}+ ) [{_COLON}] (?!//) )?
+      (?: (?P<quoted> {_QUOTED} )
+        | (?P<bare> (?: [^\s{_OPEN}{_CLOSE}] | (?<=[{_COLON}]) {_INNER} ) (?: {_LETTERS}++ | {_INNER} )*+ )
+        | (?P<open> [{_OPEN}] ) )""",
     re.VERBOSE,
 )
+# Chinese has no spaces, so a colon may also follow a whole clause, or lead into one.
+_LONGEST_CHINESE_FIELD = 8
+_SENTENCE_MARK = re.compile("[，。！？；]")
 
 
 class Need(Enum):
@@ -159,14 +53,48 @@ class Clause:
     text: str
     need: Need = Need.OPTIONAL
     in_title: bool = False
-    quoted: bool = False  # if so, a compound does not stand for its word
+    quoted: bool = False  # if so, no compound or synonym stands for it
+    span: Span | None = field(default=None, compare=False)  # in the query
+
+
+class Join(Enum):
+    AND = "AND"
+    OR = "OR"
+    LIST = "list"  # side by side, as in a query without operators
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    join: Join
+    members: tuple["Node", ...]
+    need: Need = Need.OPTIONAL
+
+
+Node: TypeAlias = Clause | Filter | Group
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
+    """A hit meets the `filters`, `groups` and strict `clauses`. A group's words are free clauses too."""
+
     clauses: tuple[Clause, ...] = ()
     filters: tuple[Filter, ...] = ()
     notes: tuple[Message, ...] = ()
+    groups: tuple[Group, ...] = ()
+    loose: tuple[Span, ...] = ()  # the words that are wanted and not quoted, which may hold a slip
+
+    @property
+    def all_filters(self) -> list[Filter]:
+        """Also those in groups."""
+        nodes: list[Node] = [*self.filters, *self.groups]
+        for node in nodes:
+            nodes += node.members if isinstance(node, Group) else ()
+        return [node for node in nodes if isinstance(node, Filter)]
+
+    @property
+    def phrases(self) -> list[str]:
+        """What is wanted in the text word for word."""
+        return [c.text for c in self.clauses if c.quoted and not (c.in_title or is_excluded(c))]
 
 
 def check_query(text: object) -> None:
@@ -185,39 +113,172 @@ def plain(text: str) -> Query:
 def parse(text: str, field_names: Callable[[], Sequence[str]]) -> Query:
     """`name:value` is a filter only if there is such a field, so `10:30` and `Note:this` are words."""
     check_query(text)
+    parser = _Parser(text, cache(field_names))
+    nodes = parser.listed()
     clauses: list[Clause] = []
-    filters, notes = [], []
-    for piece in _pieces(text, cache(field_names)):
-        if isinstance(piece, Filter):
-            filters.append(piece)
-        elif isinstance(piece, Message):
-            notes.append(piece)
-        elif clauses and clauses[-1].need is piece.need is Need.OPTIONAL:
-            clauses[-1] = Clause(f"{clauses[-1].text} {piece.text}")
+    filters, groups = [], []
+    for node in (part for whole in nodes for part in _conjuncts(whole)):
+        if isinstance(node, Filter):
+            filters.append(node)
+        elif isinstance(node, Group):
+            groups.append(node)
+            clauses += [replace(clause, need=Need.OPTIONAL) for clause in _wanted(node)]
+        elif clauses and _is_free(clauses[-1]) and _is_free(node):
+            clauses[-1] = Clause(f"{clauses[-1].text} {node.text}")
         else:
-            clauses.append(piece)
-    return Query(tuple(clauses), tuple(filters), tuple(dict.fromkeys(notes)))
+            clauses.append(node)
+    loose = tuple(c.span for node in nodes for c in _wanted(node) if c.span and not c.quoted)
+    return Query(tuple(clauses), tuple(filters), tuple(dict.fromkeys(parser.notes)), tuple(groups), loose)
 
 
-def _pieces(text: str, field_names: Callable[[], Sequence[str]]) -> Iterator[Clause | Filter | Message]:
-    for piece in _PIECE.finditer(text):
-        sign, name, quoted = piece["sign"], piece["field"], piece["quoted"]
-        value = quoted[1:-1] if quoted else piece["bare"]
-        excluded = bool(sign) and sign not in _PLUS
-        strict = Need.EXCLUDED if excluded else Need.REQUIRED
-        if name and name.lower() in _TITLE_FIELDS:
-            yield Clause(value, strict, in_title=True, quoted=bool(quoted))
-            continue
-        if name and (field := find_field(name, field_names())):
-            yield Filter(field, value, excluded, literal=bool(quoted))
-            continue
-        if name:
-            if name.isascii():
-                yield Message("search.field_as_words", name=name, written=piece[0])
-            if quoted:
-                yield Clause(name)
-            else:
-                value = text[piece.start("field") : piece.end()]
-        elif piece[0] in ("OR", "NOT", "AND") and not text.isupper():
-            yield Message("search.no_boolean")
-        yield Clause(value, strict if sign or quoted else Need.OPTIONAL, quoted=bool(quoted))
+def is_excluded(node: Node) -> bool:
+    return node.excluded if isinstance(node, Filter) else node.need is Need.EXCLUDED
+
+
+def is_optional(node: Node) -> bool:
+    return not isinstance(node, Filter) and node.need is Need.OPTIONAL
+
+
+def _is_free(clause: Clause) -> bool:
+    return is_optional(clause) and not clause.quoted
+
+
+def _needed(node: Node, need: Need) -> Node:
+    """A node after `+`, or after `-` or NOT. Two exclusions cancel."""
+    excluded = is_excluded(node) != (need is Need.EXCLUDED)
+    if isinstance(node, Filter):
+        return replace(node, excluded=excluded)
+    return replace(node, need=Need.EXCLUDED if excluded else Need.REQUIRED)
+
+
+def _conjuncts(node: Node) -> Iterator[Node]:
+    """A node as the parts of a query without brackets, as far as it can be said so."""
+    if isinstance(node, Group) and is_optional(node):
+        for member in node.members:
+            yield from _conjuncts(member)
+    elif isinstance(node, Group) and node.join is Join.AND and node.need is Need.REQUIRED:
+        for member in node.members:
+            # Side by side, two values of one field would be alternatives.
+            strict = Group(Join.OR, (member,)) if isinstance(member, Filter) else member
+            yield from _conjuncts(_needed(strict, Need.REQUIRED))
+    else:
+        yield node
+
+
+def _wanted(node: Node) -> Iterator[Clause]:
+    """The clauses that are under no exclusion."""
+    if isinstance(node, Filter) or is_excluded(node):
+        return
+    if isinstance(node, Clause):
+        yield node
+    else:
+        for member in node.members:
+            yield from _wanted(member)
+
+
+def _joined(join: Join, members: Sequence[Node]) -> Node:
+    """A group of free words alone is free too. Any other binds."""
+    if len(members) == 1:
+        return members[0]
+    is_free = join is not Join.AND and all(map(is_optional, members))
+    return Group(join, tuple(members), Need.OPTIONAL if is_free else Need.REQUIRED)
+
+
+class _Parser:
+    """NOT binds tightest, then AND, then OR, and words that stand side by side least."""
+
+    def __init__(self, text: str, field_names: Callable[[], Sequence[str]]) -> None:
+        self._text, self._field_names = text, field_names
+        self.notes: list[Message] = []
+        self._pieces = self._balanced(_PIECE.finditer(text))
+        self._at = 0
+
+    def _balanced(self, pieces: Iterable[re.Match[str]]) -> list[re.Match[str]]:
+        """Without the brackets that have no partner, or lie too deep."""
+        listed, opened, partners = list(pieces), [], {}
+        for place, piece in enumerate(listed):
+            if piece["open"]:
+                opened.append(place)
+            elif piece["close"] and opened:
+                partners[opened.pop()] = place
+        kept, depth, closing = [], 0, set()
+        for place, piece in enumerate(listed):
+            if place in partners and depth == limits.QUERY_DEPTH:
+                self.notes.append(Message("search.deep_brackets", limit=limits.QUERY_DEPTH))
+            elif place in partners or place in closing:
+                closing.add(partners.get(place))
+                depth += 1 if piece["open"] else -1
+                kept.append(piece)
+            elif piece["open"] and piece["field"]:
+                kept += _PIECE.finditer(self._text, *piece.span("field"))
+            elif not (piece["open"] or piece["close"]):
+                kept.append(piece)
+        return kept
+
+    def listed(self, scope: str | None = None) -> list[Node]:
+        """Up to the closing bracket, or the end. `scope` is the field that stands before the bracket."""
+        nodes = []
+        while self._has(self._at):
+            nodes.append(self._chain(Join.OR, lambda: self._chain(Join.AND, lambda: self._negated(scope))))
+        self._at += 1
+        return nodes
+
+    def _has(self, place: int) -> bool:
+        return place < len(self._pieces) and not self._pieces[place]["close"]
+
+    def _takes(self, operator: str) -> bool:
+        """Whether the operator comes next, with something after it. If so, it is passed."""
+        found = self._has(self._at) and self._pieces[self._at]["operator"] == operator
+        found = found and self._has(self._at + 1) and self._pieces[self._at + 1]["operator"] in (None, "NOT")
+        self._at += found
+        return found
+
+    def _chain(self, join: Join, operand: Callable[[], Node]) -> Node:
+        members = [operand()]
+        while self._takes(join.value):
+            members.append(operand())
+        return _joined(join, members)
+
+    def _negated(self, scope: str | None) -> Node:
+        count = 0
+        while self._takes("NOT"):
+            count += 1
+        node = self._piece(scope)
+        return _needed(node, Need.EXCLUDED if count % 2 else Need.REQUIRED) if count else node
+
+    def _piece(self, scope: str | None) -> Node:
+        piece = self._pieces[self._at]
+        self._at += 1
+        if piece["operator"]:
+            self.notes.append(Message("search.lone_operator", operator=piece[0]))
+            return Clause(piece[0].lower())
+        name = piece["field"]
+        known = name if name and (name.lower() in _TITLE_FIELDS or self._field(name)) else None
+        if name and not known and _looks_like_a_field(name, piece["bare"] or ""):
+            self.notes.append(Message("search.field_as_words", name=name, written=piece[0].rstrip(_OPEN)))
+        if piece["open"]:
+            node = _joined(Join.LIST, self.listed(known or scope))
+        else:
+            node = self._leaf(piece, known or scope, with_name=bool(name and not known and piece["bare"]))
+        if sign := piece["sign"]:
+            node = _needed(node, Need.REQUIRED if sign in _PLUS else Need.EXCLUDED)
+        if name and not known and not piece["bare"] and not is_excluded(node):
+            node = _joined(Join.LIST, [Clause(name), node])
+        return node
+
+    def _field(self, name: str) -> str | None:
+        return find_field(name, self._field_names())
+
+    def _leaf(self, piece: re.Match[str], name: str | None, *, with_name: bool) -> Clause | Filter:
+        quoted = bool(piece["quoted"])
+        start = piece.start("field" if with_name else "quoted" if quoted else "bare")
+        span = Span(start + quoted, piece.end() - quoted)
+        value = self._text[slice(*span)]
+        in_title = name is not None and name.lower() in _TITLE_FIELDS
+        if name and not in_title and (field := self._field(name)):
+            return Filter(field, value, literal=quoted)
+        return Clause(value, Need.REQUIRED if quoted or in_title else Need.OPTIONAL, in_title, quoted, span)
+
+
+def _looks_like_a_field(name: str, value: str) -> bool:
+    return name.isascii() or (len(name) <= _LONGEST_CHINESE_FIELD and not _SENTENCE_MARK.search(value))

@@ -106,6 +106,10 @@ def blended_shares(lists: Occurrences, terms: Terms) -> Iterator[Share]:
         elif compounds := terms.compounds.get(word):
             yield _compound_share(lists, term, weight * _WEIGHTS["compound"], compounds, whole)
         yield _share(index, "cited as", term, weight * _WEIGHTS["cited as"], lists.cited_as(term))
+    for other in terms.variants:
+        yield _share(
+            index, other.kind, other.typed, other.weight, other.only, frequency=len(other.held.documents)
+        )
     characters = terms.characters()
     found = lists.with_titles(Field.CHARACTERS, list(characters))
     for (character, count), (postings, titles) in zip(characters.items(), found, strict=True):
@@ -236,6 +240,8 @@ def rank_matches(
     if scorer is None:
         for compounds in terms.compounds.values():
             held[lists.index.many_postings(Field.WORDS, compounds)[1].documents] = True
+        for variant in terms.variants:
+            held[variant.only.documents] = True
     by_citing = NOTHING
     if scorer is None and collection.citing:
         cited = np.concatenate([NOTHING, *(lists.cited_as(word.term).documents for word in terms.counts)])

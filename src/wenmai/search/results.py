@@ -73,6 +73,7 @@ class Results(Displayed):
     topics: tuple[Topic, ...] = ()
     notes: tuple[Message, ...] = ()  # how the query was read, where that may surprise
     query: str = ""  # as in each hit: the query, or else the id of what stood for it
+    corrected: str | None = None  # what was searched for instead, if the query itself found nothing
 
     def __iter__(self) -> Iterator[Hit]:
         return iter(self.hits)

@@ -2,29 +2,34 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
+from wenmai.core import limits
 from wenmai.core.arrays import Flags
 from wenmai.core.document import Document
 from wenmai.core.errors import UsageError, check_count
 from wenmai.core.messages import Message
-from wenmai.index import Index, phrase_tokens
+from wenmai.index import Index
 from wenmai.search.collection import Collection
+from wenmai.search.conditions import Conditions
+from wenmai.search.filters import Filter, given_filters, passing, place_notes
 from wenmai.search.marks import Sought, find_marks, merged, sought_characters, sought_words
-from wenmai.search.matching import Occurrences, meeting
+from wenmai.search.matching import Occurrences
 from wenmai.search.passages import PASSAGE_LENGTH, PassageFinder, for_documents, passage_hit
-from wenmai.search.query import Filter, Need, Query, check_query, given_filters, parse, passing, plain
+from wenmai.search.query import Need, Query, check_query, parse, plain
 from wenmai.search.ranking import RankedDocument, Ranking, lift_alike, opening_terms, rank_matches
 from wenmai.search.results import Hit, Results, Topic
 from wenmai.search.scorers import DEFAULT, Scorer, bm25, find_scorer
 from wenmai.search.selection import Asked
 from wenmai.search.snippets import best_passages, one_line
-from wenmai.search.terms import Terms, query_terms, telling_terms, with_compounds
+from wenmai.search.terms import Terms, query_terms, telling_terms
+from wenmai.search.variants import Variants, synonym_notes
 from wenmai.vectors.counts import Bag
 
 if TYPE_CHECKING:
     from wenmai.search.batch import FastBM25
+    from wenmai.search.slips import Slips
 
 HITS = 10
 # Topics are found among at least this many hits, so that the first pages agree on them.
@@ -42,6 +47,7 @@ class SearchOptions:
     filters: Mapping[str, object] | Sequence[tuple[str, object]] | None = None
     snippets: bool = True
     explain: bool = False
+    correct: bool = True  # whether a query that finds nothing is tried again with its slips mended
     collapse: bool = False
     group: bool = False
     topics: int | None = None  # the most that `group` finds; giving it implies `group`
@@ -80,19 +86,50 @@ class Searcher:
         self._bm25_queries = 0
         self._fast: FastBM25 | None = None
         self._lists = Occurrences(self._index, collection.citing)
-        self._passages = PassageFinder(collection, self._lists)
+        self._variants = Variants(collection, self._lists)
+        self._passages = PassageFinder(collection, self._lists, self._variants)
         self._opening = lru_cache(_OPENINGS_KEPT)(partial(_opening, collection))
 
-    def search(self, query: str, n: int | None = None, *, operators: bool = True, **options: Any) -> Results:
+    def search(
+        self,
+        query: str,
+        n: int | None = None,
+        *,
+        operators: bool = True,
+        **options: Any,
+    ) -> Results:
         """A page of `n` hits. Without `operators` the query is plain words. `options` are SearchOptions."""
         settings = SearchOptions(**options)
         n = settings.page_size(n)
         parsed = parse(query, self._collection.field_names) if operators else plain(query)
-        parsed = replace(parsed, filters=(*parsed.filters, *self._given(settings)))
-        of_documents = for_documents(parsed) if settings.finds_passages else parsed
+        results = self._answer(query, parsed, n, settings)
+        if results.total or not settings.correct or not parsed.loose:
+            return results
+        if (meant := self._slips.mended(query, parsed.loose)) == query or len(
+            meant
+        ) > limits.QUERY_CHARACTERS:
+            return results
+        again = self._answer(query, parse(meant, self._collection.field_names), n, settings)
+        note = Message("search.corrected", typed=query, corrected=meant)
+        return replace(again, notes=(note, *again.notes), corrected=meant) if again.total else results
+
+    def _answer(self, name: str, query: Query, n: int, settings: SearchOptions) -> Results:
+        query = replace(query, filters=(*query.filters, *self._given(settings)))
+        of_documents = for_documents(query) if settings.finds_passages else query
         terms, ranking = self._ranked(of_documents, find_scorer(settings.scorer))
-        results = self._page(query, terms, parsed, ranking, n, settings)
-        return replace(results, notes=parsed.notes or (() if results.total else _why_nothing(parsed, terms)))
+        results = self._page(name, terms, query, ranking, n, settings)
+        notes = (
+            *query.notes,
+            *place_notes(self._collection, query.all_filters),
+            *synonym_notes(terms.variants),
+        )
+        return replace(results, notes=notes or (() if results.total else _why_nothing(query, terms)))
+
+    @cached_property
+    def _slips(self) -> "Slips":
+        from wenmai.search.slips import Slips
+
+        return Slips(self._collection, self._lists)
 
     def like(self, id: str, n: int | None = None, **options: Any) -> Results:
         """The documents most like one that is held, without itself. Takes the options of `search`."""
@@ -151,16 +188,12 @@ class Searcher:
         analyzer, clauses = self._analyzer, query.clauses
         texts = [clause.text for clause in clauses if clause.need is not Need.EXCLUDED]
         terms = query_terms(texts, analyzer)
-        if compounds := scorer is None and not analyzer.segmented:
-            terms = with_compounds(terms, texts, analyzer, self._index)
-        allowed = meeting(self._lists, clauses, analyzer, compounds=compounds)
-        allowed &= self._passing(query.filters)
-
-        def has(need: Need) -> bool:
-            return any(phrase_tokens(clause.text, analyzer) for clause in clauses if clause.need is need)
-
+        if scorer is None:
+            terms = self._variants.added_to(terms, texts)
+        conditions = Conditions(self._collection, self._lists, None if scorer else self._variants)
+        allowed = conditions.allowed(query)
         # Beside a required clause, free words only rank. With no words, conditions alone choose.
-        every = has(Need.REQUIRED) or (not terms.counts and (bool(query.filters) or has(Need.EXCLUDED)))
+        every = conditions.require_words(query) or (not terms.counts and conditions.exist(query))
         ranking = rank_matches(self._collection, self._lists, terms, allowed, scorer, every=every)
         if scorer is None:
             lift_alike(ranking, terms, self._opening)
@@ -176,7 +209,7 @@ class Searcher:
         settings: SearchOptions,
     ) -> Results:
         end = settings.offset + n
-        phrases = [c.text for c in query.clauses if c.need is Need.REQUIRED and c.quoted and not c.in_title]
+        phrases = query.phrases
         if settings.finds_passages:
             length = settings.passage_length or PASSAGE_LENGTH
             asked = Asked(query, terms, ranking, length, explain=settings.explain, collapse=settings.collapse)
@@ -252,7 +285,7 @@ class Searcher:
 
 
 def _why_nothing(query: Query, terms: Terms) -> tuple[Message, ...]:
-    if query.filters:
+    if query.filters or query.groups:
         return ()
     if not terms.counts:
         return () if any(c.need is Need.EXCLUDED for c in query.clauses) else (Message("search.no_words"),)

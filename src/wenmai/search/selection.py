@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from wenmai.core.arrays import SCORE_DECIMALS, Flags, Floats, Ints
-from wenmai.index import Field, phrase_tokens
-from wenmai.search.collection import Collection
+from wenmai.search.conditions import Conditions
 from wenmai.search.evidence import Evidence, PassageCounts
-from wenmai.search.matching import IN_TITLE, POSITION_BITS, Occurrences
-from wenmai.search.query import Need, Query
+from wenmai.search.matching import POSITION_BITS, Occurrences
+from wenmai.search.query import Clause, Query
 from wenmai.search.ranking import Ranking
 from wenmai.search.results import ScorePart
 from wenmai.search.scorers import saturation
-from wenmai.search.terms import Terms, compounds_in
+from wenmai.search.terms import Terms
 from wenmai.search.windows import Analysed, Windows
 
 _K1, _B = 1.0, 0.55
@@ -60,34 +60,36 @@ def first_gain(backgrounds: Floats, lengths: Floats | float) -> Floats:
 
 
 class Binding:
-    """Whether a window holds every required clause and no excluded one."""
+    """Whether a window meets a query's conditions. Those on titles and fields are its document's to meet."""
 
-    def __init__(self, windows: Windows, lists: Occurrences, query: Query, collection: Collection) -> None:
-        self._tests: list[tuple[bool, Flags, list[tuple[Ints, Ints]]]] = []
-        analyzer = collection.analyzer
-        for clause in dict.fromkeys(query.clauses):
-            if clause.need is Need.OPTIONAL or clause.in_title:
-                continue
-            if not (tokens := phrase_tokens(clause.text, analyzer)):
-                continue
-            places = windows.of_phrase(tokens)
-            found = [windows.before(places, tokens[-1][2] - tokens[0][2] + 1)]
-            if not clause.quoted and not analyzer.segmented and [t[0] for t in tokens] == [Field.WORDS]:
-                for longer in compounds_in(clause.text, analyzer, lists.index).values():
-                    found += [windows.before(windows.places(Field.WORDS, term)) for term in longer]
-            # A title that is no part of the text stands in for a clause that the text lacks.
-            in_title = [(IN_TITLE[field], term, at) for field, term, at in tokens if field in IN_TITLE]
-            in_text = [windows.stretches[at].number for at in np.unique(places >> POSITION_BITS).tolist()]
-            titled = np.setdiff1d(lists.of_phrase(in_title) >> POSITION_BITS, in_text)
-            self._tests.append((clause.need is Need.REQUIRED, np.isin(windows.numbers, titled), found))
-        self.requires = any(is_required for is_required, _, _ in self._tests)
+    def __init__(self, windows: Windows, lists: Occurrences, query: Query, conditions: Conditions) -> None:
+        self._windows, self._lists, self._conditions = windows, lists, conditions
+        clauses = tuple(clause for clause in query.clauses if not clause.in_title)
+        self._query, self._found = Query(clauses, groups=query.groups), cache(self._occurrences)
+        self.requires = conditions.require_words(self._query)
 
     def __call__(self, firsts: Ints, lasts: Ints) -> Flags:
-        passes = np.ones(len(firsts), np.bool_)
-        for is_required, by_title, found in self._tests:
-            held = np.any([highs[lasts - 1] > lows[firsts] for lows, highs in found], axis=0)
-            passes &= held | by_title[firsts] if is_required else ~held
-        return passes
+        numbers = self._windows.numbers[firsts]
+
+        def holding(clause: Clause, excluded: bool) -> Flags:
+            if clause.in_title:
+                return self._conditions.holding(clause)[numbers]
+            by_title, found = self._found(clause)
+            held: Flags = np.any([highs[lasts - 1] > lows[firsts] for lows, highs in found], axis=0)
+            return held if excluded else held | by_title[firsts]
+
+        return self._conditions.met(self._query, holding, numbers)
+
+    def _occurrences(self, clause: Clause) -> tuple[Flags, list[tuple[Ints, Ints]]]:
+        """A title that is no part of the text stands in for a clause that the text lacks."""
+        windows, ways = self._windows, self._conditions.ways(clause)
+        places = [windows.of_phrase(way) for way in ways]
+        found = [
+            windows.before(own, way[-1][2] - way[0][2] + 1) for own, way in zip(places, ways, strict=True)
+        ]
+        in_text = [windows.stretches[at].number for at in np.unique(np.concatenate(places) >> POSITION_BITS)]
+        titled = np.concatenate([self._lists.in_titles(way) for way in ways]) >> POSITION_BITS
+        return np.isin(windows.numbers, np.setdiff1d(titled, in_text)), found
 
 
 class Selection:

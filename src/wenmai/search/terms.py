@@ -1,9 +1,8 @@
 """A query's words, as the index knows them."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from math import log
 from typing import NamedTuple
@@ -12,15 +11,14 @@ import numpy as np
 
 from wenmai.core.arrays import best_first
 from wenmai.core.document import Document
-from wenmai.index import Field, Index, index_document
+from wenmai.index import Field, Index, Postings, index_document
 from wenmai.search.scorers import idf
-from wenmai.text.analyzer import STOP, Analyzer
+from wenmai.text.analyzer import Analyzer
 from wenmai.text.scripts import is_han
 
 # Of a document that stands for a query: the commonest words that are weighed, and the best that are kept.
 _WEIGHED, _KEPT = 500, 30
 _LONG_QUERY_WORDS = 64
-_BEFORE_NUMBER = re.compile(r"(?<=[a-z])(?=[0-9])")
 
 
 class Word(NamedTuple):
@@ -42,11 +40,24 @@ class WordPair(NamedTuple):
     distance: int
 
 
+class Variant(NamedTuple):
+    """Other ways to write some of the query."""
+
+    kind: str
+    typed: str
+    spellings: tuple[str, ...]
+    ways: tuple[Sequence[tuple[Field, str, int]], ...]  # each spelling's tokens
+    weight: float
+    held: Postings  # as typed or in another way
+    only: Postings  # in another way alone
+
+
 @dataclass(frozen=True, slots=True)
 class Terms:
     counts: dict[Word, int]  # in order of first occurrence
     pairs: tuple[WordPair, ...]
     compounds: Mapping[Word, Sequence[str]]
+    variants: tuple[Variant, ...] = ()
 
     @property
     def long(self) -> bool:
@@ -85,42 +96,6 @@ def query_terms(texts: Iterable[str], analyzer: Analyzer) -> Terms:
             if first != second:
                 pairs.setdefault((first, second), WordPair(first, second, end - start))
     return Terms(dict(counts), tuple(pairs.values())[:_LONG_QUERY_WORDS], {})
-
-
-def with_compounds(terms: Terms, texts: Iterable[str], analyzer: Analyzer, index: Index) -> Terms:
-    """Adds the compounds of the words, which came from `texts`."""
-    if terms.long or terms.field is not Field.WORDS or not any(map(str.isascii, terms.names)):
-        return terms
-    found = compounds_in("\n\n".join(texts), analyzer, index)
-    return replace(terms, compounds={word: found[word.term] for word in terms.counts if word.term in found})
-
-
-def compounds_in(text: str, analyzer: Analyzer, index: Index) -> dict[str, list[str]]:
-    """For each term of a text, the indexed terms that go on from it or differ by a hyphen.
-
-    So covid has covid-19, and gpt4 has gpt-4. A compound is not stemmed, so a word's own form is tried too.
-    """
-    words = analyzer.words(text)
-    readers = [reader for segment in index.segments if (reader := segment.field(Field.WORDS))]
-    buckets = [pair for reader in readers for pair in reader.lexicon.buckets.items()]
-    spellings: defaultdict[str, set[str]] = defaultdict(set)
-    for term_id, form_id in zip(words.term_ids.tolist(), words.form_ids.tolist(), strict=True):
-        if term_id != STOP and (term := words.terms[term_id]).isascii():
-            spellings[term] |= {term, words.forms[form_id]}
-    compounds = {}
-    for term, forms in spellings.items():
-        found: set[str] = set()
-        for form in (form for form in forms if len(form) > 1 and form.isalpha()):
-            # In ASCII, just the hyphen, the stop, the slash and the digits lie from "-" to before ":".
-            edges = np.array([f"{form}-".encode(), f"{form}:".encode()])
-            for bucket in (bucket for width, bucket in buckets if width > len(form)):
-                keys = bucket[slice(*bucket.searchsorted(edges))].tolist()
-                found.update(key.decode("utf-8", "surrogatepass") for key in keys)
-        if term[0].isalpha():
-            found |= {term.replace("-", ""), _BEFORE_NUMBER.sub("-", term, count=1)} - {term}
-        if found:
-            compounds[term] = sorted(found)
-    return compounds
 
 
 def telling_terms(document: Document, analyzer: Analyzer, index: Index) -> Terms:

@@ -46,6 +46,7 @@ class Words:
     forms: list[str]
     terms: list[str]
     folded: Folded | None  # the text that was cut, unless it came segmented
+    text: str = ""  # as it was given
 
     def term_list(self) -> list[str]:
         """The terms in reading order, without stop words."""
@@ -162,7 +163,7 @@ class Analyzer:
         forms, form_ids = number(spelt(found.codes, found.starts, found.ends))
         terms, ids_by_form = number(["", *self.terms_of(forms)])
         term_ids = (ids_by_form[1:] - 1)[form_ids]
-        return Words(*found.original_spans(), form_ids, term_ids, forms, terms[1:], found.folded)
+        return Words(*found.original_spans(), form_ids, term_ids, forms, terms[1:], found.folded, found.text)
 
     def cut_together(self, documents: Sequence[Document]) -> Cut:
         """Where the words are in the `joined_text` of documents. None runs from one block into the next."""

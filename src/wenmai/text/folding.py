@@ -31,6 +31,10 @@ _SPECIAL = {
     "妳": "你",
     "牠": "它",
 }
+# Unicode takes these for letters of their own, but people type them as plain ones.
+_PLAIN_LETTERS = str.maketrans(
+    {"æ": "ae", "œ": "oe", "þ": "th"} | dict(zip("øłđðħŧ\u0131", "olddhti", strict=True))
+)
 # Taiwan writes 著 for 着 too. OpenCC's table for that would spoil simplified text (显著, 著称).
 _PARTICLE_ZHE = re.compile("著(?<![显名编土原巨专论卓昭译合拙遗新所]著)(?![名作称述者录书])")
 _ACCENT = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # and variation selectors
@@ -55,7 +59,7 @@ def fold_character(character: str) -> str:
     if unicodedata.decomposition(character).startswith(_NOT_PART_OF_A_WORD):
         return "*"
     bare = _ACCENT.sub("", unicodedata.normalize("NFKD", character))
-    folded = unicodedata.normalize("NFC", bare.casefold())
+    folded = unicodedata.normalize("NFC", bare.casefold()).translate(_PLAIN_LETTERS)
     # One character never yields two words, so no two words share a span.
     return folded if len(folded) == 1 or {*map(kind_of, folded)} == {LETTER} else "*"
 

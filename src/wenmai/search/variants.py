@@ -1,0 +1,173 @@
+"""Other ways to write a query's words: compounds, hyphens, acronyms, and the library's synonyms."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from wenmai.core.arrays import bounds_of
+from wenmai.core.document import Block, Document, TagSide
+from wenmai.core.messages import Message
+from wenmai.index import Field, Postings, phrase_tokens
+from wenmai.index.fields import acronyms_in
+from wenmai.index.postings import NOTHING
+from wenmai.search.collection import Collection
+from wenmai.search.compounds import Compounds
+from wenmai.search.marks import word_keys
+from wenmai.search.matching import Occurrences, Token, by_document, counts_in
+from wenmai.search.terms import Terms, Variant
+from wenmai.text.analyzer import STOP, Words
+
+_WEIGHTS = {"acronym": 1.0, "compound": 0.8, "synonym": 0.8}
+_SHORTEST_HALF, _LONGEST_PARTED = 2, 24
+_HYPHENATED = re.compile(r"(?<![a-z-])[a-z]{2,}(?:-[a-z]{2,})+")
+# More Latin words than this without a small letter are shouted, and none of them is an acronym.
+_MOST_IN_CAPITALS = 2
+_LATIN_WORD = re.compile("[A-Za-z]+")
+_OPERATORS = ("AND", "OR", "NOT")
+_TEXTS_KEPT = 256
+_BETWEEN = "\n\n"
+
+
+class Alternative(NamedTuple):
+    kind: str
+    typed: str
+    spellings: tuple[str, ...]
+
+
+class Variants:
+    """Keep one for as long as its collection is current."""
+
+    def __init__(self, collection: Collection, lists: Occurrences) -> None:
+        self._analyzer, self._groups, self._lists = collection.analyzer, collection.synonyms, lists
+        self._compounds = Compounds(lists.index, self._analyzer)
+        self._words = lru_cache(_TEXTS_KEPT)(self._analyzer.words)
+
+    def added_to(self, terms: Terms, texts: Sequence[str]) -> Terms:
+        """`terms` came from `texts`."""
+        if terms.long:
+            return terms
+        text = _BETWEEN.join(texts)
+        found = self.compounds(text) if any(map(str.isascii, terms.names)) else {}
+        compounds = {word: found[word.term] for word in terms.counts if word.term in found}
+        is_shouted = text.isupper() and len(_LATIN_WORD.findall(text)) > _MOST_IN_CAPITALS
+        alternatives = dict.fromkeys(a for one in texts for a in self._alternatives(one))
+        variants = (self._variant(a) for a in alternatives if not (is_shouted and a.kind == "acronym"))
+        return replace(terms, compounds=compounds, variants=tuple(v for v in variants if v.spellings))
+
+    def compounds(self, text: str) -> dict[str, list[str]]:
+        return {} if self._analyzer.segmented else self._compounds.of(self._words(text))
+
+    def ways_to_write(self, text: str) -> list[list[Token]]:
+        """The tokens of a word or phrase, and of all that may stand for the whole of it."""
+        own = self._tokens(text)
+        others = [a.spellings for a in self._alternatives(text) if _alike(self._tokens(a.typed), own)]
+        return [own, *(self._tokens(spelling) for spellings in others for spelling in spellings)]
+
+    def _tokens(self, text: str) -> list[Token]:
+        tokens = phrase_tokens(text, self._analyzer)
+        if [token[0] for token in tokens] == [Field.STOPS] and acronyms_in(self._words(text)).any():
+            return [(Field.CAPITALS, *tokens[0][1:])]
+        return tokens
+
+    def _variant(self, alternative: Alternative) -> Variant:
+        kind, typed, spellings = alternative
+        places = {spelling: self._lists.of_phrase(self._tokens(spelling)) for spelling in spellings}
+        found = tuple(spelling for spelling in spellings if len(places[spelling]))
+        own = self._lists.of_phrase(self._tokens(typed)) if found else NOTHING
+        held = by_document(np.unique(np.concatenate([own, *places.values()])))
+        # An acronym is no word of the query, so it has no other share.
+        is_new = counts_in(by_document(NOTHING if kind == "acronym" else own), held.documents) == 0
+        only = Postings(held.documents[is_new], held.counts[is_new])
+        return Variant(kind, typed, found, tuple(map(self._tokens, found)), _WEIGHTS[kind], held, only)
+
+    def _alternatives(self, text: str) -> Iterator[Alternative]:
+        words = self._words(text)
+        for place in np.flatnonzero(acronyms_in(words)).tolist():
+            if (typed := text[words.starts[place] : words.ends[place]]) not in _OPERATORS:
+                dotted = self._compounds.with_marks(words.forms[words.form_ids[place]])
+                yield Alternative("acronym", typed, (typed, *sorted(set(dotted))))
+        if words.folded:
+            yield from self._parted(words)
+            for typed in _HYPHENATED.findall(words.folded.text):
+                if all(self._analyzer.terms_of([joined := typed.replace("-", "")])):
+                    yield Alternative("compound", typed, (joined,))
+        if self._groups:
+            yield from self._synonyms(text, words)
+
+    def _parted(self, words: Words) -> Iterator[Alternative]:
+        """Wi-Fi is indexed as two words, so wifi is sought as any two that follow each other."""
+        forms = [words.forms[form] for form in dict.fromkeys(words.form_ids[words.term_ids != STOP].tolist())]
+        cuts = [
+            (form, place)
+            for form in forms
+            if form.isascii() and form.isalpha() and len(form) <= _LONGEST_PARTED
+            for place in range(_SHORTEST_HALF, len(form) - _SHORTEST_HALF + 1)
+        ]
+        if not cuts:
+            return
+        halves = self._analyzer.terms_of([half for form, at in cuts for half in (form[:at], form[at:])])
+        known = list(dict.fromkeys(filter(None, halves)))
+        held = dict(
+            zip(known, self._lists.index.stored_frequencies(Field.WORDS, known).tolist(), strict=True)
+        )
+        found = defaultdict(list)
+        for (form, at), first, second in zip(cuts, halves[::2], halves[1::2], strict=True):
+            if held.get(first) and held.get(second) and self._are_together(first, second):
+                found[form].append(f"{form[:at]} {form[at:]}")
+        yield from (Alternative("compound", form, tuple(spellings)) for form, spellings in found.items())
+
+    def _are_together(self, *terms: str) -> bool:
+        """Whether a document has both, which takes no positions to tell."""
+        few, many = sorted(
+            (self._lists.postings(Field.WORDS, term) for term in terms), key=lambda p: len(p[0])
+        )
+        return bool(counts_in(many, few.documents).any())
+
+    def _synonyms(self, text: str, words: Words) -> Iterator[Alternative]:
+        """For each run of whole words that is an entry. The longest wins."""
+        keys, (entries, longest), start = word_keys(words, acronyms=True), self._entries, 0
+        while start < len(keys):
+            run, matches = "", []
+            for end in range(start, len(keys)):
+                if len(run := run + keys[end]) > longest:
+                    break
+                if run in entries:
+                    matches.append((end, run))
+            if matches:
+                end, run = matches[-1]
+                listed = (pair for group in entries[run] for pair in group)
+                others = tuple(dict.fromkeys(entry for key, entry in listed if key != run))
+                yield Alternative("synonym", text[words.starts[start] : words.ends[end]], others)
+                start = end
+            start += 1
+
+    @cached_property
+    def _entries(self) -> tuple[dict[str, list[list[tuple[str, str]]]], int]:
+        """The groups of each key, as (key, entry); and the longest key's length. They are cut as one text."""
+        listed = [entry for group in self._groups for entry in group]
+        text, offsets = _BETWEEN.join(listed), bounds_of(len(entry) + len(_BETWEEN) for entry in listed)
+        blocks = tuple(Block(start, end - len(_BETWEEN)) for start, end in pairwise(offsets.tolist()))
+        words = self._analyzer.words(Document(text, blocks=blocks, tag_side=TagSide.NONE))
+        keys = word_keys(words, acronyms=True)
+        joined = ("".join(keys[a:b]) for a, b in pairwise(words.starts.searchsorted(offsets).tolist()))
+        entries = defaultdict(list)
+        for group in self._groups:
+            keyed = [(key, entry) for entry in group if (key := next(joined))]
+            for key, _ in keyed:
+                entries[key].append(keyed)
+        return dict(entries), max(map(len, entries), default=0)
+
+
+def synonym_notes(variants: Iterable[Variant]) -> tuple[Message, ...]:
+    used = (variant for variant in variants if variant.kind == "synonym")
+    return tuple(Message("search.with_synonyms", typed=v.typed, synonyms=list(v.spellings)) for v in used)
+
+
+def _alike(first: Sequence[Token], second: Sequence[Token]) -> bool:
+    return [token[:2] for token in first] == [token[:2] for token in second]

@@ -1,0 +1,64 @@
+import pytest
+from search.memory import ids, searcher_of
+
+TEXTS = {
+    "port": "The harbour hired a dredger, and stored information on its batteries in the heat.",
+    "zh": "港口的疏浚船只每天清理航道。绿色新能源汽车停在银行门口。",
+    "panda": "大熊猫住在西安。",
+    "gone": "Zeppelins landed. 飞艇降落。",
+}
+SEARCHER = searcher_of(TEXTS, per_segment=2, removed=["gone"])
+
+
+@pytest.mark.parametrize(
+    ("query", "meant", "id"),
+    [
+        ("harbuor dreger", "harbour dredger", "port"),
+        ("informaton", "information", "port"),
+        ("batteyr", "battery", "port"),
+        ("drredgerr", "dredger", "port"),
+        ("+Harbuor AND dredger -zeppelni", "+harbour AND dredger -zeppelni", "port"),
+        ("舒俊", "疏浚", "zh"),
+        ("+疏浚传只", "+疏浚船只", "zh"),
+        ("shujun", "疏浚", "zh"),
+        ("shū jùn", "疏浚", "zh"),
+        ("xinnengyuanqiche", "新能源汽车", "zh"),
+        ("yinhang gangkou", "银行 港口", "zh"),
+        ("lvse AND hangdao", "绿色 AND 航道", "zh"),
+        ("xiongmao", "熊猫", "panda"),
+        ("xi'an", "西安", "panda"),
+    ],
+)
+def test_a_query_that_finds_nothing_is_mended_and_says_so(query, meant, id):
+    results = SEARCHER.search(query)
+    assert (results.corrected, ids(results), results.query) == (meant, [id], query)
+    assert results.notes == (f"nothing matches {query}, so these are the hits for {meant}",)
+    assert ids(SEARCHER.search(query, passages=True)) == [id]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        '"harbuor"',
+        "wheat",
+        "hta",
+        "qzxvbn",
+        "zeppelni",
+        "feiting",
+        "量子力学",
+        "harbuor AND 熊猫",
+        "dredger2x",
+    ],
+)
+def test_nothing_is_made_up(query):
+    results = SEARCHER.search(query)
+    assert (results.total, results.corrected) == (0, None)
+
+
+def test_a_query_that_finds_something_is_left_alone():
+    assert SEARCHER.search("harbuor dredger").corrected is None
+
+
+@pytest.mark.parametrize("option", ["correct", "operators"])
+def test_it_can_be_switched_off(option):
+    assert not SEARCHER.search("harbuor", **{option: False}).total

@@ -102,3 +102,19 @@ def test_one_search_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "wenmai", "search", "library", "tulip 台风"]
     imported = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stderr.split()
     assert {"numpy", "numba", "scipy", "sklearn"}.intersection(imported) == {"numpy"}
+
+
+def test_passages(shell):
+    (hit,) = shell.records("search", "library", "--passages", "spring")
+    keys = "id", "start", "end", "text", "page", "heading", "highlights"
+    assert [hit[key] for key in keys] == ["b", 0, 28, "Tulip fields open in spring.", None, "", [[21, 27]]]
+    asked = shell.table("asked.jsonl", [{"id": "q", "text": "autumn"}])
+    (hit,) = shell.records("search", "library", "--queries", asked, "--passage-length", 18)
+    assert (hit["query"], hit["text"]) == ("q", "during autumn.")
+
+    def written(format):
+        return shell.run("search", "library", "--passages", "autumn", "--format", format).stdout
+
+    assert "query,rank,id,title,start,end,text,score,page,heading" in written("csv")
+    assert written("trec").startswith("1 Q0 a%201#0-32 1 ")
+    assert "characters 0–32\n     Tulip bulbs go in during «autumn»." in written("text")

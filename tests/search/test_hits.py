@@ -96,3 +96,20 @@ def test_hits_are_sorted_into_topics():
     assert all(hit.id in results.topics[hit.topic - 1].ids for hit in results)
     assert results.topics[0].ids[0] == ids(results)[0]
     assert all(topic.keywords for topic in results.topics)
+
+
+@pytest.mark.parametrize("padding", [0, 400])
+@pytest.mark.parametrize(
+    ("before", "phrase", "query"),
+    [
+        ("学习要有深度。深度来自学习。", "深度学习", '"深度学习"'),
+        ("风来了。雨也来了。", "风来，雨去", '"风来，雨去"'),
+        ("网络支持5G。", "5G网络", '"5G网络" 支持'),
+        ("The wall faces the sea. Clay and gravel came. ", "sea wall", '"sea wall" clay gravel'),
+        ("Tides rose. Boats left. ", "rose. Gulls", '"rose gulls"'),
+        ("Clay and gravel, " + "and more, " * 40, "sea wall", '"sea wall" clay gravel'),
+    ],
+)
+def test_the_first_passage_holds_the_phrase(before, phrase, query, padding):
+    rest = "Nothing else happened on that day at all.\n\n" * padding
+    assert phrase in only_hit(f"{rest}{before}So {phrase} it is.\n\n{rest}", query).passages[0].text

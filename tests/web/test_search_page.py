@@ -98,3 +98,29 @@ def test_paging_folding_filters_scorers_topics_and_likeness(page, stocked):
     follow(page.get_by_role("link", name="Remove the filter"))
     assert listed() == [hit.id for hit in stocked.search("heron", scorer="tfidf")]
     assert "marsh-copy" in listed()
+
+
+def test_the_api_gives_the_librarys_own_passages(client, stocked):
+    hits = client.get("/api/search?q=heron&passage_length=60&copies=true&n=4").json()["hits"]
+    wanted = stocked.search("heron", 4, passage_length=60)
+    assert [(h["id"], h["start"], h["text"]) for h in hits] == [(h.id, h.start, h.text) for h in wanted] != []
+    for wrong in ("passages=true&scorer=bm25", "passages=true&group=true", "passage_length=0"):
+        assert client.get(f"/api/search?q=heron&{wrong}").status_code in (400, 422)
+
+
+def test_passages_are_a_switch_and_lead_to_their_place(page, library, tmp_path):
+    path = tmp_path / "notes.md"
+    sections = (f"## Week <{n}>\n\nA heron came on day {n}. {'It rained again. ' * 15}" for n in range(12))
+    path.write_text("# Notes\n\n" + "\n\n".join(sections), encoding="utf-8")
+    library.index(path)
+    page.goto("/search?q=heron&scorer=bm25")
+    page.get_by_label("Find passages").check()
+    expect(page.locator(".hit")).to_have_count(10)
+    with page.expect_navigation():
+        page.get_by_label("Length of a passage").select_option("150")
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator(".hit .place")).to_have_text(["Week <10>", "Week <11>"])
+    hit = library.search("heron", offset=10, passage_length=150)[0]
+    assert page.locator(".hit h2 a").first.get_attribute("href").endswith(f"at={hit.start}&until={hit.end}")
+    page.get_by_label("Find passages").uncheck()
+    expect(page.locator(".hit")).to_have_count(1)

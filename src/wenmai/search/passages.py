@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from wenmai.core.arrays import SCORE_DECIMALS, best_first
+from wenmai.core.arrays import SCORE_DECIMALS, best_first, distinct
 from wenmai.core.document import Document, Role, Span
 from wenmai.index import phrase_tokens
 from wenmai.search.collection import Collection
@@ -156,13 +156,17 @@ class PassageFinder:
         if len(scores) > depth:
             last = np.partition(scores, -depth)[-depth]
             above, tied = numbers[scores > last], numbers[scores == last]
-            firsts = self._collection.first_by_id(np.unique(tied), depth - len(above))
-            return [*above.tolist(), *tied[np.isin(tied, firsts)].tolist()]
+            room, windows = depth - len(above), Counter(tied.tolist())
+            firsts = self._collection.first_by_id(distinct(tied), room)
+            return [
+                *above.tolist(),
+                *(n for n in firsts for _ in range(min(windows[n], room // len(firsts)))),
+            ]
         return [*numbers.tolist()]
 
     def _promising(self, number: int, asked: Asked, evidence: Sequence[Evidence], count: int) -> list[int]:
         """The places of about `count` of a document's stretches."""
-        stretches, count = self._stretches(number, asked.length), min(count, _DEEPEST) + 1
+        stretches, count = self._stretches(number, asked.length), count + 1
         if len(stretches) <= count + 1:
             return list(range(len(stretches)))
         counts, numbers = self._counts(asked.length), np.array([number])

@@ -6,10 +6,14 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request, Response
 
-from wenmai.api.search import DEFAULT_SCORER, Results, Topic, scorer_names
+from wenmai.api.search import DEFAULT_SCORER, PASSAGE_LENGTH, Results, Topic, scorer_names
 from wenmai.core.errors import LimitError, UsageError
 from wenmai.web.rendering import render
 from wenmai.web.routing import Page, Site, new_router, opened, plain_metadata
+
+LONGEST_PASSAGE = 20_000
+# The lengths that the form offers.
+PASSAGE_LENGTHS = (150, 300, PASSAGE_LENGTH, 1000, 2000)
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,10 @@ class Question:
     like: Annotated[str, Query(description="A document's id, in place of a query.")] = ""
     scorer: str = DEFAULT_SCORER
     copies: Annotated[bool, Query(description="List near-duplicates instead of folding them.")] = False
+    passages: Annotated[bool, Query(description="Rank passages instead of whole documents.")] = False
+    passage_length: Annotated[
+        int | None, Query(ge=1, le=LONGEST_PASSAGE, description="The most characters in a passage.")
+    ] = None
     field: Annotated[tuple[str, ...], Query(description="A field to filter by, for each `value`.")] = ()
     value: Annotated[tuple[str, ...], Query(description="A condition, such as `>=2020`.")] = ()
 
@@ -33,6 +41,11 @@ class Question:
     def is_blank(self) -> bool:
         return not (self.q.strip() or self.like or self.conditions)
 
+    @property
+    def length(self) -> int | None:
+        """Of a passage, if passages are asked for."""
+        return self.passage_length or (PASSAGE_LENGTH if self.passages else None)
+
     def parameters(self) -> dict[str, object]:
         """For `url`."""
         return {
@@ -40,6 +53,8 @@ class Question:
             "like": self.like,
             "scorer": self.scorer != DEFAULT_SCORER and self.scorer,
             "copies": self.copies and "true",
+            "passages": bool(self.length) and "true",
+            "passage_length": self.length != PASSAGE_LENGTH and self.length,
             "field": [field for field, _ in self.conditions],
             "value": [value for _, value in self.conditions],
         }
@@ -57,6 +72,7 @@ def find(
         filters=question.conditions,
         collapse=not question.copies,
         group=group,
+        passage_length=question.length,
         **more,
     )
 
@@ -98,7 +114,7 @@ def show(
     # Folding may end the pages sooner than the total suggests, so only the next one is promised.
     pages = page
     if results and results.more:
-        pages = -(-results.total // PAGE_SIZE) if question.copies else page + 1
+        pages = -(-results.total // PAGE_SIZE) if question.copies and not question.length else page + 1
     return render(
         request,
         "search/page.html",
@@ -110,6 +126,7 @@ def show(
         page=page,
         pages=min(pages, DEEPEST_HIT // PAGE_SIZE),
         scorers=scorer_names(),
+        lengths=sorted({*PASSAGE_LENGTHS, question.length or PASSAGE_LENGTH}),
         fields=site.library.field_names(),
         is_empty=not results and not len(site.library),
     )
@@ -130,7 +147,7 @@ def search(
     n: Annotated[int, Query(ge=1, le=100)] = PAGE_SIZE,
     group: Annotated[bool, Query(description="Also sort the first hits into topics.")] = False,
 ) -> Results:
-    """Ranked hits for a query, or the documents most like one that is held."""
+    """Ranked documents or passages for a query, or the documents most like one that is held."""
     workers = site.workers if group else site.searchers
     return with_plain_metadata(workers.run(find, site.library.path, question, offset, n, group))
 

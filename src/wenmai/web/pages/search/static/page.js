@@ -4,6 +4,8 @@ const form = document.getElementById("search");
 form.addEventListener("formdata", ({ formData }) => {
   if (formData.get("q").trim()) formData.delete("like");
   if (formData.get("scorer") === "default") formData.delete("scorer");
+  // A length alone would ask for passages, which have one scorer.
+  formData.delete(formData.has("passages") ? "scorer" : "passage_length");
   const [fields, values] = [formData.getAll("field"), formData.getAll("value")];
   formData.delete("field");
   formData.delete("value");
@@ -12,4 +14,8 @@ form.addEventListener("formdata", ({ formData }) => {
     formData.append("field", fields[place]);
     formData.append("value", value);
   });
+});
+
+form.addEventListener("change", ({ target }) => {
+  if (target.name.startsWith("passage") && form.elements.q.value.trim()) form.requestSubmit();
 });

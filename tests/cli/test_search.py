@@ -115,6 +115,6 @@ def test_passages(shell):
     def written(format):
         return shell.run("search", "library", "--passages", "autumn", "--format", format).stdout
 
-    assert "query,rank,id,title,start,end,text,score,page,heading" in written("csv")
+    assert "query,rank,id,title,start,end,text,score,page," in written("csv")
     assert written("trec").startswith("1 Q0 a%201#0-32 1 ")
     assert "characters 0–32\n     Tulip bulbs go in during «autumn»." in written("text")

@@ -82,7 +82,7 @@ def test_naming_the_document_chooses_the_document_and_not_the_place(gap):
     searcher = searcher_of({town: report(town) for town in ("Ashby", "Brill", "Corby", "Deal")})
     assert "growth target" in searcher.search("Corby growth target")[0].snippet
     hit = searcher.search("Corby growth target", passage_length=80)[0]
-    assert hit.id == "Corby" and "growth target" in hit.text
+    assert (hit.id, "growth target" in hit.text) == ("Corby", True)
 
 
 @pytest.mark.parametrize(
@@ -99,8 +99,9 @@ def test_one_place_is_found_in_a_book_however_it_is_spelt(written, query):
 
 def test_a_long_document_with_the_best_passage_is_found_behind_many_that_rank_higher():
     apart = {f"d{n}": f"{'Heron. ' * 4}{filler(12)}{'Otter. ' * 4}" for n in range(80)}
-    searcher = searcher_of(apart | {"z": f"{filler(300)}A heron met an otter. {filler(300)}"})
-    assert "z" not in ids(searcher.search("heron otter", 80))
+    apart |= {f"e{n}": filler(2) for n in range(300)}
+    searcher = searcher_of(apart | {"z": f"{filler(300)}A heron met an otter. {filler(3000)}"})
+    assert "z" not in ids(searcher.search("heron otter", 40, snippets=False))
     assert searcher.search("heron otter", passage_length=100)[0].id == "z"
 
 

@@ -16,6 +16,7 @@ TABLE = "ref,name,text,reply\nA7,Tides,When is high water?,High water is at noon
 
 def as_format_1(folder):
     sql(folder, "ALTER TABLE sources DROP COLUMN reading")
+    sql(folder, "ALTER TABLE sources DROP COLUMN modified")
     sql(folder, "DROP TABLE corrections")
     sql(folder, "PRAGMA user_version = 1")
 

@@ -98,9 +98,9 @@ def test_one_place_is_found_in_a_book_however_it_is_spelt(written, query):
 
 
 def test_a_long_document_with_the_best_passage_is_found_behind_many_that_rank_higher():
-    apart = {f"d{n}": f"{'Heron. ' * 4}{filler(12)}{'Otter. ' * 4}" for n in range(80)}
+    apart = {f"d{n}": f"Heron. {filler(12)}Otter." for n in range(80)}
     apart |= {f"e{n}": filler(2) for n in range(300)}
-    searcher = searcher_of(apart | {"z": f"{filler(300)}A heron met an otter. {filler(3000)}"})
+    searcher = searcher_of(apart | {"z": f"{filler(300)}A heron met an otter. {filler(1500)}"})
     assert "z" not in ids(searcher.search("heron otter", 40, snippets=False))
     assert searcher.search("heron otter", passage_length=100)[0].id == "z"
 

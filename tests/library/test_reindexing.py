@@ -10,6 +10,7 @@ import pytest
 from stored import files, sql, texts
 
 from wenmai import Document, Library, ReadError
+from wenmai.library.schema import FORMAT_1
 
 TABLE = "ref,name,text,reply\nA7,Tides,When is high water?,High water is at noon today.\n"
 
@@ -17,7 +18,9 @@ TABLE = "ref,name,text,reply\nA7,Tides,When is high water?,High water is at noon
 def as_format_1(folder):
     sql(folder, "ALTER TABLE sources DROP COLUMN reading")
     sql(folder, "ALTER TABLE sources DROP COLUMN modified")
-    sql(folder, "DROP TABLE corrections")
+    for (table,) in sql(folder, "SELECT name FROM sqlite_master WHERE type = 'table'"):
+        if f"CREATE TABLE {table} " not in FORMAT_1:
+            sql(folder, f"DROP TABLE {table}")
     sql(folder, "PRAGMA user_version = 1")
 
 

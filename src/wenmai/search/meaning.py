@@ -1,0 +1,277 @@
+"""Meaning beside words: how close each stored passage is to a query, and what that adds to a score.
+
+A hit gains its closeness times the weight of all the query's words, found or not. So words count by how
+much of the query they cover, and a stray word in the question's language does not bury an answer in the other.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import fsum, sqrt
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wenmai.core import limits
+from wenmai.core.arrays import Flags, Floats, Ints, changes, divide, spread, sums_by
+from wenmai.core.document import Document, Span
+from wenmai.core.errors import UsageError, WenmaiError
+from wenmai.core.messages import Message
+from wenmai.search.collection import Collection, PassageVectors
+from wenmai.search.matching import POSITION_BITS, Occurrences
+from wenmai.search.ranking import Ranking
+from wenmai.search.results import Hit, SnippetPassage
+from wenmai.search.scorers import idf
+from wenmai.search.snippets import Sought, find_marks, merged, one_line
+from wenmai.search.terms import Terms, Word
+from wenmai.text.analyzer import Analyzer
+from wenmai.text.lexicon import UNLISTED, rarity
+from wenmai.vectors.embeddings import load_same_model
+from wenmai.vectors.quantised import QuantisedRows, highest, quantise
+
+if TYPE_CHECKING:
+    from wenmai.vectors.embeddings import SentenceModel
+
+# Without a word of the query, a hit must be this close, and within the margin of the closest.
+_FLOOR, _MARGIN = 0.33, 0.2
+# Whole texts are closer by chance than a question and a passage are.
+_FLOOR_FOR_TEXTS = 0.5
+# A model puts all gibberish together, and near any passage that says little. So a query of unknown words
+# must be closer to a passage than to these, by the margin.
+_GIBBERISH = ("xqzt vbnrk", "fjdksl", "wkrpo zzgh lmnbv", "qwrtyp hjkl", "犇龘麤", "圄嗄咄砼")
+_GIBBERISH_MARGIN = 0.1
+# Some models give any two texts a cosine of 0.7. Closeness is 0 at the mean cosine of these, and 1 at 1.
+_UNRELATED = (
+    "Whisk the egg whites until they are stiff.",
+    "The senate postponed its vote on the treaty.",
+    "Copper conducts heat better than steel.",
+    "她把婚礼的日期定在了下个月。",
+    "守门员在加时赛中扑出了点球。",
+)
+# A Chinese word also scores by its characters.
+_CHINESE_WEIGHT = 1.5
+# The part of a document's closeness that is its opening's, which says what it is about.
+_OPENING = 0.25
+# Below this share of the words' weight, the closest passage shows better than they do why a document matched.
+_FEW_WORDS = 0.25
+# A rarer character that stands alone is more likely noise than a word.
+_RAREST_CHARACTER = 5.0
+
+
+class Meaning:
+    """A collection's vectors, and their model. Nothing is read until a search uses them."""
+
+    def __init__(self, collection: Collection, lists: Occurrences) -> None:
+        self._collection, self._lists = collection, lists
+
+    def check(self, wanted: bool | None, *, can_join: bool) -> tuple[bool, tuple[Message, ...]]:
+        """Whether a search uses meaning, and what its user should know. Asking for it in vain is an error."""
+        if wanted and not can_join:
+            raise UsageError("search.meaning_with_scorer")
+        if wanted is False or not can_join:
+            return False, ()
+        if (vectors := self._collection.meaning) is None:
+            if wanted:
+                raise UsageError("search.no_vectors")
+            return False, ()
+        try:
+            _ = self._baseline
+        except WenmaiError as error:
+            if wanted:
+                raise
+            return False, (Message("search.words_alone", cause=error.message),)
+        return True, (Message("search.not_all_embedded", count=vectors.lacking),) if vectors.lacking else ()
+
+    def of_query(self, texts: Sequence[str], terms: Terms, allowed: Flags) -> "Closeness | None":
+        """None if the query has nothing that a model could read."""
+        if not any(letter.isalpha() for name in terms.names for letter in name):
+            return None
+        vector, floor = self._encoded(" ".join(texts)), _FLOOR
+        if not self._is_language(" ".join(texts), terms):
+            gibberish = self._closeness(self._gibberish.cosines(vector))
+            floor = max(floor, float(gibberish.max()) + _GIBBERISH_MARGIN)
+        return self._to(vector, terms, allowed, floor)
+
+    def of_text(self, document: Document, terms: Terms, allowed: Flags) -> "Closeness | None":
+        opening = Document(document.text[: limits.QUERY_CHARACTERS], tag_side=document.tag_side)
+        (vector,) = self._model.embed([opening], self._collection.analyzer)
+        return self._to(vector, terms, allowed, _FLOOR_FOR_TEXTS)
+
+    def of_stored(self, number: int, terms: Terms, allowed: Flags) -> "Closeness | None":
+        vectors, rows = self._rows.vectors, self._rows.of_document(number)
+        sizes = (vectors.ends[rows] - vectors.starts[rows]).astype(np.float64)
+        mean = (vectors.rows.vectors(rows) * sizes[:, None]).sum(axis=0)
+        return self._to(mean, terms, allowed, _FLOOR_FOR_TEXTS)
+
+    @cached_property
+    def _rows(self) -> "_Rows":
+        vectors = self._collection.meaning
+        assert vectors is not None
+        return _Rows(vectors)
+
+    @cached_property
+    def _model(self) -> "SentenceModel":
+        return load_same_model(self._rows.vectors.identity)
+
+    @cached_property
+    def _baseline(self) -> float:
+        codes = QuantisedRows(quantise(vectors := self._model.encode(_UNRELATED)))
+        cosines = np.array([codes.cosines(vector) for vector in vectors], np.float64)
+        return float(np.clip(cosines[np.triu_indices(len(vectors), 1)].mean(), 0, 0.99))
+
+    @cached_property
+    def _gibberish(self) -> QuantisedRows:
+        return QuantisedRows(quantise(self._model.encode(_GIBBERISH, query=True)))
+
+    def _closeness(self, cosines: Floats) -> Floats:
+        cosines -= self._baseline
+        cosines /= 1 - self._baseline
+        return cosines
+
+    def _encoded(self, text: str) -> Floats:
+        text, model = text.encode(errors="replace").decode(), self._model
+        if model.count_tokens(text) > model.room:
+            return model.embed([text], self._collection.analyzer).ravel()
+        return model.encode([text], query=True).ravel()
+
+    def _frequencies(self, terms: Terms) -> dict[Word, int]:
+        found = self._lists.each(terms.field, terms.names)
+        return {word: len(held.documents) for word, held in zip(terms.counts, found, strict=True)}
+
+    def _is_language(self, text: str, terms: Terms) -> bool:
+        """Whether at least half of the query's words are the library's, or a dictionary's."""
+        held = {word.term for word, frequency in self._frequencies(terms).items() if frequency}
+        analyzer = self._collection.analyzer
+        forms = [form for form in analyzer.words(text).forms if not form.isdigit()]
+        known = [
+            (term in held and len(term) > 1)
+            or rarity(form) < (UNLISTED if len(form) > 1 else _RAREST_CHARACTER)
+            for form, term in zip(forms, analyzer.terms_of(forms), strict=True)
+            if term
+        ]
+        return 2 * sum(known) >= len(known)
+
+    def _to(self, vector: Floats, terms: Terms, allowed: Flags, floor: float) -> "Closeness | None":
+        rows = self._rows
+        if not vector.any() or not len(rows.numbers):
+            return None
+        size = self._lists.index.live_count
+        weights = {word: idf(frequency, size) for word, frequency in self._frequencies(terms).items()}
+        of_rows = self._closeness(rows.vectors.rows.cosines(vector))
+        return Closeness(rows, of_rows, allowed, floor, query_weight(terms, weights))
+
+
+def query_weight(terms: Terms, rarities: dict[Word, float]) -> float:
+    """About what the words give a text that has each of them once."""
+    each = (
+        sqrt(count) * rarities[word] * (_CHINESE_WEIGHT if word.by_character else 1)
+        for word, count in terms.counts.items()
+    )
+    return fsum(each) or 1.0
+
+
+class _Rows:
+    """Stored passages, by document."""
+
+    def __init__(self, vectors: PassageVectors) -> None:
+        self.vectors = vectors
+        self.firsts = np.flatnonzero(changes(vectors.documents))
+        self.numbers = vectors.documents[self.firsts]
+
+    def of_document(self, number: int) -> slice:
+        return slice(*self.vectors.documents.searchsorted([number, number + 1]).tolist())
+
+    def overlapping(self, numbers: Ints, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        """Each pair of a span's place and a row that overlaps it."""
+        row_starts, row_ends = self._edges
+        firsts = row_ends.searchsorted((numbers << POSITION_BITS) + starts, "right")
+        counts = np.maximum(row_starts.searchsorted((numbers << POSITION_BITS) + ends) - firsts, 0)
+        return np.repeat(np.arange(len(numbers)), counts), spread(firsts, counts)
+
+    @cached_property
+    def _edges(self) -> tuple[Ints, Ints]:
+        documents = self.vectors.documents.astype(np.int64) << POSITION_BITS
+        return documents + self.vectors.starts, documents + self.vectors.ends
+
+
+class Closeness:
+    """How close each stored passage is to one query."""
+
+    def __init__(self, rows: _Rows, of_rows: Floats, allowed: Flags, floor: float, weight: float) -> None:
+        self.rows, self.of_rows, self.weight, self.allowed = rows, of_rows, weight, allowed
+        is_one_each = len(rows.firsts) == len(of_rows)
+        self._of_documents = of_rows if is_one_each else np.maximum.reduceat(of_rows, rows.firsts)
+        may_match = allowed[rows.numbers]
+        self.best = float(self._of_documents.max(where=may_match, initial=0))
+        self.floor = max(floor, self.best - _MARGIN)
+        # The allowed documents that need no word of the query.
+        self.near: Ints = rows.numbers[may_match & (self._of_documents >= self.floor)]
+
+    def joined(self, by_words: Ranking) -> Ranking:
+        """The ranking with the near documents, and with each hit's gain."""
+        rows, matches = self.rows, by_words.matches.copy()
+        matches[self.near] = True
+        hits = np.flatnonzero(matches[rows.numbers])
+        closeness = (1 - _OPENING) * self._of_documents[hits] + _OPENING * self.of_rows[rows.firsts[hits]]
+        # What does not match by words may still have scored a little by their characters.
+        joined = replace(
+            by_words, matches=matches, scores=by_words.scores.copy(), adjustments=[*by_words.adjustments]
+        )
+        joined.adjust("meaning", rows.numbers[hits], self.weight * np.maximum(closeness, 0, dtype=np.float64))
+        return joined
+
+    def shown(
+        self,
+        hit: Hit,
+        number: int,
+        by_words: Ranking,
+        document: Document,
+        wanted: Sequence[Sought],
+        analyzer: Analyzer,
+    ) -> Hit | None:
+        """The hit with its closest passage as the snippet; or None if its words say more of why it matched."""
+        rows = self.rows.of_document(number)
+        if not len(own := self.of_rows[rows]) or own.max() < self.floor:
+            return None
+        if by_words.matches[number] and by_words.scores[number] >= _FEW_WORDS * self.weight:
+            return None
+        row = rows.start + int(own.argmax())
+        start, end = int(self.rows.vectors.starts[row]), int(self.rows.vectors.ends[row])
+        text = document.text[start:end]
+        marks = merged(find_marks(analyzer.words(Document(text, tag_side=document.tag_side)), wanted))
+        passage = SnippetPassage(start, end, text, tuple(Span(start + a, start + b) for a, b in marks))
+        return replace(hit, snippet=one_line([passage]), passages=(passage,))
+
+
+# The part of a passage's closeness that is the mean of all that it overlaps, so that it keeps to the point.
+_WHOLE = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class PassageCloseness:
+    """Closeness of passages of any length, from that of the stored ones that they overlap."""
+
+    closeness: Closeness
+    weight: float
+
+    def candidates(self, count: int) -> list[tuple[int, int]]:
+        closeness, vectors = self.closeness, self.closeness.rows.vectors
+        rows = np.flatnonzero(closeness.of_rows >= closeness.floor)
+        rows = rows[closeness.allowed[vectors.documents[rows]]]
+        rows = rows[highest(closeness.of_rows[rows], count)]
+        # Both ends, as a stored passage may lie across two stretches.
+        numbers, edges = vectors.documents[rows].tolist(), (vectors.starts[rows], vectors.ends[rows] - 1)
+        return [pair for edge in edges for pair in zip(numbers, edge.tolist(), strict=True)]
+
+    def scores(self, numbers: Ints, starts: Ints, ends: Ints) -> tuple[Floats, Flags]:
+        closeness, vectors, size = self.closeness, self.closeness.rows.vectors, len(numbers)
+        owners, rows = closeness.rows.overlapping(numbers, starts, ends)
+        row_starts, row_ends = vectors.starts[rows], vectors.ends[rows]
+        shared = np.minimum(ends[owners], row_ends) - np.maximum(starts[owners], row_starts)
+        own = closeness.of_rows[rows].astype(np.float64)
+        means = divide(sums_by(owners, shared * own, size), sums_by(owners, shared, size))
+        # A passage that holds all of a stored one is as close as it, however much else it holds.
+        peaks = means.copy()
+        np.maximum.at(peaks, owners, means[owners] + (own - means[owners]) * shared / (row_ends - row_starts))
+        gains = self.weight * np.maximum((1 - _WHOLE) * peaks + _WHOLE * means, 0)
+        return gains, (peaks >= closeness.floor) & closeness.allowed[numbers]

@@ -18,11 +18,12 @@ from wenmai.core.document import Document, Span
 from wenmai.core.errors import UsageError, WenmaiError
 from wenmai.core.messages import Message
 from wenmai.search.collection import Collection, PassageVectors
+from wenmai.search.marks import Sought, find_marks, merged
 from wenmai.search.matching import POSITION_BITS, Occurrences
 from wenmai.search.ranking import Ranking
 from wenmai.search.results import Hit, SnippetPassage
 from wenmai.search.scorers import idf
-from wenmai.search.snippets import Sought, find_marks, merged, one_line
+from wenmai.search.snippets import one_line
 from wenmai.search.terms import Terms, Word
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.lexicon import UNLISTED, rarity

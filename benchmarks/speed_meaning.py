@@ -6,7 +6,7 @@ The vectors are made: those of a few hundred real passages, each with noise adde
 import tempfile
 import time
 from contextlib import closing
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from statistics import median
 
@@ -73,7 +73,7 @@ def store(folder, texts, codes, identity):
         for number, id in catalog.execute("SELECT number, id FROM documents").fetchall():
             edges = np.linspace(0, len(texts[int(id)]), PASSAGES_EACH + 1).astype(int).tolist()
             own = codes[int(id) * PASSAGES_EACH :][:PASSAGES_EACH]
-            packed = pack_vectors(list(zip(edges, edges[1:], strict=False)), own, identity.dimensions)
+            packed = pack_vectors(list(pairwise(edges)), own, identity.dimensions)
             catalog.execute("INSERT INTO vectors VALUES (?, ?)", (number, packed))
         catalog.execute("COMMIT")
 

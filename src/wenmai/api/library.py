@@ -527,6 +527,7 @@ class Library:
         The options are `offset`, `scorer`, `filters` (such as `{"year": ">=2020"}`), `explain`, `collapse`,
         `group`, `topics`, `snippets`, and `operators=False` for a query of plain words. With
         `passages=True` the hits are passages of at most `passage_length` (500) characters, from any document.
+        A library that keeps vectors matches by meaning too, unless `meaning=False`.
 
         >>> library = wenmai.Library("owls")
         >>> _ = library.add([wenmai.Document("Barn owls hunt voles.", "a"), wenmai.Document("Owls.", "b")])
@@ -589,8 +590,10 @@ class Library:
             stored = self.get(id.id)
             id, text = (id.id, None) if stored and stored.text == id.text else (None, id)
         if id is None:
-            words = query_for(cast(Text, text), self.analyzer, Work(on_notice=self._on_notice))
-            return self.search(words, n, operators=False, **options)
+            document = Work(on_notice=self._on_notice).one(cast(Text, text))
+            words = query_for(document, self.analyzer)
+            with self.searcher() as searcher:
+                return searcher.like_text(document, words, n, **options)
         if prefer_path or isinstance(id, os.PathLike):
             id = self._id_of_path(os.fspath(id))
         with self.searcher() as searcher:
@@ -608,12 +611,14 @@ class Library:
     def rank(self, queries: Texts, k: int = 10, **options: Any) -> list[list[tuple[str, float]]]:
         """For each query of plain words, or each row of a table, the best `k` as (id, score).
 
-        It takes a `scorer`, and makes no snippets. Large batches are fastest with `scorer="bm25"`.
+        It takes `scorer` and `meaning`, and makes no snippets. `scorer="bm25"` is fastest for large batches.
         """
         from wenmai.api.search import query_texts
 
         texts = query_texts(queries)
         with self.searcher() as searcher:
+            for note in searcher.meaning_notes(**options):
+                self._notify(note)
             return searcher.rank(texts, k, **options)
 
     def field_names(self) -> list[str]:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any, cast
 
-from wenmai.api.inputs import Text, Texts, as_reader
+from wenmai.api.inputs import Texts, as_reader
 from wenmai.api.work import Work
 from wenmai.core.document import Document
 from wenmai.core.errors import LimitError, ReadError, UsageError
@@ -40,8 +40,10 @@ def results_of_each(
     options: dict[str, Any],
 ) -> Iterator[Results]:
     # A wrong call or a missing library is reported now, and not when the first result is taken.
-    SearchOptions(**options).page_size(n)
-    with open_searcher():
+    settings = SearchOptions(**options)
+    settings.page_size(n)
+    with open_searcher() as first:
+        notes = first.meaning_notes(settings.meaning, settings.scorer)
         reader = as_reader(texts)
     if isinstance(texts, str | Document):
         raise UsageError("search.not_several")
@@ -51,6 +53,8 @@ def results_of_each(
     has_chosen_ids = reader is not None and reader.options.id_field is not None
 
     def results() -> Iterator[Results]:
+        for note in notes:
+            work.notify(note)
         with open_searcher() as searcher:
             for query in work.each(as_document, texts, "search.searching"):
                 if query.origin and query.origin.row is None and "\n" in query.text.strip():
@@ -80,9 +84,9 @@ def query_texts(queries: Texts) -> Iterable[str]:
     return [query.text if isinstance(query, Document) else query for query in given]
 
 
-def query_for(text: Text, analyzer: Analyzer, work: Work) -> str:
+def query_for(text: Document, analyzer: Analyzer) -> str:
     """The plain words that stand for a text which is not stored."""
     from wenmai.keywords.extractor import Extractor
 
-    found = Extractor(_QUERY_KEYWORDS, analyzer=analyzer).extract(work.one(text))
+    found = Extractor(_QUERY_KEYWORDS, analyzer=analyzer).extract(text)
     return " ".join(keyword.text[:_LONGEST_KEYWORD] for keyword in found.keywords)

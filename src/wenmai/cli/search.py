@@ -62,6 +62,11 @@ QUERIES = click.option(
     metavar="N",
     help=f"Rank passages of at most N characters.  [default: {PASSAGE_LENGTH}]",
 )
+@click.option(
+    "--meaning/--no-meaning",
+    default=None,
+    help="Match by meaning too, or by words alone.  [default: as the library was indexed]",
+)
 @click.option("--scorer", type=click.Choice(scorer_names()), default=DEFAULT_SCORER, help="How to score.")
 @click.option("--like", metavar="ID", help="Find the documents most like this one.")
 @click.option(

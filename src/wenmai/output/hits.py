@@ -78,6 +78,7 @@ def _passage_record(hit: Hit) -> dict[str, object]:
 def _lines(hit: Hit) -> Iterator[str]:
     remark = ", by characters only" if hit.characters_only else ""
     remark += ", by the words that cite it" if hit.citing_words_only else ""
+    remark += ", by meaning only" if hit.meaning_only else ""
 
     def heading(around: tuple[str, str]) -> str:
         title = shorten(with_marks(hit.title, hit.title_highlights, around), _TITLE_CELLS)

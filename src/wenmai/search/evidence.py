@@ -126,6 +126,9 @@ class PassageCounts:
         documents, owners = np.unique(parts.documents, return_inverse=True)
         return Postings(documents, np.bincount(owners, parts.counts).astype(np.int64))
 
+    def rarity_if_any(self, held: Postings) -> float:
+        return self._rarity(held) or idf(0, self._total)
+
     def _rarity(self, held: Postings) -> float:
         """The IDF among passages, taking a word's occurrences to fall at random in each document."""
         if not len(held.documents):

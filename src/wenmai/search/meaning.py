@@ -1,14 +1,14 @@
 """Meaning beside words: how close each stored passage is to a query, and what that adds to a score.
 
 A hit gains its closeness times the weight of all the query's words, found or not. So words count by how
-much of the query they cover, and a stray word in the question's language does not bury an answer in the other.
+much of the query they cover, and a stray word in the question's language buries no answer in the other.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import fsum, sqrt
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,14 +17,16 @@ from wenmai.core.arrays import Flags, Floats, Ints, changes, divide, spread, sum
 from wenmai.core.document import Document, Span
 from wenmai.core.errors import UsageError, WenmaiError
 from wenmai.core.messages import Message
+from wenmai.index import Postings
 from wenmai.search.collection import Collection, PassageVectors
 from wenmai.search.marks import Sought, find_marks, merged
 from wenmai.search.matching import POSITION_BITS, Occurrences
+from wenmai.search.query import Need, Query
 from wenmai.search.ranking import Ranking
 from wenmai.search.results import Hit, SnippetPassage
-from wenmai.search.scorers import idf
+from wenmai.search.scorers import Scorer, find_scorer, idf
 from wenmai.search.snippets import one_line
-from wenmai.search.terms import Terms, Word
+from wenmai.search.terms import Terms
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.lexicon import UNLISTED, rarity
 from wenmai.vectors.embeddings import load_same_model
@@ -51,6 +53,8 @@ _UNRELATED = (
 )
 # A Chinese word also scores by its characters.
 _CHINESE_WEIGHT = 1.5
+# A passage's words also score by its best sentence and by its document.
+_PASSAGE_WEIGHT = 1.3
 # The part of a document's closeness that is its opening's, which says what it is about.
 _OPENING = 0.25
 # Below this share of the words' weight, the closest passage shows better than they do why a document matched.
@@ -65,8 +69,9 @@ class Meaning:
     def __init__(self, collection: Collection, lists: Occurrences) -> None:
         self._collection, self._lists = collection, lists
 
-    def check(self, wanted: bool | None, *, can_join: bool) -> tuple[bool, tuple[Message, ...]]:
+    def check(self, wanted: bool | None, scorer: str | Scorer) -> tuple[bool, tuple[Message, ...]]:
         """Whether a search uses meaning, and what its user should know. Asking for it in vain is an error."""
+        can_join = find_scorer(scorer) is None
         if wanted and not can_join:
             raise UsageError("search.meaning_with_scorer")
         if wanted is False or not can_join:
@@ -83,26 +88,27 @@ class Meaning:
             return False, (Message("search.words_alone", cause=error.message),)
         return True, (Message("search.not_all_embedded", count=vectors.lacking),) if vectors.lacking else ()
 
-    def of_query(self, texts: Sequence[str], terms: Terms, allowed: Flags) -> "Closeness | None":
+    def of_query(self, query: Query, terms: Terms, by_words: Ranking) -> "Closeness | None":
         """None if the query has nothing that a model could read."""
         if not any(letter.isalpha() for name in terms.names for letter in name):
             return None
-        vector, floor = self._encoded(" ".join(texts)), _FLOOR
-        if not self._is_language(" ".join(texts), terms):
+        text = " ".join(clause.text for clause in query.clauses if clause.need is not Need.EXCLUDED)
+        vector, floor = self._encoded(text), _FLOOR
+        if not self._is_language(text, terms):
             gibberish = self._closeness(self._gibberish.cosines(vector))
             floor = max(floor, float(gibberish.max()) + _GIBBERISH_MARGIN)
-        return self._to(vector, terms, allowed, floor)
+        return self._to(vector, terms, by_words, floor)
 
-    def of_text(self, document: Document, terms: Terms, allowed: Flags) -> "Closeness | None":
+    def of_text(self, document: Document, terms: Terms, by_words: Ranking) -> "Closeness | None":
         opening = Document(document.text[: limits.QUERY_CHARACTERS], tag_side=document.tag_side)
         (vector,) = self._model.embed([opening], self._collection.analyzer)
-        return self._to(vector, terms, allowed, _FLOOR_FOR_TEXTS)
+        return self._to(vector, terms, by_words, _FLOOR_FOR_TEXTS)
 
-    def of_stored(self, number: int, terms: Terms, allowed: Flags) -> "Closeness | None":
+    def of_stored(self, number: int, terms: Terms, by_words: Ranking) -> "Closeness | None":
         vectors, rows = self._rows.vectors, self._rows.of_document(number)
         sizes = (vectors.ends[rows] - vectors.starts[rows]).astype(np.float64)
         mean = (vectors.rows.vectors(rows) * sizes[:, None]).sum(axis=0)
-        return self._to(mean, terms, allowed, _FLOOR_FOR_TEXTS)
+        return self._to(mean, terms, by_words, _FLOOR_FOR_TEXTS)
 
     @cached_property
     def _rows(self) -> "_Rows":
@@ -135,13 +141,10 @@ class Meaning:
             return model.embed([text], self._collection.analyzer).ravel()
         return model.encode([text], query=True).ravel()
 
-    def _frequencies(self, terms: Terms) -> dict[Word, int]:
-        found = self._lists.each(terms.field, terms.names)
-        return {word: len(held.documents) for word, held in zip(terms.counts, found, strict=True)}
-
     def _is_language(self, text: str, terms: Terms) -> bool:
         """Whether at least half of the query's words are the library's, or a dictionary's."""
-        held = {word.term for word, frequency in self._frequencies(terms).items() if frequency}
+        found = zip(terms.names, self._lists.each(terms.field, terms.names), strict=True)
+        held = {term for term, postings in found if len(postings.documents)}
         analyzer = self._collection.analyzer
         forms = [form for form in analyzer.words(text).forms if not form.isdigit()]
         known = [
@@ -152,23 +155,24 @@ class Meaning:
         ]
         return 2 * sum(known) >= len(known)
 
-    def _to(self, vector: Floats, terms: Terms, allowed: Flags, floor: float) -> "Closeness | None":
+    def _to(self, vector: Floats, terms: Terms, by_words: Ranking, floor: float) -> "Closeness | None":
         rows = self._rows
         if not vector.any() or not len(rows.numbers):
             return None
-        size = self._lists.index.live_count
-        weights = {word: idf(frequency, size) for word, frequency in self._frequencies(terms).items()}
+        found = zip(terms.counts.items(), self._lists.each(terms.field, terms.names), strict=True)
+        words = [
+            _Counted(sqrt(count) * (_CHINESE_WEIGHT if word.by_character else 1), held)
+            for (word, count), held in found
+        ]
         of_rows = self._closeness(rows.vectors.rows.cosines(vector))
-        return Closeness(rows, of_rows, allowed, floor, query_weight(terms, weights))
+        return Closeness(rows, of_rows, floor, by_words, words, self._lists.index.live_count)
 
 
-def query_weight(terms: Terms, rarities: dict[Word, float]) -> float:
-    """About what the words give a text that has each of them once."""
-    each = (
-        sqrt(count) * rarities[word] * (_CHINESE_WEIGHT if word.by_character else 1)
-        for word, count in terms.counts.items()
-    )
-    return fsum(each) or 1.0
+class _Counted(NamedTuple):
+    """A word of the query."""
+
+    weight: float
+    held: Postings
 
 
 class _Rows:
@@ -196,52 +200,65 @@ class _Rows:
 
 
 class Closeness:
-    """How close each stored passage is to one query."""
+    """How close each stored passage is to one query, beside that query's ranking by words."""
 
-    def __init__(self, rows: _Rows, of_rows: Floats, allowed: Flags, floor: float, weight: float) -> None:
-        self.rows, self.of_rows, self.weight, self.allowed = rows, of_rows, weight, allowed
+    def __init__(
+        self,
+        rows: _Rows,
+        of_rows: Floats,
+        floor: float,
+        by_words: Ranking,
+        words: Sequence[_Counted],
+        size: int,
+    ) -> None:
+        self.rows, self.of_rows, self.allowed = rows, of_rows, by_words.allowed
+        self._by_words, self._words = by_words, words
+        self._weight = self._weigh(lambda held: idf(len(held.documents), size))
         is_one_each = len(rows.firsts) == len(of_rows)
         self._of_documents = of_rows if is_one_each else np.maximum.reduceat(of_rows, rows.firsts)
-        may_match = allowed[rows.numbers]
+        may_match = self.allowed[rows.numbers]
         self.best = float(self._of_documents.max(where=may_match, initial=0))
         self.floor = max(floor, self.best - _MARGIN)
-        # The allowed documents that need no word of the query.
-        self.near: Ints = rows.numbers[may_match & (self._of_documents >= self.floor)]
+        self.matches = by_words.matches.copy()
+        self.matches[rows.numbers[may_match & (self._of_documents >= self.floor)]] = True
 
-    def joined(self, by_words: Ranking) -> Ranking:
-        """The ranking with the near documents, and with each hit's gain."""
-        rows, matches = self.rows, by_words.matches.copy()
-        matches[self.near] = True
-        hits = np.flatnonzero(matches[rows.numbers])
+    def joined(self) -> Ranking:
+        """The ranking with the close documents, and with what each hit gains."""
+        rows, words = self.rows, self._by_words
+        hits = np.flatnonzero(self.matches[rows.numbers])
         closeness = (1 - _OPENING) * self._of_documents[hits] + _OPENING * self.of_rows[rows.firsts[hits]]
-        # What does not match by words may still have scored a little by their characters.
         joined = replace(
-            by_words, matches=matches, scores=by_words.scores.copy(), adjustments=[*by_words.adjustments]
+            words, matches=self.matches, scores=words.scores.copy(), adjustments=[*words.adjustments]
         )
-        joined.adjust("meaning", rows.numbers[hits], self.weight * np.maximum(closeness, 0, dtype=np.float64))
+        joined.adjust(
+            "meaning", rows.numbers[hits], self._weight * np.maximum(closeness, 0, dtype=np.float64)
+        )
         return joined
 
-    def shown(
-        self,
-        hit: Hit,
-        number: int,
-        by_words: Ranking,
-        document: Document,
-        wanted: Sequence[Sought],
-        analyzer: Analyzer,
-    ) -> Hit | None:
-        """The hit with its closest passage as the snippet; or None if its words say more of why it matched."""
-        rows = self.rows.of_document(number)
-        if not len(own := self.of_rows[rows]) or own.max() < self.floor:
-            return None
-        if by_words.matches[number] and by_words.scores[number] >= _FEW_WORDS * self.weight:
-            return None
+    def of_passages(self, rarity_of: Callable[[Postings], float]) -> "PassageCloseness":
+        return PassageCloseness(self, _PASSAGE_WEIGHT * self._weigh(rarity_of))
+
+    def marked(
+        self, hit: Hit, number: int, document: Document, wanted: Sequence[Sought], analyzer: Analyzer
+    ) -> Hit:
+        """If meaning says more than words of why a hit matched, its closest passage becomes its snippet."""
+        rows, has_words = self.rows.of_document(number), self._by_words.matches[number]
+        hit = hit if has_words else replace(hit, meaning_only=True)
+        if not hit.passages or not len(own := self.of_rows[rows]) or own.max() < self.floor:
+            return hit
+        # A required phrase has to be shown, however little of the query it is.
+        if has_words and (self._by_words.every or self._by_words.scores[number] >= _FEW_WORDS * self._weight):
+            return hit
         row = rows.start + int(own.argmax())
         start, end = int(self.rows.vectors.starts[row]), int(self.rows.vectors.ends[row])
         text = document.text[start:end]
         marks = merged(find_marks(analyzer.words(Document(text, tag_side=document.tag_side)), wanted))
         passage = SnippetPassage(start, end, text, tuple(Span(start + a, start + b) for a, b in marks))
         return replace(hit, snippet=one_line([passage]), passages=(passage,))
+
+    def _weigh(self, rarity_of: Callable[[Postings], float]) -> float:
+        """About what the query's words give a text that has each of them once."""
+        return fsum(weight * rarity_of(held) for weight, held in self._words) or 1.0
 
 
 # The part of a passage's closeness that is the mean of all that it overlaps, so that it keeps to the point.

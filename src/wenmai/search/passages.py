@@ -17,7 +17,7 @@ import numpy as np
 
 from wenmai.core.arrays import SCORE_DECIMALS, best_first, distinct
 from wenmai.core.document import Document, Role, Span
-from wenmai.index import phrase_tokens
+from wenmai.index import Postings, phrase_tokens
 from wenmai.search.collection import Collection
 from wenmai.search.conditions import Conditions
 from wenmai.search.evidence import Evidence, PassageCounts
@@ -61,7 +61,7 @@ def _eased(node: Any, excluded: bool = False) -> Any:
 def passage_hit(
     name: str, rank: int, found: FoundPassage, wanted: Sequence[Sought], analyzer: Analyzer
 ) -> Hit:
-    stretch, start, end, score, parts = found
+    stretch, start, end, score, parts, meaning_only = found
     document, offset = stretch.document, stretch.offset
     marks = merged(find_marks(stretch.words, wanted))
     inside = (Span(max(left + offset, start), min(right + offset, end)) for left, right in marks)
@@ -76,6 +76,7 @@ def passage_hit(
         (shown,),
         merged(find_marks(analyzer.words(document.title), wanted)) if document.title else (),
         document.metadata,
+        meaning_only=meaning_only or None,
         explanation=parts,
         start=start,
         end=end,
@@ -119,6 +120,10 @@ class PassageFinder:
                 break
             depth, scored = depth * 4, len(stretches)
         return found
+
+    def rarity(self, held: Postings, length: int) -> float:
+        """A word's IDF among passages of this length, even if none has it."""
+        return self._counts(length).rarity_if_any(held)
 
     def _candidates(self, asked: Asked, evidence: Sequence[Evidence], depth: int) -> list[Analysed]:
         """In the order of their documents' ids, and then in reading order."""

@@ -186,6 +186,8 @@ class Ranking:
     by_characters: Flags  # matches that hold no word of the query
     by_citing: Ints  # the numbers of those that only the sentences that cite them match
     evidence: Callable[[], Iterator[Share]]
+    allowed: Flags  # what meets the query's conditions, whether or not it has a word
+    every: bool  # whether those conditions alone chose the matches
     adjustments: list[Share] = field(default_factory=list)
 
     def adjust(self, kind: str, documents: Ints, changes: Floats) -> None:
@@ -256,7 +258,9 @@ def rank_matches(
     else:
         evidence = partial(formula_shares, lists, terms, scorer, np.flatnonzero(matches))
         lower = matches & ~(held if isinstance(scorer, Inclusive) else holding(lists, terms, whole=True))
-    ranking = Ranking(collection, matches, np.zeros(len(allowed)), by_characters, by_citing, evidence)
+    ranking = Ranking(
+        collection, matches, np.zeros(len(allowed)), by_characters, by_citing, evidence, allowed, every
+    )
     for share in evidence() if matches.any() else ():
         ranking.scores[share.documents] += share.scores
     _put_last(ranking, lower, "characters only" if scorer is None else "no whole word")

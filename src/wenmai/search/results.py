@@ -44,6 +44,7 @@ class Hit:
     metadata: Mapping[str, object] = field(default_factory=dict, hash=False)
     characters_only: bool = False  # it holds no word of the query
     citing_words_only: bool | None = None  # True if only the sentences that cite it hold one
+    meaning_only: bool | None = None  # True if it was found by meaning alone; `passages` is what matched
     explanation: tuple[ScorePart, ...] | None = None
     duplicates: tuple[str, ...] | None = None  # ids of the hits folded into this one
     topic: int | None = None  # from 1; 0 if it fits none

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wenmai.core import limits
 from wenmai.core.arrays import Flags
@@ -16,6 +16,7 @@ from wenmai.search.conditions import Conditions
 from wenmai.search.filters import Filter, given_filters, passing, place_notes
 from wenmai.search.marks import Sought, find_marks, merged, sought_characters, sought_words
 from wenmai.search.matching import Occurrences
+from wenmai.search.meaning import Closeness, Meaning
 from wenmai.search.passages import PASSAGE_LENGTH, PassageFinder, for_documents, passage_hit
 from wenmai.search.query import Need, Query, check_query, parse, plain
 from wenmai.search.ranking import RankedDocument, Ranking, lift_alike, opening_terms, rank_matches
@@ -53,6 +54,7 @@ class SearchOptions:
     topics: int | None = None  # the most that `group` finds; giving it implies `group`
     passages: bool = False
     passage_length: int | None = None  # the most characters in one; giving it implies `passages`
+    meaning: bool | None = None  # by default, if the library keeps vectors and the scorer is the default
 
     def __post_init__(self) -> None:
         if self.offset < 0:
@@ -76,6 +78,12 @@ class SearchOptions:
         return n or (GROUPED_HITS if self.is_grouped else HITS)
 
 
+class _Answer(NamedTuple):
+    results: Results
+    has_words: bool  # whether words alone would have found something
+    closest: float  # the closeness in meaning of the closest passage
+
+
 class Searcher:
     """Keep one for as long as its collection is current: it remembers statistics and decoded lists."""
 
@@ -88,6 +96,7 @@ class Searcher:
         self._lists = Occurrences(self._index, collection.citing)
         self._variants = Variants(collection, self._lists)
         self._passages = PassageFinder(collection, self._lists, self._variants)
+        self._meaning = Meaning(collection, self._lists)
         self._opening = lru_cache(_OPENINGS_KEPT)(partial(_opening, collection))
 
     def search(
@@ -102,28 +111,35 @@ class Searcher:
         settings = SearchOptions(**options)
         n = settings.page_size(n)
         parsed = parse(query, self._collection.field_names) if operators else plain(query)
-        results = self._answer(query, parsed, n, settings)
-        if results.total or not settings.correct or not parsed.loose:
-            return results
-        if (meant := self._slips.mended(query, parsed.loose)) == query or len(
-            meant
-        ) > limits.QUERY_CHARACTERS:
-            return results
+        typed = self._answer(query, parsed, n, settings)
+        if typed.has_words or not settings.correct or not parsed.loose:
+            return typed.results
+        meant = self._slips.mended(query, parsed.loose)
+        if meant == query or len(meant) > limits.QUERY_CHARACTERS:
+            return typed.results
         again = self._answer(query, parse(meant, self._collection.field_names), n, settings)
+        # A word of the other language may look like a slip. Then the query is closer as it was typed.
+        if not again.has_words or (typed.results.total and typed.closest >= again.closest):
+            return typed.results
         note = Message("search.corrected", typed=query, corrected=meant)
-        return replace(again, notes=(note, *again.notes), corrected=meant) if again.total else results
+        return replace(again.results, notes=(note, *again.results.notes), corrected=meant)
 
-    def _answer(self, name: str, query: Query, n: int, settings: SearchOptions) -> Results:
+    def _answer(self, name: str, query: Query, n: int, settings: SearchOptions) -> _Answer:
         query = replace(query, filters=(*query.filters, *self._given(settings)))
         of_documents = for_documents(query) if settings.finds_passages else query
         terms, ranking = self._ranked(of_documents, find_scorer(settings.scorer))
-        results = self._page(name, terms, query, ranking, n, settings)
+        uses_meaning, lacks = self._meaning.check(settings.meaning, settings.scorer)
+        closeness = self._meaning.of_query(query, terms, ranking) if uses_meaning else None
+        results = self._page(name, terms, query, ranking, closeness, n, settings)
         notes = (
             *query.notes,
             *place_notes(self._collection, query.all_filters),
             *synonym_notes(terms.variants),
+        ) or (() if results.total else _why_nothing(query, terms))
+        has_words = bool(results.total and ranking.matches.any())
+        return _Answer(
+            replace(results, notes=(*notes, *lacks)), has_words, closeness.best if closeness else 0
         )
-        return replace(results, notes=notes or (() if results.total else _why_nothing(query, terms)))
 
     @cached_property
     def _slips(self) -> "Slips":
@@ -142,10 +158,28 @@ class Searcher:
         allowed[number] = False
         scorer = find_scorer(settings.scorer)
         ranking = rank_matches(self._collection, self._lists, terms, allowed, scorer, every=False)
-        return self._page(id, terms, Query(), ranking, n, settings)
+        uses_meaning, lacks = self._meaning.check(settings.meaning, settings.scorer)
+        closeness = self._meaning.of_stored(number, terms, ranking) if uses_meaning else None
+        return replace(self._page(id, terms, Query(), ranking, closeness, n, settings), notes=lacks)
+
+    def like_text(self, text: Document, words: str, n: int | None = None, **options: Any) -> Results:
+        """The documents most like a text that is not held, for whose wording these plain `words` stand."""
+        settings = SearchOptions(**options)
+        uses_meaning, lacks = self._meaning.check(settings.meaning, settings.scorer)
+        if not uses_meaning:
+            return self.search(words, n, operators=False, **options)
+        query = replace(plain(words), filters=self._given(settings))
+        terms, ranking = self._ranked(query, None)
+        closeness = self._meaning.of_text(text, terms, ranking)
+        results = self._page(words, terms, query, ranking, closeness, settings.page_size(n), settings)
+        return replace(results, notes=lacks)
+
+    def meaning_notes(self, meaning: bool | None = None, scorer: str | Scorer = DEFAULT) -> Sequence[Message]:
+        """What keeps every such search from using meaning in full, to be said once for many queries."""
+        return self._meaning.check(meaning, scorer)[1]
 
     def rank(
-        self, queries: Iterable[str], k: int = 10, scorer: str | Scorer = DEFAULT
+        self, queries: Iterable[str], k: int = 10, scorer: str | Scorer = DEFAULT, meaning: bool | None = None
     ) -> list[list[tuple[str, float]]]:
         """For each query of plain words, the best `k` as (id, score)."""
         if isinstance(queries, str):
@@ -155,9 +189,10 @@ class Searcher:
         listed = list(queries)
         for query in listed:
             check_query(query)
+        uses_meaning, _ = self._meaning.check(meaning, scorer)
         quick = self._rank_fast(listed, k) if formula is bm25 else [None] * len(listed)
         return [
-            self._rank_one(query, k, formula) if hits is None else hits
+            self._rank_one(plain(query), k, formula, uses_meaning) if hits is None else hits
             for query, hits in zip(listed, quick, strict=True)
         ]
 
@@ -172,8 +207,13 @@ class Searcher:
             self._fast = FastBM25(self._collection, self._index)
         return self._fast.rank(queries, k)
 
-    def _rank_one(self, query: str, k: int, scorer: Scorer | None) -> list[tuple[str, float]]:
-        return [(hit.id, hit.score) for hit in self._ranked(plain(query), scorer)[1].best(k)]
+    def _rank_one(
+        self, query: Query, k: int, scorer: Scorer | None, meaning: bool
+    ) -> list[tuple[str, float]]:
+        terms, ranking = self._ranked(query, scorer)
+        if meaning and (closeness := self._meaning.of_query(query, terms, ranking)):
+            ranking = closeness.joined()
+        return [(hit.id, hit.score) for hit in ranking.best(k)]
 
     def _given(self, settings: SearchOptions) -> tuple[Filter, ...]:
         if not settings.filters:
@@ -205,6 +245,7 @@ class Searcher:
         terms: Terms,
         query: Query,
         ranking: Ranking,
+        closeness: Closeness | None,
         n: int,
         settings: SearchOptions,
     ) -> Results:
@@ -213,7 +254,12 @@ class Searcher:
         if settings.finds_passages:
             length = settings.passage_length or PASSAGE_LENGTH
             asked = Asked(query, terms, ranking, length, explain=settings.explain, collapse=settings.collapse)
-            return self._page_of_passages(name, asked, phrases, settings.offset, end)
+            if closeness:
+                meaning = closeness.of_passages(partial(self._passages.rarity, length=length))
+                asked = replace(asked, meaning=meaning)
+            results = self._page_of_passages(name, asked, phrases, settings.offset, end)
+            return replace(results, total=int(closeness.matches.sum())) if closeness and results else results
+        ranking = closeness.joined() if closeness else ranking
         found, copies, topics = self._arranged(ranking, end, settings)
         page = found[settings.offset : end]
         numbers = [hit.number for hit in page]
@@ -246,6 +292,8 @@ class Searcher:
                 hit = self._shown(
                     hit, document, sought_characters(self._lists, terms) if by_characters else words
                 )
+            if closeness:
+                hit = closeness.marked(hit, scored.number, document, words, self._analyzer)
             hits.append(hit)
         return Results(tuple(hits), int(ranking.matches.sum()), len(found) > end, topics, query=name)
 
@@ -260,7 +308,7 @@ class Searcher:
             by_characters = bool(asked.ranking.by_characters[passage.stretch.number])
             wanted = sought_characters(self._lists, asked.terms) if by_characters else words
             hit = passage_hit(name, rank, passage, wanted, self._analyzer)
-            hits.append(replace(hit, characters_only=by_characters))
+            hits.append(replace(hit, characters_only=by_characters and not passage.meaning_only))
         return Results(tuple(hits), int(asked.ranking.matches.sum()), len(found) > end, query=name)
 
     def _arranged(

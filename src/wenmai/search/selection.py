@@ -26,7 +26,7 @@ _LIST_WEIGHT = 0.5
 
 
 class Meaning(Protocol):
-    """Evidence besides words. With it, a passage scores its words' share of the best one's, plus this."""
+    """Evidence besides words. It adds to what a passage's words score."""
 
     def candidates(self, count: int) -> Sequence[tuple[int, int]]:
         """The number of an allowed document and an offset in it, for each place that is worth scoring."""
@@ -41,6 +41,7 @@ class FoundPassage(NamedTuple):
     end: int
     score: float
     parts: tuple[ScorePart, ...] | None
+    meaning_only: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,14 +120,11 @@ class Selection:
         self._is_word = np.array([one.is_word for one in evidence], np.bool_)
         self._of_characters = self._weights * np.array([one.kind == "character" for one in evidence])[:, None]
         self._stands_for_document = self._stand_ins()
-        self._scale = 1.0
 
     def winners(self) -> Iterator[FoundPassage]:
         windows = self._windows
         firsts = np.arange(len(windows))
         lasts = self._bound(firsts, windows.reach.copy())
-        if self._asked.meaning and len(held := np.flatnonzero(lasts > firsts)):
-            self._scale = 1 / (float(self._by_words(held, lasts[held]).max()) or 1)
         scores = self._scores(firsts, lasts)
         while len(scores) and (best := scores.max()) > -np.inf:
             first = self._best_placed(np.flatnonzero(scores == best), lasts)
@@ -134,7 +132,8 @@ class Selection:
             stretch = windows.stretches[windows.owners[first]]
             parts = self._parts(first, last) if self._asked.explain else None
             start, end = int(windows.starts[first]), int(windows.ends[last - 1])
-            yield FoundPassage(stretch, start, end, float(best) + 0.0, parts)
+            by_words = self._is_hit_by_words(np.array([first]), np.array([last]))[0]
+            yield FoundPassage(stretch, start, end, float(best) + 0.0, parts, not by_words)
             scores[first:last], lasts[first:last] = -np.inf, firsts[first:last]
             cut = np.flatnonzero(lasts[:first] > first)
             lasts[cut] = self._bound(cut, np.full(len(cut), first))
@@ -152,12 +151,15 @@ class Selection:
         """Minus infinity for a window that is no hit."""
         scores, held = np.full(len(firsts), -np.inf), np.flatnonzero(lasts > firsts)
         firsts, lasts = firsts[held], lasts[held]
-        is_hit = self._matches(firsts, lasts) | self._stands_for_document[firsts]
+        is_hit = self._is_hit_by_words(firsts, lasts)
         gains, is_near = self._by_meaning(firsts, lasts)
         is_hit |= is_near
         by_words = self._by_words(firsts[is_hit], lasts[is_hit])
-        scores[held[is_hit]] = (self._scale * by_words + gains[is_hit]).round(SCORE_DECIMALS)
+        scores[held[is_hit]] = (by_words + gains[is_hit]).round(SCORE_DECIMALS)
         return scores
+
+    def _is_hit_by_words(self, firsts: Ints, lasts: Ints) -> Flags:
+        return self._matches(firsts, lasts) | self._stands_for_document[firsts]
 
     def _counts(self, firsts: Ints, lasts: Ints) -> Ints:
         counts: Ints = np.maximum(self._highs[:, lasts - 1] - self._lows[:, firsts], 0)
@@ -241,6 +243,5 @@ class Selection:
         ]
         parts += [ScorePart("best sentence", "", sentence), ScorePart("document", "", document)]
         parts.append(ScorePart("list", "", (weight - 1) * sum(part.score for part in parts)))
-        parts = [replace(part, score=part.score * self._scale) for part in parts]
         parts.append(ScorePart("meaning", "", float(self._by_meaning(firsts, lasts)[0][0])))
         return tuple(replace(part, score=round(part.score, SCORE_DECIMALS)) for part in parts if part.score)

@@ -7,7 +7,7 @@ much of the query they cover, and a stray word in the question's language buries
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import fsum, sqrt
+from math import fsum, inf, sqrt
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -93,7 +93,7 @@ class Meaning:
         if not any(letter.isalpha() for name in terms.names for letter in name):
             return None
         text = " ".join(clause.text for clause in query.clauses if clause.need is not Need.EXCLUDED)
-        vector, floor = self._encoded(text), _FLOOR
+        vector, floor = self._encoded(text), inf if query.has_or else _FLOOR
         if not self._is_language(text, terms):
             gibberish = self._closeness(self._gibberish.cosines(vector))
             floor = max(floor, float(gibberish.max()) + _GIBBERISH_MARGIN)

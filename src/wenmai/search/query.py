@@ -82,6 +82,7 @@ class Query:
     notes: tuple[Message, ...] = ()
     groups: tuple[Group, ...] = ()
     loose: tuple[Span, ...] = ()  # the words that are wanted and not quoted, which may hold a slip
+    has_or: bool = False  # if so, a hit holds a word of the query, however close it is in meaning
 
     @property
     def all_filters(self) -> list[Filter]:
@@ -128,7 +129,8 @@ def parse(text: str, field_names: Callable[[], Sequence[str]]) -> Query:
         else:
             clauses.append(node)
     loose = tuple(c.span for node in nodes for c in _wanted(node) if c.span and not c.quoted)
-    return Query(tuple(clauses), tuple(filters), tuple(dict.fromkeys(parser.notes)), tuple(groups), loose)
+    notes = tuple(dict.fromkeys(parser.notes))
+    return Query(tuple(clauses), tuple(filters), notes, tuple(groups), loose, parser.has_or)
 
 
 def is_excluded(node: Node) -> bool:
@@ -191,7 +193,7 @@ class _Parser:
         self._text, self._field_names = text, field_names
         self.notes: list[Message] = []
         self._pieces = self._balanced(_PIECE.finditer(text))
-        self._at = 0
+        self._at, self.has_or = 0, False
 
     def _balanced(self, pieces: Iterable[re.Match[str]]) -> list[re.Match[str]]:
         """Without the brackets that have no partner, or lie too deep."""
@@ -237,6 +239,7 @@ class _Parser:
         members = [operand()]
         while self._takes(join.value):
             members.append(operand())
+            self.has_or |= join is Join.OR
         return _joined(join, members)
 
     def _negated(self, scope: str | None) -> Node:

@@ -119,12 +119,12 @@ def test_gibberish_gets_no_filler_from_a_model_that_puts_it_near_a_passage(libra
 
     def lumping(self, texts, *, query=False):
         vectors = encode(self, texts, query=query)
-        vectors[~vectors.any(axis=1) & query] = encode(self, ["rice"])
+        vectors[~vectors.any(axis=1) & query] = encode(self, ["farmers grow rice"])
         return vectors
 
     monkeypatch.setattr(SentenceModel, "encode", lumping)
     assert not Library(library.path).search("zxcvb qwpoe")
-    assert ids(Library(library.path).search("porridge")) == ["rice"]
+    assert ids(Library(library.path).search("dinner")) == ["rice"]
 
 
 def test_a_model_that_finds_all_texts_alike_gives_no_filler(tmp_path, tiny_model, monkeypatch):

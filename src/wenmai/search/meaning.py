@@ -28,7 +28,7 @@ from wenmai.search.scorers import Scorer, find_scorer, idf
 from wenmai.search.snippets import one_line
 from wenmai.search.terms import Terms
 from wenmai.text.analyzer import Analyzer
-from wenmai.text.lexicon import UNLISTED, rarity
+from wenmai.text.lexicon import is_listed, rarity
 from wenmai.vectors.embeddings import load_same_model
 from wenmai.vectors.quantised import QuantisedRows, highest, quantise
 
@@ -36,13 +36,13 @@ if TYPE_CHECKING:
     from wenmai.vectors.embeddings import SentenceModel
 
 # Without a word of the query, a hit must be this close, and within the margin of the closest.
-_FLOOR, _MARGIN = 0.33, 0.2
+_FLOOR, _MARGIN = 0.25, 0.25
 # Whole texts are closer by chance than a question and a passage are.
 _FLOOR_FOR_TEXTS = 0.5
-# A model puts all gibberish together, and near any passage that says little. So a query of unknown words
-# must be closer to a passage than to these, by the margin.
+# A model puts all gibberish together, and near any passage that says little. So the floor rises by a
+# share of the query's closeness to these; and for unknown words, to all of that and a margin.
 _GIBBERISH = ("xqzt vbnrk", "fjdksl", "wkrpo zzgh lmnbv", "qwrtyp hjkl", "犇龘麤", "圄嗄咄砼")
-_GIBBERISH_MARGIN = 0.1
+_GIBBERISH_SHARE, _GIBBERISH_MARGIN = 0.3, 0.1
 # Some models give any two texts a cosine of 0.7. Closeness is 0 at the mean cosine of these, and 1 at 1.
 _UNRELATED = (
     "Whisk the egg whites until they are stiff.",
@@ -93,11 +93,12 @@ class Meaning:
         if not any(letter.isalpha() for name in terms.names for letter in name):
             return None
         text = " ".join(clause.text for clause in query.clauses if clause.need is not Need.EXCLUDED)
-        vector, floor = self._encoded(text), inf if query.has_or else _FLOOR
+        vector = self._encoded(text)
+        gibberish = float(self._closeness(self._gibberish.cosines(vector)).max(initial=0))
+        floor = _FLOOR + _GIBBERISH_SHARE * gibberish
         if not self._is_language(text, terms):
-            gibberish = self._closeness(self._gibberish.cosines(vector))
-            floor = max(floor, float(gibberish.max()) + _GIBBERISH_MARGIN)
-        return self._to(vector, terms, by_words, floor)
+            floor = max(floor, gibberish + _GIBBERISH_MARGIN)
+        return self._to(vector, terms, by_words, inf if query.has_or else floor)
 
     def of_text(self, document: Document, terms: Terms, by_words: Ranking) -> "Closeness | None":
         opening = Document(document.text[: limits.QUERY_CHARACTERS], tag_side=document.tag_side)
@@ -149,7 +150,7 @@ class Meaning:
         forms = [form for form in analyzer.words(text).forms if not form.isdigit()]
         known = [
             (term in held and len(term) > 1)
-            or rarity(form) < (UNLISTED if len(form) > 1 else _RAREST_CHARACTER)
+            or (is_listed(form) if len(form) > 1 else rarity(form) < _RAREST_CHARACTER)
             for form, term in zip(forms, analyzer.terms_of(forms), strict=True)
             if term
         ]
@@ -261,8 +262,8 @@ class Closeness:
         return fsum(weight * rarity_of(held) for weight, held in self._words) or 1.0
 
 
-# The part of a passage's closeness that is the mean of all that it overlaps, so that it keeps to the point.
-_WHOLE = 0.2
+# The part of a passage's closeness that is the mean of all that it overlaps. It settles ties.
+_WHOLE = 0.02
 
 
 @dataclass(frozen=True, slots=True)

@@ -141,6 +141,13 @@ def rarity(form: str) -> float:
     return rarities("zh" if form and is_han(form[0]) else "en").get(form, UNLISTED)
 
 
+def is_listed(form: str) -> bool:
+    """Whether a folded word is in the frequency lists, or in jieba's far longer one."""
+    if _ALL_HAN.compiled.fullmatch(form) and len(_tagger()(form, False)) == 1:
+        return True
+    return rarity(form) < UNLISTED
+
+
 @cache
 def rarities(language: str) -> dict[str, float]:
     """The file is a header and then one list of words for each hundredth of rarity."""

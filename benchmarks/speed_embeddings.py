@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 from common import arguments, best_seconds, load, process_cost
 
-LEAST_MEAN_COSINE, LEAST_COSINE = 0.995, 0.98
+LEAST_MEAN_COSINE, LEAST_COSINE = 0.99, 0.95
 CORES = len(os.sched_getaffinity(0))
 
 

@@ -50,6 +50,7 @@ def test_a_copy_is_the_same_model_and_a_change_is_another(folder, tmp_path):
     digests.append(load(folder).identity.digest)
     change(folder / "1_Pooling/config.json", pooling_mode="cls")
     assert len({*digests, load(folder).identity.digest}) == 4
+    assert len(list((tmp_path / "cache/models").glob("*.npz"))) == 2  # the copy's, and the latest
 
 
 def flip_a_bit(data):
@@ -219,17 +220,19 @@ def hub(folder, tmp_path):
         def log_message(self, *_):
             pass
 
-    def start(download, name="owner/model"):
+    def start(download, name="owner/model", callback="shares.append"):
         """In a process of its own, as the hub's client reads its settings once."""
         code = f"""
 from wenmai import WenmaiError
 from wenmai.vectors.embeddings import load_sentence_model, model_files
 model_files._BYTES_WORTH_A_BAR, shares = 500_000, []
 try:
-    model = load_sentence_model({name!r}, download={download}, on_progress=shares.append)
+    model = load_sentence_model({name!r}, download={download}, on_progress={callback})
     print(model.identity.digest, *shares[-1:])
 except WenmaiError as error:
-    print(error.code)"""
+    print(error.code)
+except ZeroDivisionError:
+    print("stopped")"""
         return subprocess.Popen([sys.executable, "-c", code], env=env, stdout=subprocess.PIPE, text=True)
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
@@ -257,6 +260,7 @@ def test_half_a_download_is_not_a_model(hub, folder):
     assert hub.load(True) == ["vectors.download_failed"]
     assert hub.load(False) == ["vectors.model_not_downloaded"]
     hub.refused = None
+    assert hub.load(True, "owner/model", "lambda share: share / 0") == ["stopped"]
     assert hub.load(True)[0] == load(folder).identity.digest
 
 
@@ -267,3 +271,16 @@ def test_an_unknown_name_is_reported(hub):
 def test_a_short_name_is_sentence_transformers_own():
     with pytest.raises(WenmaiError, match="sentence-transformers/all-unheard-of-v9 is not on this machine"):
         load_sentence_model("all-unheard-of-v9", download=False)
+
+
+@pytest.mark.skipif(not os.environ.get("WENMAI_REAL_MODEL"), reason="set WENMAI_REAL_MODEL=1 to download it")
+def test_the_default_model_gives_the_cosines_of_sentence_transformers():
+    code = """
+from wenmai.vectors.embeddings import load_sentence_model
+shares = []
+model = load_sentence_model(download=True, on_progress=shares.append)
+rows = model.encode(["Owls hunt at night.", "猫头鹰在夜间捕猎。", "The bridge is old."])
+print(len(shares) > 10, *rows[1:] @ rows[0])"""
+    env = os.environ | {"HF_HUB_OFFLINE": "0"}
+    progressed, *cosines = subprocess.check_output([sys.executable, "-c", code], env=env, text=True).split()
+    assert (progressed, list(map(float, cosines))) == ("True", pytest.approx([0.83, 0.123], abs=0.02))

@@ -32,7 +32,7 @@ def encode(folder, texts=TEXTS, **options):
     return load_sentence_model(folder, download=False).encode(texts, **options)
 
 
-def plain_tokens(folder, texts):
+def plain_tokens(folder, texts, bias=lambda head, size: 0):
     """BERT as its paper has it, in 64-bit floats."""
     weights = {name: value.astype(float) for name, value in load_file(folder / "model.safetensors").items()}
     tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
@@ -52,7 +52,10 @@ def plain_tokens(folder, texts):
         x = norm(words[ids] + places[: len(ids)] + types[0], "embeddings")
         for at in ("encoder.layer.0", "encoder.layer.1"):
             parts = (np.hsplit(linear(x, f"{at}.attention.self.{n}"), 2) for n in ("query", "key", "value"))
-            heads = [softmax(q @ k.T / 8, axis=1) @ v for q, k, v in zip(*parts, strict=True)]
+            heads = [
+                softmax(q @ k.T / 8 + bias(head, len(x)), axis=1) @ v
+                for head, q, k, v in zip((0, 1), *parts, strict=True)
+            ]
             x = norm(x + linear(np.hstack(heads), f"{at}.attention.output.dense"), f"{at}.attention.output")
             wide = linear(x, f"{at}.intermediate.dense")
             x = norm(x + linear(wide * (1 + erf(wide / 2**0.5)) / 2, f"{at}.output.dense"), f"{at}.output")
@@ -106,13 +109,24 @@ def test_queries_and_documents_get_their_own_prompts(folder, pooled):
         assert_same_directions(encode(folder, TEXTS[:9], query=skipped == 3), expected)
 
 
-def test_distilbert_is_bert_under_other_names(folder):
+def renamed(folder, names):
     weights = load_file(folder / "model.safetensors")
+    for old, new in names.items():
+        weights = {name.replace(old, new): value for name, value in weights.items()}
+    return weights
+
+
+def save_as(folder, weights, family):
+    """For a family whose first position is 2."""
+    name = "embeddings.position_embeddings.weight"
+    save_file(weights | {name: np.roll(weights[name], 2, axis=0)}, folder / "model.safetensors")
+    config = json.loads((folder / "config.json").read_bytes())
+    write_json(folder / "config.json", config | {"model_type": family, "pad_token_id": 1})
+
+
+def test_distilbert_is_bert_under_other_names(folder):
     expected = [x.mean(axis=0) for x in plain_tokens(folder, TEXTS)]
-    weights["embeddings.position_embeddings.weight"] += weights.pop(
-        "embeddings.token_type_embeddings.weight"
-    )[0]
-    for old, new in {
+    names = {
         "encoder": "distilbert.transformer",
         "self.query": "q_lin",
         "self.key": "k_lin",
@@ -122,20 +136,35 @@ def test_distilbert_is_bert_under_other_names(folder):
         "intermediate.dense": "ffn.lin1",
         "output.dense": "ffn.lin2",
         "output.LayerNorm": "output_layer_norm",
-    }.items():
-        weights = {name.replace(old, new): value for name, value in weights.items()}
+    }
+    weights = renamed(folder, names)
+    types = weights.pop("embeddings.token_type_embeddings.weight")
+    weights["embeddings.position_embeddings.weight"] += types[0]
     save_file(weights, folder / "model.safetensors")
     config = {"model_type": "distilbert", "n_layers": 2, "n_heads": 2, "max_position_embeddings": 512}
     write_json(folder / "config.json", config)
     assert_same_directions(encode(folder), expected)
 
 
+def test_mpnet_adds_a_score_for_each_distance(folder):
+    table = 3 * np.random.default_rng(0).normal(size=(32, 2)).astype(np.float32)
+    starts = [*range(9), 12, 16, 23, 32, 46, 64, 91]
+
+    def bias(head, size):
+        ahead = np.subtract.outer(range(size), range(size)).T
+        return table[np.searchsorted(starts, abs(ahead), "right") - 1 + 16 * (ahead > 0), head]
+
+    expected = [x.mean(axis=0) for x in plain_tokens(folder, TEXTS, bias)]
+    names = {f"self.{name}": f"attn.{name[0]}" for name in ("query", "key", "value")}
+    names |= {"attention.output.dense": "attention.attn.o", "attention.output.Layer": "attention.Layer"}
+    weights = renamed(folder, names) | {"encoder.relative_attention_bias.weight": table}
+    save_as(folder, weights, "mpnet")
+    assert_same_directions(encode(folder), expected)
+
+
 def test_xlm_r_counts_positions_from_after_its_padding(folder):
-    expected, weights = encode(folder), load_file(folder / "model.safetensors")
-    name = "embeddings.position_embeddings.weight"
-    save_file(weights | {name: np.roll(weights[name], 2, axis=0)}, folder / "model.safetensors")
-    config = json.loads((folder / "config.json").read_bytes())
-    write_json(folder / "config.json", config | {"model_type": "xlm-roberta", "pad_token_id": 1})
+    expected = encode(folder)
+    save_as(folder, renamed(folder, {}), "xlm-roberta")
     assert (encode(folder) == expected).all()
 
 

@@ -176,7 +176,8 @@ def _distance_bias(table: NDArray[np.float32], tokens: int) -> NDArray[np.float3
     ahead = np.arange(tokens) - np.arange(tokens)[:, None]
     distance = np.abs(ahead)
     far = np.minimum(8 + (2 * np.log2(np.maximum(distance, 8) / 8)).astype(int), 15)
-    return table[np.where(distance < 8, distance, far) + 16 * (ahead > 0)].transpose(2, 0, 1)[None]
+    buckets = np.where(distance < 8, distance, far) + 16 * (ahead > 0)
+    return np.asarray(table[buckets]).transpose(2, 0, 1)[None]
 
 
 def _activate(graph: _Graph, config: ModelConfig, name: str, rows: str) -> str:

@@ -8,10 +8,10 @@ import hashlib
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 # Raise it whenever the same files would give other vectors. It is in every model's digest.
 RECIPE = 1
 _HUB_SETTINGS = ("HF_HOME", "HF_HUB_CACHE")
+# Its size and times, or None for a file that is not there.
+FileState: TypeAlias = list[int] | None
 
 
 class Description(NamedTuple):
@@ -42,9 +44,9 @@ def cache_folder() -> Path:
 
 def recall(name: str) -> Description | None:
     """None unless the model was prepared, and its files are as they were then."""
-    with suppress(OSError, ValueError, TypeError, KeyError):
+    with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
         record = json.loads(_record(name).read_bytes())
-        if record["files"] == _states(map(Path, record["files"])):
+        if all(file_state(Path(path)) == state for path, state in record["files"].items()):
             return Description(**record["description"])
     return None
 
@@ -61,33 +63,37 @@ def read_parts(digest: str) -> "Parts":
     return Parts(graph, np.load(words, mmap_mode="r"), vocabulary)
 
 
-def store(name: str, sources: Iterable[Path], description: Description, parts: "Parts") -> None:
+def store(name: str, sources: dict[str, FileState], description: Description, parts: "Parts") -> None:
     """Where the cache cannot be written, the model is only prepared again by the next process."""
     bundle, words = _part_files(description.digest)
     bundled: dict[str, Any] = {
         name: np.frombuffer(part, np.uint8) if isinstance(part, bytes) else part
         for name, part in {"graph": parts.graph, **parts.vocabulary._asdict()}.items()
     }
-    record = {"name": name, "files": _states(sources), "description": description._asdict()}
+    record = {"name": name, "files": sources, "description": description._asdict()}
+    earlier = _digest_in(_record(name))
     with suppress(OSError):
-        with _writing(bundle) as stream:
+        with _writing(name, bundle) as stream:
             np.savez(stream, **bundled)
-        with _writing(words) as stream:
+        with _writing(name, words) as stream:
             np.save(stream, parts.words)
-        with _writing(_record(name)) as stream:
+        with _writing(name, _record(name)) as stream:
             stream.write(json.dumps(record).encode())
+        if earlier and earlier not in map(_digest_in, cache_folder().glob("*.record.json")):
+            for outdated in set(_part_files(earlier)) & set(cache_folder().iterdir()):
+                outdated.unlink()
 
 
 @contextmanager
-def preparing_alone() -> Iterator[None]:
+def preparing_alone(name: str) -> Iterator[None]:
     """Other processes wait, and then find the model prepared."""
     from filelock import FileLock
 
     with ExitStack() as stack:
         with suppress(OSError):
             cache_folder().mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(cache_folder() / "lock"))
-            for left_by_a_kill in cache_folder().glob("*.partial"):
+            stack.enter_context(FileLock(_record(name).with_suffix(".lock")))
+            for left_by_a_kill in cache_folder().glob(f"{_record(name).stem}.*.partial"):
                 left_by_a_kill.unlink()
         yield
 
@@ -101,17 +107,20 @@ def _record(name: str) -> Path:
     return cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.record.json"
 
 
-def _states(paths: Iterable[Path]) -> dict[str, list[int] | None]:
-    def state(path: Path) -> list[int] | None:
-        status = path.stat() if path.is_file() else None
-        return status and [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+def file_state(path: Path) -> FileState:
+    status = path.stat() if path.is_file() else None
+    return status and [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
-    return {str(path): state(path) for path in paths}
+
+def _digest_in(record: Path) -> str | None:
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        return str(json.loads(record.read_bytes())["description"]["digest"])
+    return None
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[BinaryIO]:
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+def _writing(name: str, path: Path) -> Iterator[BinaryIO]:
+    partial = _record(name).with_suffix(f".{os.urandom(8).hex()}.partial")
     try:
         with partial.open("wb") as stream:
             yield stream

@@ -65,7 +65,9 @@ def read_config(files: ModelFiles) -> ModelConfig:
     folder = modules[0][1] if modules else ""
     encoder = files.json(folder, "config.json", needed=True)
     family = _family(files, encoder)
-    wrapper = files.json(folder, "sentence_bert_config.json") if modules else {}
+    # The oldest models name this file after their family.
+    wrappers = (files.json(folder, f"sentence_{kind}_config.json") for kind in ("bert", family) if modules)
+    wrapper: dict[str, Any] = next(filter(None, wrappers), {})
     whole = files.json("config_sentence_transformers.json") if modules else {}
     pooling = files.json(modules[1][1], "config.json", needed=True) if modules else {}
     tokens = files.json(folder, "tokenizer_config.json")

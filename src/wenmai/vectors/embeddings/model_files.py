@@ -10,6 +10,7 @@ from typing import Any
 
 from wenmai.core.errors import ReadError, WenmaiError
 from wenmai.core.telemetry import switch_off_telemetry
+from wenmai.vectors.embeddings.model_cache import FileState, file_state
 
 # A smaller file is there before a bar could be read.
 _BYTES_WORTH_A_BAR = 20_000_000
@@ -25,6 +26,8 @@ class ModelFiles:
     def __init__(self, name: str) -> None:
         self.name = name
         self.asked: dict[str, Path] = {}
+        # From before each was read, so that a file which changes meanwhile is read again next time.
+        self.states: dict[str, FileState] = {}
 
     def find(self, *parts: str) -> Path | None:
         """The file, or None if the model has none of that name."""
@@ -32,7 +35,7 @@ class ModelFiles:
         if file.is_absolute() or ".." in file.parts or {"\\", ":"} & set(str(file)):
             raise ReadError(self.name, "vectors.model_file_outside", file=str(file))
         path = self.asked[str(file)] = self._place(str(file))
-        return path if path.is_file() else None
+        return path if self.states.setdefault(str(path), file_state(path)) else None
 
     def need(self, *parts: str) -> Path:
         if path := self.find(*parts):
@@ -109,6 +112,11 @@ class HubFiles(ModelFiles):
                 self.n += n
                 if (self.total or 0) >= _BYTES_WORTH_A_BAR:
                     report(min(self.n / self.total, 1))
+
+            def update_transfer(self, _: object, refresh: bool = False) -> None:
+                """With these two, the hub's Xet client makes no second bar for the compressed bytes."""
+
+            set_transfer_postfix_str = update_transfer
 
         return Bar
 

@@ -23,12 +23,24 @@ with needing_extra("semantic", Message("vectors.sentence_model")):
     from wenmai.vectors.embeddings.weights import Weights
 
 
+class _CallbackFailed(BaseException):
+    """Carries the caller's own error, such as a cancellation, past the handlers of the model's errors."""
+
+
 def prepare(
     name: str, on_hub: bool, download: bool, report: Callable[[float], None]
 ) -> tuple[ModelFiles, Description, Parts, Encoder]:
-    files = HubFiles(name, download, report) if on_hub else ModelFiles(name)
+    def tell(share: float) -> None:
+        try:
+            report(share)
+        except Exception as error:
+            raise _CallbackFailed(error) from None
+
     try:
+        files = HubFiles(name, download, tell) if on_hub else ModelFiles(name)
         return files, *_prepare(files)
+    except _CallbackFailed as failure:
+        raise failure.args[0] from None
     except WenmaiError:
         raise
     except Exception as error:  # a damaged file can fail anywhere, and the libraries' errors share no base

@@ -140,13 +140,16 @@ class SentenceModel:
     def _prepare(self, on_progress: OnProgress) -> Description:
         from wenmai.vectors.embeddings.preparing import prepare
 
-        with needing_extra("semantic", Message("vectors.sentence_model")), model_cache.preparing_alone():
+        with (
+            needing_extra("semantic", Message("vectors.sentence_model")),
+            model_cache.preparing_alone(self._name),
+        ):
             if (about := model_cache.recall(self._name)) and _cached_encoder(about.digest):
                 return about
             report = Callbacks(on_progress=on_progress).progress("vectors.downloading")
             on_hub = not Path(self._name).is_absolute()
             files, about, parts, encoder = prepare(self._name, on_hub, self._download, report)
-            model_cache.store(self._name, files.asked.values(), about, parts)
+            model_cache.store(self._name, files.states, about, parts)
             _keep(about.digest, encoder)
             return about
 

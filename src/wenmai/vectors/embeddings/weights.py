@@ -46,5 +46,5 @@ def _usual_name(name: str) -> str:
 
 
 def _safetensors(path: Path) -> Mapping[str, Callable[[], NDArray[Any]]]:
-    stored = safe_open(path, "np")
+    stored: Any = safe_open(path, "np")
     return {name: partial(stored.get_tensor, name) for name in stored.keys()}  # noqa: SIM118

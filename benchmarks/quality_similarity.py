@@ -43,7 +43,7 @@ def main():
     report("scikit-learn", [(matrix @ matrix.T).toarray()[RATED] for matrix in english], products)
     settings = {f"`{name}`": {"measure": name} for name in MEASURES}
     settings |= {"`--classic`": {"classic": True}, "`--weighting lnc.ltc`": {"weighting": "lnc.ltc"}}
-    settings |= {"`--meaning`": {"meaning": True}, "`embedding`": {"measure": "embedding"}}
+    settings |= {"`--meaning`": {"meaning": True}}
     for name, options in settings.items():
         scores = [found.score + (found.reverse or 0) for found in wenmai.compare_each(pairs, **options)]
         report(name, [lee_scores(texts, options) for texts in corpora], scores)

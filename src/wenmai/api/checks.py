@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
 from dataclasses import replace
 from functools import partial
-from typing import TypeAlias, cast
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 from wenmai.api.inputs import Table, Texts, Upload, as_reader, paths_of
 from wenmai.api.work import Work
@@ -12,6 +13,7 @@ from wenmai.copying.checker import Checker
 from wenmai.copying.given import ArchivePath, Given, Keeping
 from wenmai.copying.identity import read_authors
 from wenmai.copying.matching import Template
+from wenmai.copying.meaning import MeaningIndex, embed_sentences
 from wenmai.copying.results import CheckedDocument as CheckedDocument
 from wenmai.copying.results import CheckReport as CheckReport
 from wenmai.copying.results import Failure, Status
@@ -24,7 +26,11 @@ from wenmai.core.errors import ReadError, UsageError, check_choice
 from wenmai.reading.sources import STANDARD_INPUT, Input, file_holding, flattened
 from wenmai.reading.stream import unchanged
 from wenmai.reading.tables.frames import is_table
-from wenmai.runtime.parallel import Jobs
+from wenmai.runtime.parallel import Jobs, map_in_order
+from wenmai.vectors.embeddings import load_sentence_model
+
+if TYPE_CHECKING:
+    from wenmai.vectors.embeddings import SentenceModel
 
 Authors: TypeAlias = Mapping[str, str | Sequence[str]] | Input | Sequence[Input] | Table
 
@@ -37,6 +43,8 @@ def check(
     template: Texts | str | Document | None = None,
     include: Collection[str] = (),
     authors: Authors | None = None,
+    meaning: bool = False,
+    model: str | Path | None = None,
     jobs: Jobs = 1,
     on_error: OnError = None,
     on_notice: OnNotice = None,
@@ -47,6 +55,8 @@ def check(
     `only_against` does not compare them with each other. `template` is text that everyone was given, and
     `include` names the exclusions to switch off, such as "references". `authors` tells an author's own work:
     a mapping from ids or file names to authors, or a table of them, as a file or a frame.
+    `meaning` finds translated and wholly paraphrased passages too. It downloads the default model once,
+    unless `model` names another.
 
     A file that cannot be read raises `ReadError`. With `on_error` it is passed there instead, and the report
     lists it: among the documents with the status "unreadable", or in `archive_failures`.
@@ -70,6 +80,8 @@ def check(
     named = {} if authors is None else read_authors(authors)
 
     work = Work(on_error, on_notice, on_progress, jobs)
+    by_meaning = meaning or model is not None
+    encoder = load_sentence_model(model, download=True, on_progress=on_progress) if by_meaning else None
     inputs: list[Submission | ReadError] = []
     prepare = partial(
         Keeping(everything=True).beside, partial(prepare_submission, reasons, Template(templates))
@@ -84,7 +96,8 @@ def check(
     given, keeping = with_archive(given, against)
     submissions = [found for found in inputs if isinstance(found, Submission)]
 
-    checker = Checker(submissions, reasons, among_inputs=not only_against)
+    meanings = _meanings(encoder, submissions, work) if encoder and submissions else None
+    checker = Checker(submissions, reasons, not only_against, meanings)
     failures: list[ReadError] = []
     if not only_against:
         checker.compare_submissions(jobs, work.progress("copying.comparing"))
@@ -114,7 +127,19 @@ def check(
         archive_names=names_of(archive_paths),
         paths=tuple(os.fspath(path) for path in input_paths + archive_paths + other_paths),
         given=replace(given, archive=tuple(filter(None, held))),
+        model=encoder.identity.name if encoder else "",
     )
+
+
+def _meanings(model: "SentenceModel", submissions: Sequence[Submission], work: Work) -> MeaningIndex:
+    texts, report = [submission.prepared for submission in submissions], work.progress("similarity.embedding")
+    sentences = []
+    for own in map_in_order(
+        partial(embed_sentences, model), texts, jobs=work.jobs, weight=lambda text: len(text.text)
+    ):
+        sentences.append(own)
+        report(len(sentences) / len(texts))
+    return MeaningIndex(model, sentences)
 
 
 def with_archive(given: Given, against: Texts | None) -> tuple[Given, Keeping]:

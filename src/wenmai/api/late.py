@@ -83,6 +83,7 @@ def run_again(
         template=given.templates,
         include=[reason.value for reason in Reason if reason not in before.exclusions],
         authors=named,
+        model=before.model or None,
         jobs=work.jobs,
         on_error=work.on_error,
         on_notice=work.on_notice,

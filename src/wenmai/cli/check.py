@@ -6,7 +6,7 @@ import click
 
 from wenmai.api import checks
 from wenmai.api.inputs import read
-from wenmai.cli.options import job, with_options
+from wenmai.cli.options import MEANING, MODEL, job, with_options
 from wenmai.cli.run import Run
 from wenmai.core.messages import Message
 from wenmai.output.checks import check_student_format, check_view
@@ -79,6 +79,8 @@ def storing(
 @click.option(
     "--authors", metavar="TABLE", help="A table of files and their authors, to tell own earlier work."
 )
+@MEANING
+@MODEL
 @click.option("--store", metavar="LIBRARY", help="Keep the check in this library, for `wenmai checks`.")
 @click.option("--name", help="The stored check's name.  [default: the inputs']")
 @with_options(REPORT_OPTIONS)
@@ -90,6 +92,8 @@ def check(
     template: tuple[str, ...],
     include: tuple[str, ...],
     authors: str | None,
+    meaning: bool,
+    model: str | None,
     store: str | None,
     name: str | None,
     language: str | None,
@@ -123,6 +127,8 @@ def check(
             template=read(*template),
             include=include,
             authors=authors,
+            meaning=meaning,
+            model=model,
             **run.work,
         )
         report = keep(report)

@@ -20,6 +20,7 @@ from wenmai.copying.identity import (
     share_an_author,
 )
 from wenmai.copying.matching import Kind, MatchedPassage, Matcher
+from wenmai.copying.meaning import MeaningIndex
 from wenmai.copying.prepared import PreparedText, prepare
 from wenmai.copying.results import ArchiveDocument, CheckedDocument, Reason, SharedPassage, Status
 from wenmai.copying.submissions import Submission, as_checked
@@ -28,6 +29,7 @@ from wenmai.core.document import Document, Span
 from wenmai.core.messages import Message
 from wenmai.runtime.parallel import Jobs
 
+_CLOSE = (Kind.VERBATIM, Kind.EDITED)
 _MOST_NAMED = 100  # documents in one notice
 
 
@@ -48,12 +50,16 @@ class Checker:
     """Knows every document once, by its place: first the submissions, then the rest of the archive."""
 
     def __init__(
-        self, submissions: Sequence[Submission], reasons: Collection[Reason], among_inputs: bool
+        self,
+        submissions: Sequence[Submission],
+        reasons: Collection[Reason],
+        among_inputs: bool,
+        meanings: MeaningIndex | None = None,
     ) -> None:
         self._submissions, self._among_inputs = submissions, among_inputs
         identities = [submission.identity for submission in submissions]
         self._known = IdentityIndex(identities)
-        self._matcher = Matcher([submission.prepared for submission in submissions])
+        self._matcher = Matcher([submission.prepared for submission in submissions], meanings)
         self._archive: dict[int, None] = {}  # places, in order
         # For each submission, by the source's place.
         self._found: list[dict[int, list[Match]]] = [{} for _ in submissions]
@@ -193,7 +199,7 @@ def _search(
         matches.setdefault(passage.document, []).append(_match(passage, text))
     shares = {}
     for number, found in matches.items():
-        close = [p for p, _ in found if p.kind is not Kind.REWORDED]  # a retelling is another work
+        close = [p for p, _ in found if p.kind in _CLOSE]  # a retelling is another work
         shares[number] = (
             _share(matcher.checked[number], ((p.start, p.end) for p in close)),
             _share(source, ((p.source_start, p.source_end) for p in close)),

@@ -21,6 +21,7 @@ from wenmai.copying.alignment import (
     verbatim_runs,
 )
 from wenmai.copying.counting import merged
+from wenmai.copying.meaning import Chain, MeaningIndex
 from wenmai.copying.prepared import SENTENCE_END, PreparedText, prepare, sentence_starts, span_of
 from wenmai.copying.seeds import SeedIndex
 from wenmai.copying.subject import LEAST_EVIDENCE, Candidate, Doubts, Subjects
@@ -108,6 +109,12 @@ class Kind(StrEnum):
     VERBATIM = "verbatim"
     EDITED = "edited"
     REWORDED = "reworded"
+    PARAPHRASED = "paraphrased"
+    TRANSLATED = "translated"
+
+
+# The others are found only by meaning.
+KINDS_OF_WORDING = (Kind.VERBATIM, Kind.EDITED, Kind.REWORDED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,6 +169,30 @@ def _passages_of(
         )
 
 
+def _with_chains(
+    number: int,
+    document: PreparedText,
+    source: PreparedText,
+    source_number: int | None,
+    chains: Iterable[Chain],
+    found: Sequence[MatchedPassage],
+) -> list[MatchedPassage]:
+    """One document's passages, and what only meaning shows. Shared wording is the better evidence."""
+    taken, passages = [Span(passage.start, passage.end) for passage in found], list(found)
+    for pairs, translated in (part for whole in chains for part in whole.outside(taken)):
+        start, end = pairs[0].span.start, pairs[-1].span.end
+        source_start, source_end = pairs[0].source_span.start, pairs[-1].source_span.end
+        source_text = source.text[source_start:source_end]
+        if not (is_stock(document.text[start:end]) and is_stock(source_text)):
+            kind = Kind.TRANSLATED if translated else Kind.PARAPHRASED
+            cosine = round(min(sum(pair.cosine for pair in pairs) / len(pairs), 1), 4)
+            there = source_start, source_end, source_text, source.page_at(source_start)
+            passages.append(
+                MatchedPassage(number, start, end, source.id, source_number, *there, kind, cosine)
+            )
+    return sorted(passages, key=lambda passage: passage.start)
+
+
 def _candidates(document: PreparedText, source: PreparedText, matches: list[Alignment]) -> list[Candidate]:
     return [judged for match in matches if (judged := _judged(document, source, match))]
 
@@ -203,8 +234,8 @@ def _is_whole(document: PreparedText, source: PreparedText, match: Alignment) ->
 class Matcher:
     """Holds only the checked documents, so memory does not grow with the archive."""
 
-    def __init__(self, checked: Sequence[PreparedText]) -> None:
-        self.checked = tuple(checked)
+    def __init__(self, checked: Sequence[PreparedText], meanings: MeaningIndex | None = None) -> None:
+        self.checked, self._meanings = tuple(checked), meanings
         self._index = SeedIndex(self.checked)
         self._subjects = Subjects(self.checked, self._index)
 
@@ -246,7 +277,7 @@ class Matcher:
             if number not in skip
         }
         doubts = Doubts(self._subjects, source, source_number, candidates)
-        found: list[MatchedPassage] = []
+        found: dict[int, list[MatchedPassage]] = {}
         for number, own in candidates.items():
             document, kept = self.checked[number], []
             for candidate in own:
@@ -255,8 +286,12 @@ class Matcher:
                 else:  # a copied sentence is not excused by the honest text that the match grew over
                     runs = verbatim_runs(document, source, candidate.match, seeds[number])
                     kept += [run for run in _candidates(document, source, runs) if run.evidence == inf]
-            found += _passages_of(number, document, source, source_number, kept)
-        return found
+            found[number] = list(_passages_of(number, document, source, source_number, kept))
+        for number, chains in self._meanings.chains(source, source_number) if self._meanings else ():
+            if number not in skip:
+                sides = number, self.checked[number], source, source_number
+                found[number] = _with_chains(*sides, chains, found.get(number, ()))
+        return [passage for number in sorted(found) for passage in found[number]]
 
 
 _LINE_END = re.compile("\n")

@@ -15,7 +15,7 @@ from pathlib import PurePosixPath
 from wenmai.copying.counting import CharacterCounter, inside, merged, outside
 from wenmai.copying.disguises import Disguise, Trick
 from wenmai.copying.given import Given
-from wenmai.copying.matching import Kind
+from wenmai.copying.matching import KINDS_OF_WORDING, Kind
 from wenmai.core.display import Displayed
 from wenmai.core.document import Span
 from wenmai.core.errors import UsageError
@@ -166,7 +166,8 @@ def _by_kind(counter: CharacterCounter, passages: Sequence[SharedPassage]) -> It
     for kind in Kind:
         before = counter.covered(closer)
         closer += _spans(passage for passage in passages if passage.kind is kind)
-        yield kind, counter.covered(closer) - before
+        if (added := counter.covered(closer) - before) or kind in KINDS_OF_WORDING:
+            yield kind, added
 
 
 def _by_source(counter: CharacterCounter, passages: Sequence[SharedPassage]) -> Iterator[SourceShare]:
@@ -305,6 +306,12 @@ class CheckReport(Displayed):
     date: datetime | None = None
     # What `Library.checks.add` needs so that the check can be run again.
     given: Given | None = field(default=None, repr=False, compare=False)
+    model: str = ""  # with which it looked for translations and paraphrases, if it did
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        """Those that were looked for."""
+        return tuple(Kind) if self.model else KINDS_OF_WORDING
 
     def __iter__(self) -> Iterator[CheckedDocument]:
         return iter(self.documents)

@@ -238,6 +238,8 @@ _PHRASES = {
     "kind-verbatim": ("文字相同", "Verbatim"),
     "kind-edited": ("略有改动", "Lightly edited"),
     "kind-reworded": ("改写", "Reworded"),
+    "kind-paraphrased": ("意思相同", "Paraphrased"),
+    "kind-translated": ("翻译", "Translated"),
     "cited": ("已标引用", "Quoted or cited"),
     "partly-cited": ("部分标有引用", "Partly quoted or cited"),
     "own": ("本人文献", "Same author"),
@@ -260,9 +262,17 @@ _PHRASES = {
         "Mostly the same words, with a few changed.",
     ),
     "about-kind-reworded": (
-        "措辞有较大改动，证据最弱，请对照原文判断。这三项之和即总文字复制比。",
-        "Much of the wording differs. This is the weakest evidence, so read both sides. "
-        "The three kinds add up to the shared text.",
+        "措辞有较大改动，证据较弱，请对照原文判断。各类之和即总文字复制比。",
+        "Much of the wording differs. This is weaker evidence, so read both sides. "
+        "The kinds add up to the shared text.",
+    ),
+    "about-kind-paraphrased": (
+        "措辞不同，但模型认为连续几句的意思和顺序都与来源一致。请对照原文判断。",
+        "Other words, but a model finds that several sentences say the same in one order. Read both sides.",
+    ),
+    "about-kind-translated": (
+        "模型认为连续几句是来源的译文。请对照原文判断。",
+        "A model finds that several sentences in a row translate the source. Read both sides.",
     ),
     "about-ratio_without_cited": (
         "不计加了引号或标有引用的重合文字。引用是否恰当，仍须人工判断。",

@@ -58,8 +58,8 @@ class _Percentage(Share):
 
 
 def kind_ratio(figures: Figures | None, kind: Kind) -> float | None:
-    """The three add up to `ratio`."""
-    return figures.by_kind[kind] / figures.checked if figures else None
+    """The kinds add up to `ratio`."""
+    return figures.by_kind.get(kind, 0) / figures.checked if figures else None
 
 
 def open_question(document: CheckedDocument) -> list[str]:
@@ -132,7 +132,7 @@ def _rows(say: ReportWording, translated: bool, report: CheckReport) -> Iterator
             "; ".join(document.authors),
             *([say(status_of(document))] if translated else [document.status.value, state_of(document)]),
             total,
-            *(share(kind_ratio(figures, kind)) for kind in Kind),
+            *(share(kind_ratio(figures, kind)) if kind in report.kinds else None for kind in Kind),
             *others,
             figures.largest_source.id if figures and figures.largest_source else None,
             share(figures.ratio_without_same) if figures and document.same_as else None,
@@ -172,13 +172,13 @@ def _table_lines(report: CheckReport) -> Iterator[str]:
         notes = [*([] if is_plain else [say(status_of(document))]), *_cautions(say, document)]
         return [
             percent(document.ratio),
-            *(percent(kind_ratio(figures, kind)) for kind in Kind),
+            *(percent(kind_ratio(figures, kind)) for kind in report.kinds),
             *(percent(getattr(figures, name) if figures else None) for name in shown),
             f"{figures.checked:,}" if figures else "–",
             f"{document.id}  ({'; '.join(notes).lower()})" if notes else document.id,
         ]
 
-    numbers = [say("ratio"), *(kind.capitalize() for kind in Kind), *map(say, shown), "Checked"]
+    numbers = [say("ratio"), *(kind.capitalize() for kind in report.kinds), *map(say, shown), "Checked"]
     return table([*numbers, "Document"], map(row, report), right=range(len(numbers)))
 
 

@@ -113,3 +113,10 @@ def _as_floats(codes: Codes) -> Iterator[tuple[slice, Floats]]:
         values = buffer[: count - start]
         np.copyto(values, codes[start : start + step])
         yield slice(start, start + step), values
+
+
+def cosine_table(rows: Codes, columns: Codes) -> Floats:
+    """The cosine of each row of one set of codes with each of another."""
+    kind = np.float32 if rows.shape[1] <= _EXACT_IN_FLOAT32 else np.float64
+    products = np.matmul(rows, columns.T, dtype=kind)
+    return np.asarray(products * _inverse_lengths(rows)[:, None] * _inverse_lengths(columns))

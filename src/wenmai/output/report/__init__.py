@@ -25,7 +25,6 @@ from io import BytesIO
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from wenmai.copying.matching import Kind
 from wenmai.copying.results import LEAST_CHARACTERS, LEAST_SHARE, CheckedDocument, CheckReport, sharing_groups
 from wenmai.core import limits
 from wenmai.core.errors import check_choice
@@ -204,7 +203,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"percent": percent, "count": "{:,}".format, "shorten": shorten, "packed": _packed}
-    environment.globals |= {"layout": layout, "limits": limits, "kinds": tuple(Kind)}
+    environment.globals |= {"layout": layout, "limits": limits}
     jobs = (is_shared_elsewhere, kind_ratio, open_question, settled_as, state_of, status_of)
     environment.globals |= {job.__name__: job for job in jobs}
     return environment

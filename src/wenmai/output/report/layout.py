@@ -271,8 +271,10 @@ class _Words:
         return tuple(DiffPiece(self.text[start:end], bool(n % 2)) for n, (start, end) in parts if start < end)
 
 
-def side_by_side(ours: str, theirs: str) -> list[DiffRow]:
+def side_by_side(ours: str, theirs: str, *, marked: bool = True) -> list[DiffRow]:
     """Both texts in rows, with the changed words marked. Case, script, spacing and punctuation may differ."""
+    if not marked:  # in a translation every word is changed
+        return [DiffRow((DiffPiece(ours, False),), (DiffPiece(theirs, False),))]
     left, right = _Words(ours), _Words(theirs)
     cuts = [(0, 0)]
     for here, there in _common_words(left.forms, right.forms):

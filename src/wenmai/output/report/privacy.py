@@ -116,6 +116,7 @@ class Privacy:
             ),
             name=report.name if mask(report.name) == report.name and not self._lists_files() else "",
             date=report.date,
+            model=_path(report.model).name,
         )
 
     def _lists_files(self) -> bool:

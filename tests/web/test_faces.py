@@ -18,6 +18,7 @@ TABLES = {
     "8,Rye bread needs a hot oven and a long rest.,food\n,Wading birds feed on the salt marsh.,coast\n",
     "b.csv": "id,text,label\n7,The salt marsh came back and the wading birds came with it.,coast\n"
     "9,A hot oven gives rye bread its crust.,food\n",
+    "alike.txt": "marsh, fen\n",
     "pairs.csv": "a,b\nowls hunt mice,an owl hunts\n",
     "marked.jsonl": json.dumps({"text": "Barn owls hunt voles. It rained.", "summary": "Owls hunt voles."}),
 }
@@ -63,6 +64,7 @@ JOBS = {
     "correct held 8 --title Rye --author Ash --year 2019": lambda: held().correct(
         "8", title="Rye", authors=["Ash"], year=2019
     ),
+    "synonyms held alike.txt": lambda: held().set_synonyms("alike.txt"),
     "compact held": lambda: held().compact(),
     "rebuild held": lambda: held().rebuild(),
 }

@@ -124,3 +124,20 @@ def test_passages_are_a_switch_and_lead_to_their_place(page, library, tmp_path):
     assert page.locator(".hit h2 a").first.get_attribute("href").endswith(f"at={hit.start}&until={hit.end}")
     page.get_by_label("Find passages").uncheck()
     expect(page.locator(".hit")).to_have_count(1)
+
+
+def test_a_mended_query_is_said_in_the_readers_language(client, stocked):
+    assert client.get("/api/search?q=lithum").json()["corrected"] == "lithium"
+    assert client.get("/api/search?q=lithum&correct=false").json()["total"] == 0
+    assert (
+        "以下是 lithium 的搜索结果" in client.get("/search?q=lithum", headers={"Accept-Language": "zh"}).text
+    )
+
+
+def test_synonyms_are_kept_by_the_form_and_the_api(client, stocked):
+    assert "One group is saved" in client.post("/search/synonyms", data={"lines": "egret, heron"}).text
+    assert "egret was also sought as heron" in client.get("/search?q=egret").text
+    refused = client.post("/search/synonyms", data={"lines": "eel, <b>elver\r\notter"})
+    assert (refused.status_code, "eel, &lt;b&gt;elver" in refused.text) == (400, True)
+    assert client.get("/api/synonyms").json() == [{"words": ["egret", "heron"]}]
+    assert client.post("/api/synonyms", json={"groups": []}).json() == stocked.synonyms() == []

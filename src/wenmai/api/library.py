@@ -36,6 +36,7 @@ from wenmai.library.results import DocumentList as DocumentList
 from wenmai.library.results import FileChanges as FileChanges
 from wenmai.library.results import FileList as FileList
 from wenmai.library.results import Info as Info
+from wenmai.library.results import Synonyms as Synonyms
 from wenmai.library.results import Verification as Verification
 from wenmai.library.schema import current_format
 from wenmai.library.selection import Prefer, numbers_named
@@ -525,7 +526,7 @@ class Library:
         """The best `n` hits: by default 10, or 50 if they are grouped.
 
         The options are `offset`, `scorer`, `filters` (such as `{"year": ">=2020"}`), `explain`, `collapse`,
-        `group`, `topics`, `snippets`, and `operators=False` for a query of plain words. With
+        `group`, `topics`, `snippets`, `correct=False`, and `operators=False` for a query of plain words. With
         `passages=True` the hits are passages of at most `passage_length` (500) characters, from any document.
         A library that keeps vectors matches by meaning too, unless `meaning=False`.
 
@@ -620,6 +621,33 @@ class Library:
             for note in searcher.meaning_notes(**options):
                 self._notify(note)
             return searcher.rank(texts, k, **options)
+
+    def synonyms(self) -> ResultList[Synonyms]:
+        """The groups of words that stand for one another in a search."""
+        with self._reading() as catalog:
+            return ResultList((Synonyms(tuple(group)) for group in catalog.settings().synonyms), [self.path])
+
+    def set_synonyms(
+        self, groups: Input | Iterable[Iterable[str] | Synonyms] | Mapping[str, Iterable[str]]
+    ) -> ResultList[Synonyms]:
+        """Replace the synonym list with these groups, or with a file's, which has a group on each line.
+
+        Nothing is indexed again, and an empty list removes it.
+
+        >>> library = wenmai.Library("garage")
+        >>> _ = library.add({"a": "The automobile would not start.", "b": "汽车停在门口。"})
+        >>> library.set_synonyms([["car", "automobile", "汽车"]])[0].words
+        ('car', 'automobile', '汽车')
+        >>> sorted(hit.id for hit in library.search("cars"))
+        ['a', 'b']
+        """
+        from wenmai.library.synonyms import synonym_groups
+
+        checked = synonym_groups(groups)
+        with self._writing() as writer:
+            writer.set_settings(writer.catalog.settings().with_synonyms(checked))
+            self._finish(writer)
+        return self.synonyms()
 
     def field_names(self) -> list[str]:
         """The metadata fields that a search can filter by. This reads far less than `info`."""

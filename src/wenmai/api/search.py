@@ -13,6 +13,7 @@ from wenmai.core.messages import Message
 from wenmai.evaluation.trec import query_id
 from wenmai.reading.formats import ReadOptions
 from wenmai.reading.tables.frames import Frame, is_table
+from wenmai.search.filters import PLACE_FIELD as PLACE_FIELD
 from wenmai.search.passages import PASSAGE_LENGTH as PASSAGE_LENGTH
 from wenmai.search.results import Hit as Hit
 from wenmai.search.results import Results as Results

@@ -27,6 +27,7 @@ COMMANDS = {
     "index": "library",
     "remove": "library",
     "correct": "library",
+    "synonyms": "library",
     "info": "library",
     "verify": "library",
     "compact": "library",

@@ -10,7 +10,7 @@ from wenmai.api.text import Analyzer
 from wenmai.cli.options import ANALYSIS, JOBS, MODEL, QUIET, command_with, job
 from wenmai.cli.run import Run
 from wenmai.core.errors import ReadError
-from wenmai.output.libraries import CHANGES, CORRECTION, INFO, VERIFICATION, export_view
+from wenmai.output.libraries import CHANGES, CORRECTION, INFO, SYNONYMS, VERIFICATION, export_view
 
 LIBRARY = click.argument("library", type=click.Path(readable=False))
 ANY_INPUTS = click.argument(
@@ -136,6 +136,36 @@ def correct(run: Run, library: str, id: str, authors: tuple[str, ...], wait: flo
     """
     opened = open_library(run, library, wait=wait)
     run.emit(lambda: [opened.correct(id, authors=authors or None, prefer="path", **given)], CORRECTION)
+
+
+@click.command()
+@command_with(
+    [
+        LIBRARY,
+        click.argument("file", required=False),
+        click.option("--clear", is_flag=True, help="Remove the list."),
+        WAIT,
+    ]
+)
+def synonyms(run: Run, library: str, file: str | None, clear: bool, wait: float) -> None:
+    """Show a library's synonym list, or replace it with FILE's.
+
+    FILE has a group on each line, such as "car, automobile, 汽车". A search for any word of a group then
+    finds the others too. Nothing is indexed again.
+
+    \b
+    Example:
+      wenmai synonyms notes synonyms.txt
+    """
+    if clear and file is not None:
+        raise click.UsageError("give FILE or --clear, not both")
+    opened = open_library(run, library, wait=wait)
+    run.other_inputs += filter(None, [file])
+    is_shown = file is None and not clear
+    run.emit(
+        lambda: opened.synonyms() if is_shown else opened.set_synonyms(file if file is not None else []),
+        SYNONYMS,
+    )
 
 
 @click.command()

@@ -1,15 +1,26 @@
 """`wenmai search`"""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import click
 
 from wenmai.api.library import Library
-from wenmai.api.search import DEFAULT_SCORER, GROUPED_HITS, HITS, PASSAGE_LENGTH, Hit, Results, scorer_names
+from wenmai.api.search import (
+    DEFAULT_SCORER,
+    GROUPED_HITS,
+    HITS,
+    PASSAGE_LENGTH,
+    PLACE_FIELD,
+    Hit,
+    Results,
+    scorer_names,
+)
 from wenmai.cli.options import COUNT, job
 from wenmai.cli.run import Run
 from wenmai.output.hits import hits_view
@@ -72,6 +83,14 @@ QUERIES = click.option(
 @click.option(
     "--where", metavar="FIELD:CONDITION", multiple=True, help="A filter, also for --like and --queries."
 )
+@click.option(
+    "--in",
+    "places",
+    metavar="PATH",
+    multiple=True,
+    help="Only the documents from this folder, file or table.",
+)
+@click.option("--no-correct", is_flag=True, help="Do not try near spellings or pinyin if nothing matches.")
 @click.option("--explain", is_flag=True, help="Show the parts of each score.")
 @click.option("--collapse", is_flag=True, help="Fold near-duplicate hits into the best of them.")
 @click.option("--group", is_flag=True, help="Sort the hits into topics.")
@@ -84,28 +103,37 @@ def search(
     n: int | None,
     like: str | None,
     where: Sequence[str],
+    places: Sequence[str],
+    no_correct: bool,
     **options: Any,
 ) -> None:
     """Search a library that `wenmai index` made.
 
-    A QUERY has free words, "phrases", +required and -excluded words, title:word, and filters on metadata
-    such as year:2020..2023.
+    A QUERY has free words, "phrases", +required and -excluded words, AND, OR, NOT and brackets,
+    title:word, in:folder, and filters on metadata such as year:2020..2023.
 
     \b
     Examples:
       wenmai search library 新能源汽车 价格
       wenmai search library '"soil moisture" +drought -wheat year:>=2020'
       wenmai search library --passages -n 3 how are old batteries recycled
+      wenmai search library '(drought OR flood) AND NOT wheat' --in reports/2023
       wenmai search library --like notes/a.txt
       wenmai search library --queries queries.jsonl -n 100 --format trec -o default.run
     """
     asked = sum(map(bool, (words, run.inputs, like is not None)))
-    if asked > 1 or not (asked or where):
+    if asked > 1 or not (asked or where or places):
         raise click.UsageError("give one of QUERY, --like ID and --queries INPUT")
     run.other_inputs += [library, *filter(None, [like])]
     if run.output and run.output.suffix.lower() in (".run", ".trec"):
         run.format = run.format or "trec"
-    options |= {"filters": list(map(_condition, where)), "snippets": run.format != "trec"}
+    # A path that leads somewhere from here means that place. Any other is sought among the stored names.
+    within = [(PLACE_FIELD, Path(place) if os.path.lexists(place) else place) for place in places]
+    options |= {
+        "filters": [*map(_condition, where), *within],
+        "correct": not no_correct,
+        "snippets": run.format != "trec",
+    }
     opened = Library(library, on_notice=run.say)
 
     def one() -> Iterator[Hit]:

@@ -129,3 +129,10 @@ class Correction:
     authors: tuple[str, ...]
     year: int | None
     corrected: tuple[str, ...]  # the names of those that are the user's
+
+
+@dataclass(frozen=True, slots=True)
+class Synonyms:
+    """Words and phrases that stand for one another in a library's searches."""
+
+    words: tuple[str, ...]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from wenmai.api.library import Changes, Correction, Export, Info, Verification
+from wenmai.api.library import Changes, Correction, Export, Info, Synonyms, Verification
 from wenmai.core.document import Document
 from wenmai.core.messages import worded
 from wenmai.output.view import Cell, View, fields_of
@@ -112,6 +112,11 @@ CORRECTION: View[Correction] = View(
     lambda results: (line for paper in results for line in _correction_lines(paper)),
     ("id", "title", "authors", "year", "corrected"),
     lambda paper: [(paper.id, paper.title, "\n".join(paper.authors), paper.year, "\n".join(paper.corrected))],
+)
+SYNONYMS: View[Synonyms] = View(
+    lambda groups: (", ".join(group.words) for group in groups),
+    ("words",),
+    lambda group: [(", ".join(group.words),)],
 )
 CHANGES: View[Changes] = View(
     lambda results: (line for changes in results for line in _change_lines(changes)),

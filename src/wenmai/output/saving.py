@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import wenmai
-from wenmai.api.library import Changes, Correction, Export, Info, Verification
+from wenmai.api.library import Changes, Correction, Export, Info, Synonyms, Verification
 from wenmai.api.reviews import ListedCheck
 from wenmai.core.errors import UsageError, check_choice
 from wenmai.output import (
@@ -165,6 +165,7 @@ _VIEWS: dict[type, Callable[[Any], View[Any]]] = {
     wenmai.Impact: lambda _: papers.impact_view(scored=False),
     ListedCheck: lambda _: reviews.LISTED,
     Correction: lambda _: libraries.CORRECTION,
+    Synonyms: lambda _: libraries.SYNONYMS,
     Changes: lambda _: libraries.CHANGES,
     Info: lambda _: libraries.INFO,
     Verification: lambda _: libraries.VERIFICATION,

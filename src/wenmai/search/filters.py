@@ -62,7 +62,7 @@ class Filter:
 def find_field(name: str, names: Sequence[str]) -> str | None:
     """The field with this name; failing that, one that differs only in case or form."""
     known = [*sorted(names), ID_FIELD]
-    if name in known:
+    if name in known or name == PLACE_FIELD:
         return name
     folded = fold_text(name)
     place = PLACE_FIELD if folded in _PLACE_NAMES else None

@@ -1,13 +1,16 @@
 """The Search page. Every search has a URL."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import Depends, Query, Request, Response
+from fastapi import Body, Depends, Form, Query, Request, Response
+from fastapi.responses import RedirectResponse
 
+from wenmai.api.library import Synonyms
 from wenmai.api.search import DEFAULT_SCORER, PASSAGE_LENGTH, Results, Topic, scorer_names
-from wenmai.core.errors import LimitError, UsageError
+from wenmai.core.errors import LimitError, UsageError, WenmaiError
 from wenmai.web.rendering import render
 from wenmai.web.routing import Page, Site, new_router, opened, plain_metadata
 
@@ -26,7 +29,8 @@ class Question:
     passage_length: Annotated[
         int | None, Query(ge=1, le=LONGEST_PASSAGE, description="The most characters in a passage.")
     ] = None
-    field: Annotated[tuple[str, ...], Query(description="A field to filter by, for each `value`.")] = ()
+    correct: Annotated[bool, Query(description="Try near spellings and pinyin if nothing matches.")] = True
+    field: Annotated[tuple[str, ...], Query(description="A field, or `in`, for each `value`.")] = ()
     value: Annotated[tuple[str, ...], Query(description="A condition, such as `>=2020`.")] = ()
 
     @property
@@ -55,6 +59,7 @@ class Question:
             "copies": self.copies and "true",
             "passages": bool(self.length) and "true",
             "passage_length": self.length != PASSAGE_LENGTH and self.length,
+            "correct": not self.correct and "false",
             "field": [field for field, _ in self.conditions],
             "value": [value for _, value in self.conditions],
         }
@@ -70,6 +75,7 @@ def find(
         offset=offset,
         scorer=question.scorer,
         filters=question.conditions,
+        correct=question.correct,
         collapse=not question.copies,
         group=group,
         passage_length=question.length,
@@ -137,6 +143,38 @@ def show_topics(request: Request, site: Site, question: Asked, topic: int | None
     """Fetched after the hits, which do not wait for it."""
     topics = site.workers.run(find_topics, site.library.path, question)
     return render(request, "search/topics.html", question=question, topics=topics, topic=topic)
+
+
+def store_synonyms(folder: Path, groups: Sequence[Sequence[str]]) -> list[Synonyms]:
+    return list(opened(folder).set_synonyms(groups))
+
+
+@router.get("/search/synonyms")
+def show_synonyms(request: Request, site: Site, saved: bool = False) -> Response:
+    groups = synonyms(site)
+    lines, count = "\n".join(", ".join(group.words) for group in groups), len(groups) if saved else None
+    return render(request, "search/synonyms.html", lines=lines, saved=count, problem=None)
+
+
+@router.post("/search/synonyms")
+def save_synonyms(request: Request, site: Site, lines: Annotated[str, Form()] = "") -> Response:
+    try:
+        site.workers.run(store_synonyms, site.library.path, lines.splitlines())
+    except WenmaiError as error:  # what was typed stays in the form
+        return render(request, "search/synonyms.html", 400, lines=lines, saved=None, problem=error.message)
+    return RedirectResponse("/search/synonyms?saved=true", 303)
+
+
+@api.get("/synonyms")
+def synonyms(site: Site) -> list[Synonyms]:
+    """The groups of words that stand for one another in a search."""
+    return list(site.library.synonyms())
+
+
+@api.post("/synonyms")
+def replace_synonyms(site: Site, groups: Annotated[list[list[str]], Body(embed=True)]) -> list[Synonyms]:
+    """Replace the whole list."""
+    return site.workers.run(store_synonyms, site.library.path, groups)
 
 
 @api.get("/search")

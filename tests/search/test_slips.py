@@ -32,7 +32,7 @@ SEARCHER = searcher_of(TEXTS, per_segment=2, removed=["gone"])
 def test_a_query_that_finds_nothing_is_mended_and_says_so(query, meant, id):
     results = SEARCHER.search(query)
     assert (results.corrected, ids(results), results.query) == (meant, [id], query)
-    assert results.notes == (f"nothing matches {query}, so these are the hits for {meant}",)
+    assert results.notes == (f"no document holds {query}, so these are the hits for {meant}",)
     assert ids(SEARCHER.search(query, passages=True)) == [id]
 
 
@@ -53,6 +53,12 @@ def test_a_query_that_finds_nothing_is_mended_and_says_so(query, meant, id):
 def test_nothing_is_made_up(query):
     results = SEARCHER.search(query)
     assert (results.total, results.corrected) == (0, None)
+
+
+def test_shared_characters_hide_no_slip_and_still_find_an_abbreviation():
+    searcher = searcher_of({"a": "宏观政策", "b": "关于宏大叙事", "c": "环境保护", "d": "群山环抱"})
+    assert (searcher.search("宏关").corrected, ids(searcher.search("宏关"))[0]) == ("宏观", "a")
+    assert (searcher.search("环保").corrected, ids(searcher.search("环保"))) == (None, ["c"])
 
 
 def test_a_query_that_finds_something_is_left_alone():

@@ -50,40 +50,6 @@ def numbers_named(
     return list(dict.fromkeys(number for number in found if isinstance(number, int)))
 
 
-def numbers_within(catalog: Catalog, place: str) -> list[int]:
-    """The documents of a folder, file or sheet. Any page's query may ask, so this never looks at the disk.
-
-    A full path is compared with where the file lay. Any other is sought in the name that it was indexed
-    under, as whole parts in a row; a file's ending may be left out.
-    """
-    is_full = PurePath(place).is_absolute()
-    wanted = _parts(place, folded=not is_full)
-    if not wanted and not is_full:
-        return []
-    numbers = []
-    sheets = (
-        "SELECT DISTINCT source, path, name, sheet FROM documents JOIN sources ON sources.number = source"
-    )
-    for source, path, name, sheet in catalog.connection.execute(f"{sheets} WHERE length(path)").fetchall():
-        last = f"/{from_blob(sheet)}" if sheet else ""
-        if is_full:
-            is_within = _parts(from_blob(path) + last, folded=False).startswith(wanted)
-        else:
-            names = from_blob(name), os.path.splitext(from_blob(name))[0]  # noqa: PTH122
-            is_within = any(wanted in _parts(one + last, folded=True) for one in names)
-        if is_within:
-            query = "SELECT number FROM documents WHERE source = ? AND sheet IS ?"
-            numbers += catalog.column(query, source, sheet)
-    return numbers
-
-
-def _parts(path: str, *, folded: bool) -> str:
-    """With a slash on both sides of each part, or empty if there is none."""
-    parts = re.split(r"[/\\]", fold_text(path) if folded else os.path.normcase(path))
-    joined = "/".join(part for part in parts if part not in ("", ".", ".."))
-    return joined and f"/{joined}/"
-
-
 def _number_named(catalog: Catalog, id: str, prefer: Prefer | None, exact: bool) -> int | ReadError:
     """A name may be one document's id and, from this folder, the path of another file."""
     number = catalog.number_of(id)

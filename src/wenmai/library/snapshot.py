@@ -18,7 +18,7 @@ from wenmai.library.catalog import Catalog
 from wenmai.library.corrections import corrected_titles, retitled
 from wenmai.library.disk import is_being_written
 from wenmai.library.papers import citing_segment
-from wenmai.library.selection import numbers_within
+from wenmai.library.places import Places
 from wenmai.library.vectors import read_vectors, stored_model
 from wenmai.search.collection import PassageVectors
 from wenmai.text.analyzer import Analyzer
@@ -40,7 +40,6 @@ class Snapshot:
         self._lent = threading.local()
         self._all_ids: list[str] | None = None
         self._ids_looked_up = 0
-        self._last_place: tuple[str, Ints] | None = None
         self._field_values: dict[str, list[tuple[int, object]]] = {}
         settings = catalog.settings()
         codec, self.synonyms = settings.find_codec(folder), settings.synonyms
@@ -141,10 +140,11 @@ class Snapshot:
         return self._field_values[name]
 
     def within(self, place: str) -> Ints:
-        if (last := self._last_place) is None or last[0] != place:
-            numbers = np.array(numbers_within(self._catalog, place), np.int64)
-            last = self._last_place = place, self.members.searchsorted(numbers)
-        return last[1]
+        return self.members.searchsorted(np.array(self._places.within(place), np.int64))
+
+    @cached_property
+    def _places(self) -> Places:
+        return Places(self._catalog)
 
     def _in_catalog(self, numbers: Sequence[int]) -> list[int]:
         found: list[int] = self.members[np.asarray(numbers, np.intp)].tolist()

@@ -1,66 +1,31 @@
 """The Searcher: queries in, hits out, all from one state of a collection."""
 
-from collections.abc import Iterable
-from collections.abc import Mapping
-from collections.abc import Sequence
-from dataclasses import dataclass
-from dataclasses import replace
-from functools import cached_property
-from functools import lru_cache
-from functools import partial
-from typing import Any
-from typing import NamedTuple
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
 from wenmai.core import limits
 from wenmai.core.arrays import Flags
 from wenmai.core.document import Document
-from wenmai.core.errors import UsageError
-from wenmai.core.errors import check_count
+from wenmai.core.errors import UsageError, check_count
 from wenmai.core.messages import Message
 from wenmai.index import Index
 from wenmai.search.collection import Collection
 from wenmai.search.conditions import Conditions
-from wenmai.search.filters import Filter
-from wenmai.search.filters import given_filters
-from wenmai.search.filters import passing
-from wenmai.search.filters import place_notes
-from wenmai.search.marks import Sought
-from wenmai.search.marks import find_marks
-from wenmai.search.marks import merged
-from wenmai.search.marks import sought_characters
-from wenmai.search.marks import sought_words
+from wenmai.search.filters import Filter, given_filters, passing, place_notes
+from wenmai.search.marks import Sought, find_marks, merged, sought_characters, sought_words
 from wenmai.search.matching import Occurrences
-from wenmai.search.meaning import Closeness
-from wenmai.search.meaning import Meaning
-from wenmai.search.passages import PASSAGE_LENGTH
-from wenmai.search.passages import PassageFinder
-from wenmai.search.passages import for_documents
-from wenmai.search.passages import passage_hit
-from wenmai.search.query import Need
-from wenmai.search.query import Query
-from wenmai.search.query import check_query
-from wenmai.search.query import parse
-from wenmai.search.query import plain
-from wenmai.search.ranking import RankedDocument
-from wenmai.search.ranking import Ranking
-from wenmai.search.ranking import lift_alike
-from wenmai.search.ranking import opening_terms
-from wenmai.search.ranking import rank_matches
-from wenmai.search.results import Hit
-from wenmai.search.results import Results
-from wenmai.search.results import Topic
-from wenmai.search.scorers import DEFAULT
-from wenmai.search.scorers import Scorer
-from wenmai.search.scorers import bm25
-from wenmai.search.scorers import find_scorer
+from wenmai.search.meaning import Closeness, Meaning
+from wenmai.search.passages import PASSAGE_LENGTH, PassageFinder, for_documents, passage_hit
+from wenmai.search.query import Need, Query, check_query, parse, plain
+from wenmai.search.ranking import RankedDocument, Ranking, lift_alike, opening_terms, rank_matches
+from wenmai.search.results import Hit, Results, Topic
+from wenmai.search.scorers import DEFAULT, Scorer, bm25, find_scorer
 from wenmai.search.selection import Asked
-from wenmai.search.snippets import best_passages
-from wenmai.search.snippets import one_line
-from wenmai.search.terms import Terms
-from wenmai.search.terms import query_terms
-from wenmai.search.terms import telling_terms
-from wenmai.search.variants import Variants
-from wenmai.search.variants import synonym_notes
+from wenmai.search.snippets import best_passages, one_line
+from wenmai.search.terms import Terms, query_terms, telling_terms
+from wenmai.search.variants import Variants, synonym_notes
 from wenmai.vectors.counts import Bag
 
 if TYPE_CHECKING:
@@ -116,6 +81,7 @@ class SearchOptions:
 class _Answer(NamedTuple):
     results: Results
     has_words: bool  # whether words alone would have found something
+    has_characters: bool  # whether a document matches by shared characters alone
     closest: float  # the closeness in meaning of the closest passage
 
 
@@ -149,12 +115,13 @@ class Searcher:
         typed = self._answer(query, parsed, n, settings)
         if typed.has_words or not settings.correct or not parsed.loose:
             return typed.results
-        meant = self._slips.mended(query, parsed.loose)
+        # Shared characters are how an abbreviation finds its full form, and also all that a slip finds.
+        meant = self._slips.mended(query, parsed.loose, rare_only=typed.has_characters)
         if meant == query or len(meant) > limits.QUERY_CHARACTERS:
             return typed.results
         again = self._answer(query, parse(meant, self._collection.field_names), n, settings)
         # A word of the other language may look like a slip. Then the query is closer as it was typed.
-        if not again.has_words or (typed.results.total and typed.closest >= again.closest):
+        if not again.has_words or (typed.results.total and typed.closest and typed.closest >= again.closest):
             return typed.results
         note = Message("search.corrected", typed=query, corrected=meant)
         return replace(again.results, notes=(note, *again.results.notes), corrected=meant)
@@ -171,9 +138,12 @@ class Searcher:
             *place_notes(self._collection, query.all_filters),
             *synonym_notes(terms.variants),
         ) or (() if results.total else _why_nothing(query, terms))
-        has_words = bool(results.total and ranking.matches.any())
+        has_words = bool(results.total and (ranking.matches & ~ranking.by_characters).any())
         return _Answer(
-            replace(results, notes=(*notes, *lacks)), has_words, closeness.best if closeness else 0
+            replace(results, notes=(*notes, *lacks)),
+            has_words,
+            bool(ranking.by_characters.any()),
+            closeness.best if closeness else 0,
         )
 
     @cached_property

@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from wenmai.core.arrays import Ints
+from wenmai.core.arrays import Ints, best_first
 from wenmai.core.document import Span
 from wenmai.index import Field, phrase_tokens
 from wenmai.search.collection import Collection
@@ -27,10 +27,11 @@ from wenmai.text.scripts import is_han
 Steps: TypeAlias = Callable[[int], Iterable[tuple[int, Sequence[str]]]]
 
 # A query with more words than this that finds nothing is about something else.
-MOST_WORDS = 12
+_MOST_WORDS = 12
 _SHORTEST, _SHORTEST_WITH_TWO_SLIPS, _LONGEST = 4, 8, 40
 # A word that is less rare than this was meant as it stands: "wheat" is no slip for "heat".
 _COMMON = 5.7
+_TERMS_TRIED = 4
 _LONGEST_CHINESE, _LONGEST_SYLLABLE = 16, 6
 # A character's later readings are archaic.
 _READINGS = 3
@@ -46,10 +47,12 @@ class Slips:
     def __init__(self, collection: Collection, lists: Occurrences) -> None:
         self._collection, self._analyzer, self._lists = collection, collection.analyzer, lists
 
-    def mended(self, query: str, loose: Iterable[Span]) -> str:
+    def mended(self, query: str, loose: Iterable[Span], *, rare_only: bool = False) -> str:
         """The query with the likeliest replacement for each word in these spans that no document holds."""
-        words = list(islice(_words_in(query, loose), MOST_WORDS + 1))
-        if len(words) > MOST_WORDS:
+        words = list(islice(_words_in(query, loose), _MOST_WORDS + 1))
+        if len(words) > _MOST_WORDS:
+            return query
+        if rare_only and any(rarity(fold_text(query[start:end])) < _COMMON for start, end in words):
             return query
         pieces, done = [], 0
         for place, (start, _) in enumerate(words):
@@ -80,28 +83,38 @@ class Slips:
         return bool(len(self._lists.of_phrase(phrase_tokens(text, self._analyzer))))
 
     def _near_spelling(self, form: str) -> str | None:
-        """One slip from any form of a term; or in a long word, two from the term. The commonest wins."""
+        """One slip from a form of a term, or two in a long word. The nearest wins, then the commonest."""
         (stem,) = self._analyzer.terms_of([form])
         if not stem or not form.isalpha() or len(form) < _SHORTEST or rarity(form) < _COMMON:
             return None
         from rapidfuzz.distance import OSA
 
+        def slips(spelling: str) -> int:
+            return OSA.distance(spelling, form)
+
         edits = _edits(form)
-        term = self._commonest(self._analyzer.terms_of(edits))
-        if term is None and len(form) >= _SHORTEST_WITH_TWO_SLIPS:
-            term = self._commonest(self._two_slips_from(form, stem))
-        if term is None:
-            return None
-        # The index holds stems, so a document has to show how the word is spelt.
-        documents = self._lists.postings(Field.WORDS, term).documents
-        shortest = int(documents[self._lists.index.lengths(Field.WORDS)[documents].argmin()])
-        (document,) = self._collection.documents([shortest])
-        forms = [*self._analyzer.words(document).forms, *self._analyzer.words(document.title).forms]
-        forms += [edit for edit in edits if rarity(edit) < UNLISTED]
-        spellings = [
-            one for one, own in zip(forms, self._analyzer.terms_of(forms), strict=True) if own == term
+        words = [edit for edit in edits if rarity(edit) < UNLISTED]
+        is_long = len(form) >= _SHORTEST_WITH_TWO_SLIPS
+        terms = self._commonest(self._analyzer.terms_of(edits))
+        terms = terms or self._commonest(self._two_slips_from(form, stem) if is_long else ())
+        found = [
+            min(self._spellings(term, words), key=lambda one: (slips(one), rarity(one)), default="")
+            for term in terms
         ]
-        return min(spellings, key=lambda one: (OSA.distance(one, form), rarity(one), one), default=None)
+        # One slip from a known word, a short one is no slip for another that lies further off.
+        return min(
+            (one for one in found if one and (is_long or not words or one in edits)), key=slips, default=None
+        )
+
+    def _spellings(self, term: str, words: Sequence[str]) -> list[str]:
+        """The index holds stems, so a document has to show how a word is spelt, unless it is in `words`."""
+        documents = self._lists.postings(Field.WORDS, term).documents
+        lengths = self._lists.index.lengths(Field.WORDS)[documents]
+        (document,) = self._collection.documents(
+            self._collection.first_by_id(documents[lengths == lengths.min()], 1)
+        )
+        forms = [*words, *self._analyzer.words(document).forms, *self._analyzer.words(document.title).forms]
+        return [form for form, own in zip(forms, self._analyzer.terms_of(forms), strict=True) if own == term]
 
     def _two_slips_from(self, form: str, stem: str) -> Iterator[str]:
         from rapidfuzz import process
@@ -116,10 +129,12 @@ class Slips:
                     near = process.extract(typed, terms, scorer=OSA.distance, score_cutoff=2, limit=None)
                     yield from (term for term, _, _ in near if term.isalpha())
 
-    def _commonest(self, terms: Iterable[str]) -> str | None:
+    def _commonest(self, terms: Iterable[str]) -> list[str]:
         listed = sorted(set(terms) - {""})
         frequencies = self._lists.index.frequencies(Field.WORDS, listed)
-        return listed[frequencies.argmax()] if frequencies.any() else None
+        return [
+            listed[place] for place in best_first(frequencies)[:_TERMS_TRIED].tolist() if frequencies[place]
+        ]
 
     def _from_pinyin(self, typed: str) -> str | None:
         if not self._lists.index.total_length(Field.CHARACTERS):

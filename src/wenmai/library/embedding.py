@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain
 from time import monotonic
-from typing import Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from wenmai.core.callbacks import Callbacks
 from wenmai.core.document import Document, Span
@@ -22,8 +22,10 @@ from wenmai.text.analyzer import Analyzer
 from wenmai.text.passages import cut_passages
 from wenmai.text.wraps import unwrap
 from wenmai.vectors.embeddings import ModelIdentity, load_same_model
-from wenmai.vectors.embeddings.sentence_model import SentenceModel, plain_sentences
 from wenmai.vectors.quantised import Codes, quantise
+
+if TYPE_CHECKING:
+    from wenmai.vectors.embeddings.sentence_model import SentenceModel
 
 Payload = TypeVar("Payload")
 
@@ -78,7 +80,7 @@ class Embedding:
     def __init__(
         self,
         identity: ModelIdentity,
-        loaded: SentenceModel | None,
+        loaded: "SentenceModel | None",
         analyzer: Analyzer,
         catalog: Catalog,
         jobs: Jobs,
@@ -101,7 +103,7 @@ class Embedding:
                 yield commit.payload, []
 
     @cached_property
-    def _model(self) -> SentenceModel:
+    def _model(self) -> "SentenceModel":
         return self._loaded or load_same_model(self._identity, threads=1)
 
     @cached_property
@@ -209,6 +211,8 @@ class Embedding:
         """The first passage also stands for a title that is not in the text."""
         text = document.text[span.start : span.end]
         if self._analyzer.segmented:
+            from wenmai.vectors.embeddings.sentence_model import plain_sentences
+
             text = " ".join(plain_sentences(Document(text, tag_side=document.tag_side), self._analyzer))
         if is_first and (title := document.title.strip()[: self._room]) not in document.text:
             return f"{title}\n{unwrap(text)}".encode(errors="replace").decode()
@@ -219,7 +223,7 @@ def _tokens(task: list[_Passage]) -> int:
     return sum(passage.tokens for passage in task)
 
 
-def _embed(model: SentenceModel, texts: list[str]) -> list[Codes] | str:
+def _embed(model: "SentenceModel", texts: list[str]) -> list[Codes] | str:
     """On a worker: the codes, or why there are none."""
     try:
         return list(quantise(model.encode(texts)))

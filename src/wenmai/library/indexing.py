@@ -116,7 +116,8 @@ class Indexing:
             self._callbacks.on_progress(Progress(self._reported, self._stage))
 
     def _report_embedding(self, share: float) -> None:
-        self._stage = STAGE
+        if self._stage != STAGE:
+            self._stage, self._reported = STAGE, 0.0
         self._report(share)
 
     def _with_vectors(self, batches: Iterator[_Ready]) -> Iterator[_Ready]:

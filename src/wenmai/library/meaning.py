@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wenmai.core.callbacks import Callbacks
 from wenmai.core.errors import UsageError
@@ -17,12 +18,14 @@ from wenmai.reading.sources import is_library
 from wenmai.runtime.parallel import Jobs
 from wenmai.text.analyzer import Analyzer
 from wenmai.vectors.embeddings import load_sentence_model, still_there
-from wenmai.vectors.embeddings.sentence_model import SentenceModel
+
+if TYPE_CHECKING:
+    from wenmai.vectors.embeddings.sentence_model import SentenceModel
 
 
 def model_asked_for(
     folder: Path, meaning: bool | None, model: str | Path | None, callbacks: Callbacks
-) -> SentenceModel | None:
+) -> "SentenceModel | None":
     """The one named, else the library's own, else the default. Before the lock, as it may be downloaded."""
     if model is not None and meaning is not None and not meaning:
         raise UsageError("library.model_without_meaning")
@@ -34,7 +37,7 @@ def model_asked_for(
     return load_sentence_model(model, download=True, on_progress=callbacks.on_progress, threads=1)
 
 
-def switch_to(writer: Writer, model: SentenceModel | None, callbacks: Callbacks) -> None:
+def switch_to(writer: Writer, model: "SentenceModel | None", callbacks: Callbacks) -> None:
     """With None, to no vectors. A model that has only moved keeps those that it made."""
     stored = None
     with suppress(DamagedVectorsError):
@@ -51,7 +54,7 @@ def switch_to(writer: Writer, model: SentenceModel | None, callbacks: Callbacks)
 
 
 def embedding_for(
-    writer: Writer, model: SentenceModel | None, analyzer: Analyzer, jobs: Jobs, callbacks: Callbacks
+    writer: Writer, model: "SentenceModel | None", analyzer: Analyzer, jobs: Jobs, callbacks: Callbacks
 ) -> Embedding | None:
     """None unless the library keeps vectors. `model` is the library's, if it is loaded already."""
     try:

@@ -123,12 +123,18 @@ def test_later_writes_remember_the_model(library, tiny_model, tmp_path, notices)
     library.create()
     assert library.set_meaning(model=tiny_model).embedded == 0
     assert stored(library) == {}
-    library.add(Document("Bees.", "added"))
+    library.add(Document("Bees \ud83d.", "added"))
     library.index(table(tmp_path / "t.jsonl", [("row", "Horses.")]))
-    (tmp_path / "body").write_text("Cats sleep.")
-    library.index([Upload("cats.txt", tmp_path / "body", 11, "digest")])
-    assert sorted(stored(library)) == ["added", "cats.txt", "row"]
+    assert sorted(stored(library)) == ["added", "row"]
     assert (library.model, library.set_meaning().embedded, notices) == (str(tiny_model), 0, [])
+
+
+def test_an_upload_is_not_held_up_by_what_is_left_to_embed(library, tiny_model, tmp_path):
+    library.index(NOTES, model=tiny_model)
+    sql(library.path, "DELETE FROM vectors")
+    (tmp_path / "body").write_text("Cats sleep.")
+    assert library.index([Upload("cats.txt", tmp_path / "body", 11, "digest")]).embedded == 1
+    assert (list(stored(library)), library.info().unembedded) == (["cats.txt"], 4)
 
 
 def test_only_what_changed_is_embedded(library, tiny_model, tmp_path, read):

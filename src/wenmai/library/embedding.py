@@ -1,6 +1,5 @@
 """Embedding documents' passages for a library: only the new ones, on any workers, with an estimate first."""
 
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -41,7 +40,6 @@ _TASK_TOKENS = 1000
 _SECONDS_AHEAD, _CHARACTERS_AHEAD = 5.0, 20_000_000
 _SECONDS_TO_TIME = 2.0
 _FEWEST_SECONDS_TO_TELL = 5.0
-_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
 class Unembedded(NamedTuple):
@@ -195,7 +193,7 @@ class Embedding:
         spans = cut_passages(document, _CHARACTERS_A_TOKEN * self._room, self._analyzer)[::-1]
         while spans:
             start, end = span = spans.pop()
-            if not _LETTER_OR_DIGIT.search(document.text, start, end):
+            if not any(map(str.isalnum, document.text[start:end])):
                 continue
             text = self._as_read(document, span, is_first=not passages)
             tokens = self._model.count_tokens(text)
@@ -215,8 +213,8 @@ class Embedding:
 
             text = " ".join(plain_sentences(Document(text, tag_side=document.tag_side), self._analyzer))
         if is_first and (title := document.title.strip()[: self._room]) not in document.text:
-            return f"{title}\n{unwrap(text)}".encode(errors="replace").decode()
-        return unwrap(text).encode(errors="replace").decode()
+            return f"{title}\n{unwrap(text)}"
+        return unwrap(text)
 
 
 def _tokens(task: list[_Passage]) -> int:

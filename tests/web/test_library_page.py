@@ -130,6 +130,12 @@ def test_a_zip_is_removed_as_one_file(client, finish, library):
     assert library.ids() == ["z.txt"]
 
 
+def test_an_upload_gets_its_vectors(client, library, finish, tiny_model):
+    library.set_meaning(model=tiny_model)
+    assert states(finish(send(client, ("a.txt", b"Owls hunt.")))) == ["added"]
+    assert (library.info().passages, library.ids("猫头鹰")) == (1, [])  # the list's filter goes by words
+
+
 def test_a_plain_form_can_upload(client):
     response = client.post("/documents", files={"files": ("a.txt", b"One.")}, follow_redirects=False)
     job = response.headers["location"].removeprefix("/?job=")

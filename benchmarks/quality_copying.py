@@ -1,6 +1,7 @@
-"""Finding copied passages: PAN 2013, students' essays, and passages planted in Chinese text."""
+"""Finding copied passages: PAN 2013, students' essays, planted passages, and translations."""
 
 import random
+from collections import Counter, defaultdict
 from itertools import combinations
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from planting import reworded
 
 import wenmai
 from wenmai import evaluate_copying
-from wenmai.evaluation.copying import Case, MarkedPair, score_pairs
+from wenmai.evaluation.copying import Case, MarkedPair, plagdet, score_pairs
 from wenmai.text.sentences import split_sentences
 
 RATES, SENTENCES, PAIRS = (0, 0.25, 0.5), 20, 300
@@ -57,6 +58,33 @@ def planted(texts, rate):
     return score_pairs(pairs, named)[0]
 
 
+def by_meaning(data):
+    """Four to six sentences of an article's translation go between two other news items."""
+    articles = load(data / "translations" / "articles.jsonl")
+    for ours, theirs in (("zh", "en"), ("en", "zh"), ("zh_other", "en")):
+        chance, suspects, cases = random.Random(0), {}, {}
+        hosts = [row["text"] for row in load(data / f"news/{ours[:2]}.jsonl") if 300 < len(row["text"]) < 600]
+        for number, article in enumerate(articles):
+            count = chance.randint(4, 6)
+            first, head = chance.randint(0, len(article["en"]) - count), f"{chance.choice(hosts)}\n\n"
+            copy = " ".join(article[ours][first : first + count])
+            start, end = (len(" ".join([*article[theirs][:at], ""])) for at in (first, first + count))
+            suspects[str(number)] = f"{head}{copy}\n\n{chance.choice(hosts)}"
+            cases[number, number] = [Case(len(head), len(head) + len(copy), start, end - 1)]
+        sources = {f"source {number}": " ".join(article[theirs]) for number, article in enumerate(articles)}
+        found = defaultdict(list)
+        for number, document in enumerate(wenmai.check(suspects, sources, only_against=True, meaning=True)):
+            for p in document.passages:
+                found[number, int(p.source.split()[1])].append(
+                    Case(p.start, p.end, p.source_start, p.source_end)
+                )
+        show(f"{theirs} into {ours}", plagdet([(cases.get(key, []), found[key]) for key in {*cases, *found}]))
+    honest = {row["file"]: row["kind"] == "non" for row in load(data / "essays" / "labels.jsonl")}
+    report = wenmai.check(data / "essays" / "answers", data / "essays" / "sources", meaning=True)
+    flagged = Counter(honest[Path(essay.id).name] for essay in report if essay.ratio >= 0.1)
+    print(f"By meaning, one class at a ratio of 0.1 or more: {flagged[True]} honest, {flagged[False]} copied")
+
+
 def main():
     data = arguments(__doc__).data
     for score in evaluate_copying(data / "copying" / "pairs.jsonl"):
@@ -70,6 +98,7 @@ def main():
         ]
         for rate in RATES:
             show(f"{name}, {rate:.0%} of words changed", planted(long, rate))
+    by_meaning(data)
 
 
 if __name__ == "__main__":

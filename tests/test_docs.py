@@ -20,7 +20,7 @@ from wenmai.cli import main
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md"), ROOT / "benchmarks" / "README.md"])
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 # These run until they are stopped, download a model, or need other machines. Their own tests cover them.
-NOT_RUN = re.compile(r"^wenmai serve|\$MODEL|--cluster (?!local)|tls://")
+NOT_RUN = re.compile(r"^wenmai serve|\$MODEL|download=True|--cluster (?!local)|tls://")
 QUESTIONS = "如何重置密码\n请问怎么重置密码\n电池在哪里更换\n电池不耐用\n"
 
 

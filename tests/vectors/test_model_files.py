@@ -197,7 +197,7 @@ def test_code_in_the_weights_is_not_run(folder, capsys):
 @pytest.fixture
 def hub(folder, tmp_path):
     """A stand-in for the hub on this machine, which serves the folder as owner/model."""
-    state = SimpleNamespace(requests=[], refused=None)
+    state = SimpleNamespace(requests=[], refused=None, is_mirror=False)
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -205,8 +205,13 @@ def hub(folder, tmp_path):
             path = folder / self.path.split("/", 5)[-1]
             known = self.path.startswith("/owner/model/")
             data = path.read_bytes() if known and path.is_file() else b""
+            if "/tree/" in self.path:
+                files = [file.relative_to(folder).as_posix() for file in folder.rglob("*.*")]
+                data = json.dumps(
+                    [{"type": "file", "path": f, "size": 1, "oid": "a"} for f in files]
+                ).encode()
             self.send_response(400 if path.name == state.refused else 200 if data else 404)
-            if not data:
+            if not data and not state.is_mirror:
                 self.send_header("X-Error-Code", "EntryNotFound" if known else "RepoNotFound")
             self.send_header("X-Repo-Commit", "c" * 40)
             self.send_header("ETag", hashlib.sha256(data).hexdigest())
@@ -262,6 +267,14 @@ def test_half_a_download_is_not_a_model(hub, folder):
     hub.refused = None
     assert hub.load(True, "owner/model", "lambda share: share / 0") == ["stopped"]
     assert hub.load(True)[0] == load(folder).identity.digest
+
+
+def test_a_mirror_need_not_say_which_files_a_model_does_without(hub, folder, tmp_path):
+    hub.is_mirror = True
+    digest = load(folder).identity.digest
+    assert hub.load(True)[0] == digest
+    shutil.rmtree(tmp_path / "cache")
+    assert hub.load(False) == [digest]
 
 
 def test_an_unknown_name_is_reported(hub):

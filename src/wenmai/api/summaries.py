@@ -52,7 +52,7 @@ def summarize_each(
     >>> [(found.id, found.summary) for found in wenmai.summarize_each(texts, 1)]
     [('owls', 'Owls hunt at night.'), ('rye', 'Rye bread needs a hot oven.')]
     """
-    summarizer = _summarizer(texts, sentences, options)
+    summarizer = _summarizer(texts, sentences, options, on_progress)
     work = Work(on_error, on_notice, on_progress, summarizer.usable_jobs(jobs))
     found = work.each(Batched(summarizer.summarize_batch), texts, "summaries.summarising")
     return ResultStream(found, paths_of(texts), Summary)
@@ -74,11 +74,13 @@ def summarize_together(
     >>> [sentence.source for sentence in wenmai.summarize_together(texts, 2).sentences]
     ['1', '2']
     """
-    summarizer = _summarizer(texts, sentences, options)
+    summarizer = _summarizer(texts, sentences, options, on_progress)
     work = Work(on_error, on_notice, on_progress, summarizer.usable_jobs(jobs))
     return summarizer.combine(work.each(Batched(summarizer.prepare_batch), texts))
 
 
-def _summarizer(texts: object, sentences: int | None, options: SummaryOptions) -> Summarizer:
+def _summarizer(
+    texts: object, sentences: int | None, options: SummaryOptions, on_progress: OnProgress = None
+) -> Summarizer:
     options["analyzer"] = analyzer_for(options.get("analyzer"), texts)
-    return Summarizer(sentences, **options)
+    return Summarizer(sentences, on_progress, **options)

@@ -9,6 +9,7 @@ from typing import NamedTuple, Unpack
 import numpy as np
 
 from wenmai.core.arrays import SCORE_DECIMALS, Floats, Ints, best_first, scaled_to_one, sums_by
+from wenmai.core.callbacks import OnProgress
 from wenmai.core.display import Displayed
 from wenmai.core.document import Block, Document
 from wenmai.core.errors import UsageError, check_choice
@@ -85,7 +86,13 @@ class ScoredDocument(NamedTuple):
 class Summarizer:
     """Checked settings, ready to summarise any number of documents."""
 
-    def __init__(self, sentences: int | None = None, **options: Unpack[SummaryOptions]) -> None:
+    def __init__(
+        self,
+        sentences: int | None = None,
+        on_download: OnProgress = None,
+        /,
+        **options: Unpack[SummaryOptions],
+    ) -> None:
         if unknown := sorted(options.keys() - SummaryOptions.__optional_keys__):
             raise TypeError(f"unknown summary option {unknown[0]!r}")
         if "model" in options:
@@ -120,10 +127,10 @@ class Summarizer:
         if self._query == []:
             raise UsageError("summaries.empty_query", query=query)
         model = options.get("model")
-        self._model = load_model(model) if isinstance(model, str | Path) else model
+        self._model = load_model(model, on_download) if isinstance(model, str | Path) else model
 
     def usable_jobs(self, jobs: Jobs) -> Jobs:
-        """A model stays in this process: it is too large to copy, and its threads do not survive a fork."""
+        """A model stays in this process: word vectors are too large to copy, and others have threads."""
         if self._model is not None and is_cluster(jobs):
             raise UsageError("summaries.model_on_cluster")
         return jobs if self._model is None else 1

@@ -4,7 +4,7 @@ import json
 import logging
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -92,7 +92,19 @@ class HubFiles(ModelFiles):
         except self._hub.errors.RepositoryNotFoundError:
             raise ReadError(self.name, "vectors.model_not_on_hub") from None
         except Exception as error:  # the hub's errors and its HTTP client's share no base
-            raise ReadError(self.name, "vectors.download_failed", reason=first_line(error)) from None
+            # A mirror may not say why a file is not found. This fetches no file, but caches the listing.
+            if not first:
+                with suppress(Exception), _quiet():
+                    self._hub.snapshot_download(
+                        self.name,
+                        revision=self._commit,
+                        allow_patterns=["config.json"],
+                        tqdm_class=self._bar(),
+                    )
+                if self._is_unlisted(file):
+                    return self._snapshot / file
+            reason = first_line(error.__cause__ or error)
+            raise ReadError(self.name, "vectors.download_failed", reason=reason) from None
 
     def _is_unlisted(self, file: str) -> bool:
         try:

@@ -31,7 +31,7 @@ def served(library, *options, port=0, before=(), **variables):
     environment = os.environ | variables
     with subprocess.Popen(command, **streams, text=True, env=environment, start_new_session=True) as server:
         try:
-            yield server, server.stderr.readline().split()[-1]
+            yield server, next(line for line in server.stderr if "http://" in line).split()[-1]
         finally:
             server.terminate()
             server.wait(60)

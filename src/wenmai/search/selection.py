@@ -21,6 +21,8 @@ from wenmai.search.windows import Analysed, Windows
 _K1, _B = 1.0, 0.55
 # The weights of the document's own score, and of the passage's best sentence.
 DOCUMENT_WEIGHT, _SENTENCE = 0.15, 0.3
+# And of the words within this many passages' lengths of that sentence, which say what its section is about.
+_SURROUNDINGS, _AROUND = 0.3, 2
 # What is left of the score of a table of contents or a list of references.
 _LIST_WEIGHT = 0.5
 
@@ -191,10 +193,14 @@ class Selection:
         return shares
 
     def _sentence_scores(self) -> Floats:
-        """What each piece's words would add to a passage that had none."""
-        gains = self._weights * first_gain(self._backgrounds, self._lengths)
-        scores: Floats = _SENTENCE * (gains[:, self._windows.owners] * (self._highs > self._lows)).sum(axis=0)
-        return np.append(scores, 0)
+        """What each piece's words would add to a passage that had none; and so, if it has any, those around it."""
+        windows, reach = self._windows, _AROUND * self._asked.length
+        gains = (self._weights * first_gain(self._backgrounds, self._lengths))[:, windows.owners]
+        own = (gains * (self._highs > self._lows)).sum(axis=0)
+        places = (windows.owners << POSITION_BITS) + windows.starts
+        firsts, lasts = (places.searchsorted(places + side * min(reach, 2**30)) for side in (-1, 1))
+        around = (gains * (self._counts(firsts, lasts) > 0)).sum(axis=0)
+        return np.append(_SENTENCE * own + _SURROUNDINGS * around * (own > 0), 0)
 
     def _others(self, firsts: Ints, lasts: Ints) -> tuple[Floats, Floats, Floats]:
         """For each window: the scores of its best sentence and of its document, and its weight."""

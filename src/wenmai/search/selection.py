@@ -19,10 +19,10 @@ from wenmai.search.terms import Terms
 from wenmai.search.windows import Analysed, Windows
 
 _K1, _B = 1.0, 0.55
-# The weights of the document's own score, and of the passage's best sentence.
-DOCUMENT_WEIGHT, _SENTENCE = 0.15, 0.3
-# And of the words within this many passages' lengths of that sentence, which say what its section is about.
-_SURROUNDINGS, _AROUND = 0.3, 2
+# The weights of a passage's words, of its best sentence's, of those around that, and of its document's score.
+_OWN, _SENTENCE, _SURROUNDINGS, DOCUMENT_WEIGHT = 0.6, 0.2, 0.4, 0.25
+# The words within this many passages' lengths of a sentence say what its section is about.
+_AROUND = 2
 # What is left of the score of a table of contents or a list of references.
 _LIST_WEIGHT = 0.5
 
@@ -189,11 +189,11 @@ class Selection:
 
     def _shares(self, counts: Ints, owners: Ints) -> Floats:
         weighed = saturation(counts + self._backgrounds[:, owners], self._lengths[owners], _K1, _B)
-        shares: Floats = self._weights * weighed
+        shares: Floats = _OWN * self._weights * weighed
         return shares
 
     def _sentence_scores(self) -> Floats:
-        """What each piece's words would add to a passage that had none; and so, if it has any, those around it."""
+        """What the words in and around each piece would add to a passage that had none."""
         windows, reach = self._windows, _AROUND * self._asked.length
         gains = (self._weights * first_gain(self._backgrounds, self._lengths))[:, windows.owners]
         own = (gains * (self._highs > self._lows)).sum(axis=0)

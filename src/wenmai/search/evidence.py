@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.core.arrays import Floats, Ints
+from wenmai.core.arrays import Floats, Ints, best_first
 from wenmai.index import Field, Postings
 from wenmai.search.matching import IN_TITLE, Occurrences, Token, any_between, by_document, counts_in
 from wenmai.search.scorers import idf
@@ -17,6 +17,8 @@ WEIGHTS = {"word": 1.0, "whole": 0.2, "spelling": 0.3, "character": 0.5, "phrase
 # Every passage counts a word this many times for each time that its document's mean passage has it, and
 # for each time that the title has it. So a word that only names the document does little to choose within it.
 _BACKGROUND, _TITLE = 2.0, 2.0
+# Each is counted in every sentence that is scored, so a very long query keeps its weightiest.
+_MOST_EVIDENCE = 200
 _PHRASE_GAP, _NEAR_GAP = 3, 8
 # The text that comes with one indexed Han character, and with one other word; and the Han in one word.
 _PER_HAN, _PER_WORD, _HAN_IN_WORD = 1.15, 10.0, 1.9
@@ -79,7 +81,8 @@ class PassageCounts:
         for pair in () if terms.long else terms.pairs:
             found += self._of_pair(pair, [rarities.get(word, 0.0) for word in pair[:2]])
         found += map(self._of_variant, terms.variants)
-        return [one for one in found if one.weight]
+        kept = best_first(np.array([one.weight for one in found]))[:_MOST_EVIDENCE]
+        return [found[place] for place in sorted(kept.tolist()) if found[place].weight]
 
     def _of_words(self, terms: Terms) -> Iterator[Evidence]:
         lists = self._lists

@@ -181,13 +181,18 @@ class PassageFinder:
             found = [stretches.find([word.term], expected=len(one.words) == 1) for word in one.words]
             places.append(np.sort(np.concatenate(found)))
             weights.append(one.weight * float(first_gain(counts.background(one, numbers), 1.0)[0]))
+        may_match = np.ones(len(stretches), np.bool_)
         for clause in asked.query.clauses:
             if clause.need is Need.REQUIRED and not clause.in_title:
                 tokens = phrase_tokens(clause.text, self._collection.analyzer)
-                places.append(stretches.find([term for _, term, _ in tokens], expected=True))
+                places.append(seen := stretches.find([term for _, term, _ in tokens], expected=True))
                 weights.append(sum(weights) + 1)
+                indexed = np.count_nonzero(self._lists.of_phrase(tokens) >> POSITION_BITS == number)
+                if clause.quoted and len(seen) >= indexed > 0:  # the look has missed none
+                    may_match &= stretches.best_within(seen, np.ones(len(seen))) > 0
         promise = stretches.best_within(*crowded(places, weights, asked.length))
-        return [*best_first(promise)[:count].tolist()]
+        order = best_first(promise)
+        return [*order[may_match[order]][:count].tolist()]
 
     def _stretches(self, number: int, length: int) -> Stretches:
         size = max(_SHORTEST_STRETCH, _PASSAGES_IN_STRETCH * length)

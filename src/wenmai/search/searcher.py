@@ -258,7 +258,7 @@ class Searcher:
         end = settings.offset + n
         phrases = query.phrases
         if settings.finds_passages:
-            length = settings.passage_length or PASSAGE_LENGTH
+            length = min(settings.passage_length or PASSAGE_LENGTH, limits.FILE_BYTES)
             asked = Asked(query, terms, ranking, length, explain=settings.explain, collapse=settings.collapse)
             if closeness:
                 meaning = closeness.of_passages(partial(self._passages.rarity, length=length))

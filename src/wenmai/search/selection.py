@@ -20,9 +20,9 @@ from wenmai.search.windows import Analysed, Windows
 
 _K1, _B = 1.0, 0.55
 # The weights of a passage's words, of its best sentence's, of those around that, and of its document's score.
-_OWN, _SENTENCE, _SURROUNDINGS, DOCUMENT_WEIGHT = 0.6, 0.2, 0.4, 0.25
+_OWN, _SENTENCE, _SURROUNDINGS, DOCUMENT_WEIGHT = 0.6, 0.2, 0.3, 0.25
 # The words within this many passages' lengths of a sentence say what its section is about.
-_AROUND = 2
+_AROUND = 6
 # What is left of the score of a table of contents or a list of references.
 _LIST_WEIGHT = 0.5
 
@@ -224,15 +224,13 @@ class Selection:
         """Of the first tied windows, one that opens a paragraph, with most text around its words."""
         windows = self._windows
 
-        def placing(first: int) -> tuple[bool, float]:
+        def placing(first: int) -> tuple[bool, int, int]:
             last = lasts[first]
             peak = first + int(self._of_sentences[first:last].argmax())
             before = windows.starts[peak] - windows.starts[first]
             after = windows.ends[last - 1] - windows.ends[peak]
             is_last_of_many = peak == last - 1 > first and self._windows.reach[peak] > last
-            return bool(windows.opens_line[first]) and not is_last_of_many, min(
-                2 * before, after
-            ) + after / 1e6
+            return bool(windows.opens_line[first]) and not is_last_of_many, min(2 * before, after), after
 
         if not self._of_sentences[tied[0] : lasts[tied[0]]].any():
             return int(tied[0])

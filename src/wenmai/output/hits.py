@@ -87,7 +87,7 @@ def _lines(hit: Hit) -> Iterator[str]:
 
     yield highlighted(heading, bold=True)
     if hit.text is not None:
-        place = (hit.page and f"page {hit.page}", shorten(hit.heading or "", _TITLE_CELLS))
+        place = (f"page {hit.page}" if hit.page else "", shorten(hit.heading or "", _TITLE_CELLS))
         yield _INDENT + " · ".join([*filter(None, place), f"characters {hit.start}–{hit.end}"])
     if hit.passages:
         yield highlighted(lambda around: _INDENT + one_line(hit.passages, around))

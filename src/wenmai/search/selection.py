@@ -183,7 +183,7 @@ class Selection:
         firsts = np.arange(len(windows))
         matching = windows.numbers[self._matches(firsts, windows.reach)]
         named = [one.in_titles.documents for one in self._evidence if one.is_word and one.in_titles]
-        stands = np.diff(windows.numbers, prepend=-1) != 0
+        stands: Flags = np.diff(windows.numbers, prepend=-1) != 0
         stands[stands] = np.isin(windows.numbers[stands], np.concatenate([ranking.by_citing, *named]))
         return stands & ~np.isin(windows.numbers, matching)
 

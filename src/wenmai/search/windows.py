@@ -98,7 +98,8 @@ class Windows(Occurrences):
 
     def _places(self, field: Field, term: str) -> Ints:
         keys, places = self._field(field)
-        return places[keys == (ord(term) if field is Field.CHARACTERS else hash(term))]
+        found: Ints = places[keys == (ord(term) if field is Field.CHARACTERS else hash(term))]
+        return found
 
     def _joined(self, field: Field) -> tuple[Ints, Ints]:
         shifts = np.arange(len(self.stretches)) << POSITION_BITS

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -30,9 +30,11 @@ class Compounds:
         for term_id, form_id in zip(words.term_ids.tolist(), words.form_ids.tolist(), strict=True):
             if term_id != STOP and (term := words.terms[term_id]).isascii():
                 spellings[term] |= {term, words.forms[form_id]}
+        every = (form for forms in spellings.values() for form in forms)
+        going_on = self._going_on_from([form for form in every if len(form) > 1 and form.isalpha()])
         compounds = {}
         for term, forms in spellings.items():
-            found = {longer for form in forms for longer in self._going_on_from(form)}
+            found = {longer for form in forms for longer in going_on[form]}
             if len(term) > 1:
                 found.update(self._with_part(term))
             if term[0].isalpha():
@@ -52,12 +54,16 @@ class Compounds:
             line, done = line + bare.count("\n", done, place), place
             yield terms[line]
 
-    def _going_on_from(self, form: str) -> Iterator[str]:
-        if len(form) > 1 and form.isalpha():
-            # In ASCII, just the hyphen, the stop, the slash and the digits lie from "-" to before ":".
-            edges = np.array([f"{form}-".encode(), f"{form}:".encode()])
-            for bucket in (bucket for bucket in self.buckets if bucket.itemsize > len(form)):
-                yield from decoded(bucket[slice(*bucket.searchsorted(edges))])
+    def _going_on_from(self, forms: Sequence[str]) -> defaultdict[str, list[str]]:
+        found: defaultdict[str, list[str]] = defaultdict(list)
+        # In ASCII, just the hyphen, the stop, the slash and the digits lie from "-" to before ":".
+        edges = np.array([f"{form}{edge}".encode() for form in forms for edge in "-:"])
+        for bucket in self.buckets if forms else ():
+            # Wider edges would have NumPy copy the whole bucket. Cut to its width, a long form's two are equal.
+            starts, ends = bucket.searchsorted(edges.astype(bucket.dtype)).reshape(-1, 2).T
+            for place in np.flatnonzero(starts < ends).tolist():
+                found[forms[place]] += decoded(bucket[starts[place] : ends[place]])
+        return found
 
     def _with_part(self, term: str) -> Iterator[str]:
         _, parted, _ = self._marked

@@ -95,7 +95,8 @@ class Variants:
         if words.folded:
             yield from self._parted(words)
             for typed in _HYPHENATED.findall(words.folded.text):
-                if all(self._analyzer.terms_of([joined := typed.replace("-", "")])):
+                terms = list(filter(None, self._analyzer.terms_of([joined := typed.replace("-", "")])))
+                if self._lists.index.stored_frequencies(Field.WORDS, terms).any():
                     yield Alternative("compound", typed, (joined,))
         if self._groups:
             yield from self._synonyms(text, words)
@@ -116,18 +117,24 @@ class Variants:
         held = dict(
             zip(known, self._lists.index.stored_frequencies(Field.WORDS, known).tolist(), strict=True)
         )
+        pairs = zip(cuts, halves[::2], halves[1::2], strict=True)
+        likely = {
+            cut: (first, second) for cut, first, second in pairs if held.get(first) and held.get(second)
+        }
         found = defaultdict(list)
-        for (form, at), first, second in zip(cuts, halves[::2], halves[1::2], strict=True):
-            if held.get(first) and held.get(second) and self._are_together(first, second):
+        for (form, at), is_together in zip(likely, self._are_together([*likely.values()]), strict=True):
+            if is_together:
                 found[form].append(f"{form[:at]} {form[at:]}")
         yield from (Alternative("compound", form, tuple(spellings)) for form, spellings in found.items())
 
-    def _are_together(self, *terms: str) -> bool:
-        """Whether a document has both, which takes no positions to tell."""
-        few, many = sorted(
-            (self._lists.postings(Field.WORDS, term) for term in terms), key=lambda p: len(p[0])
-        )
-        return bool(counts_in(many, few.documents).any())
+    def _are_together(self, pairs: Sequence[tuple[str, str]]) -> Iterator[bool]:
+        """Whether a document has both terms of each pair, which takes no positions to tell."""
+        if pairs:
+            bounds, lists = self._lists.index.many_postings(
+                Field.WORDS, [term for pair in pairs for term in pair]
+            )
+            each = np.split(lists.documents, bounds[1:-1])
+            yield from (bool(np.isin(*both).any()) for both in zip(each[::2], each[1::2], strict=True))
 
     def _synonyms(self, text: str, words: Words) -> Iterator[Alternative]:
         """For each run of whole words that is an entry. The longest wins."""

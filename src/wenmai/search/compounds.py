@@ -59,7 +59,7 @@ class Compounds:
         # In ASCII, just the hyphen, the stop, the slash and the digits lie from "-" to before ":".
         edges = np.array([f"{form}{edge}".encode() for form in forms for edge in "-:"])
         for bucket in self.buckets if forms else ():
-            # Wider edges would have NumPy copy the whole bucket. Cut to its width, a long form's two are equal.
+            # Wider edges would have NumPy copy the whole bucket. Cut short, a long form's two are equal.
             starts, ends = bucket.searchsorted(edges.astype(bucket.dtype)).reshape(-1, 2).T
             for place in np.flatnonzero(starts < ends).tolist():
                 found[forms[place]] += decoded(bucket[starts[place] : ends[place]])

@@ -133,7 +133,9 @@ class Slips:
         listed = sorted(set(terms) - {""})
         frequencies = self._lists.index.frequencies(Field.WORDS, listed)
         return [
-            listed[place] for place in best_first(frequencies)[:_TERMS_TRIED].tolist() if frequencies[place]
+            listed[place]
+            for place in best_first(frequencies.astype(float))[:_TERMS_TRIED].tolist()
+            if frequencies[place]
         ]
 
     def _from_pinyin(self, typed: str) -> str | None:
@@ -147,7 +149,7 @@ class Slips:
                     yield len(letters) - len(letters[end:].lstrip("' ")), characters
 
         found = self._cover(len(letters), steps, lambda _: None)
-        return found and " ".join(found)
+        return " ".join(found) if found else None
 
     def _same_sound(self, typed: str) -> str | None:
         if len(typed) > _LONGEST_CHINESE or not self._lists.index.total_length(Field.CHARACTERS):

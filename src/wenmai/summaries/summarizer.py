@@ -90,7 +90,6 @@ class Summarizer:
         self,
         sentences: int | None = None,
         on_download: OnProgress = None,
-        /,
         **options: Unpack[SummaryOptions],
     ) -> None:
         if unknown := sorted(options.keys() - SummaryOptions.__optional_keys__):

@@ -231,3 +231,43 @@ def test_a_paper_is_found_by_the_words_that_cite_it():
     collection.citing = CitingWords(Index([Segment(build_segment([cited]))]), np.array([1]))
     (hit,) = Searcher(collection).search("drought", explain=True)
     assert (hit.id, [part.kind for part in hit.explanation]) == ("b", ["cited as"])
+
+
+def parts_of(searcher, query, id):
+    (hit,) = (hit for hit in searcher.search(query, explain=True) if hit.id == id)
+    return {(part.kind, part.term): part.score for part in hit.explanation}
+
+
+@pytest.mark.parametrize("filler", ["请问", "是否", "现在"])
+def test_a_subject_outweighs_filler_that_is_as_rare_in_the_library(filler):
+    searcher = searcher_of({"a": f"{filler}，粮食", "b": "押金，粮食", "c": "粮食"})
+    first, second = searcher.search(f"{filler}押金")
+    assert (first.id, second.id) == ("b", "a")
+    assert first.score > 1.2 * second.score
+
+
+def test_a_chinese_word_counts_for_more_in_the_opening():
+    filler = "会议讨论了粮食、道路和学费。" * 4
+    assert ids(searcher_of({"a": f"{filler}台风。", "b": f"台风。{filler}"}).search("台风")) == ["b", "a"]
+
+
+def test_neighbouring_characters_count_however_the_words_were_cut():
+    searcher = searcher_of({"a": "押金，车库", "b": "押金，库车", "c": "粮食"})
+    assert ("characters across words", "车库") in parts_of(searcher, "汽车库房押金", "a")
+    assert ids(searcher.search("汽车库房押金")) == ["a", "b"]
+    searcher = searcher_of({"a": "押金，停车", "b": "粮食"})
+    assert ("characters in a word", "停车") in parts_of(searcher, "停车场押金", "a")
+
+
+def test_a_word_repeated_without_end_gains_no_more():
+    searcher = searcher_of({"a": "台风", "b": "粮食"})
+    assert searcher.rank(["台风，" * 6]) == searcher.rank(["台风，" * 60]) != searcher.rank(["台风"])
+
+
+def test_places_by_document_equal_a_count():
+    chance = random.Random(7)
+    for size in range(12):
+        pairs = sorted({(chance.randrange(5), chance.randrange(9)) for _ in range(size)})
+        places = np.array([(number << matching.POSITION_BITS) + at for number, at in pairs], np.int64)
+        documents, counts, _ = matching.by_document(places)
+        assert dict(zip(documents, counts, strict=True)) == Counter(number for number, _ in pairs)

@@ -1,8 +1,9 @@
 """From a query's terms to its documents in order. A score is the sum of shares, which `explain` lists."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from math import sqrt
 from typing import NamedTuple
 
@@ -14,7 +15,9 @@ from wenmai.core.errors import UsageError
 from wenmai.index import Field, Index, Postings
 from wenmai.index.postings import NOTHING
 from wenmai.search.collection import Collection
+from wenmai.search.emphasis import character_weights, word_weight
 from wenmai.search.matching import (
+    POSITION_BITS,
     Occurrences,
     any_between,
     by_document,
@@ -24,28 +27,34 @@ from wenmai.search.matching import (
 )
 from wenmai.search.results import ScorePart
 from wenmai.search.scorers import Inclusive, Scorer, TermCounts, idf, saturation
-from wenmai.search.terms import Terms, WordPair
+from wenmai.search.terms import Terms, Word, WordPair
 from wenmai.text.analyzer import STOP, Analyzer
 from wenmai.text.scripts import is_han
 from wenmai.vectors.counts import Bag, Vocabulary
 
-_K1, _B = 1.1, 0.55
-# A character's repeats say less than a word's.
-_CHARACTER_K1 = 0.6
+# BM25's k1 and b. Repeats of a Chinese word say less than an English one's, and a character's little.
+_PLAIN, _CHINESE, _CHARACTER = (1.1, 0.55), (0.6, 0.75), (0.2, 0.8)
 # Further counts for each occurrence in the title.
 _TITLE_BONUS = 2
-# The weight of a Chinese word is spread over its being whole, its being there at all, and its characters.
-_WEIGHTS = {
-    "whole": 0.2,
-    "spelling": 0.2,
-    "character": 0.6,
-    "compound": 0.8,
-    "phrase": 0.1,
-    "near": 0.1,
-    "cited as": 0.4,
+_WEIGHTS = {"word": 1.0, "compound": 0.8, "phrase": 0.1, "near": 0.1, "cited as": 0.4}
+# A Chinese word's weight is spread over several kinds of evidence, and its characters come on top.
+_CHINESE_WEIGHTS = {
+    "word": 0.24,
+    "spelling": 0.12,
+    "opening": 0.18,
+    "phrase": 0.12,
+    "near": 0.04,
+    "characters in a word": 0.06,
+    "characters across words": 0.13,
 }
+# A document tends to name its subject within this many positions, its title included.
+_OPENING = 30
+# A character that is repeated wherever it occurs names a subject (Church and Gale, 1995). The bound keeps
+# long documents, which repeat every character, from favouring the common ones.
+_BURST_POWER, _MOST_BURST = 0.8, 2.5
 # Positions that may part the words of a pair: in the query's order, and in either.
 _PHRASE_GAP, _LONGEST_PHRASE_GAP, _NEAR_GAP = 1, 3, 6
+_MOST_CHARACTER_PAIRS = 128
 
 
 class Share(NamedTuple):
@@ -90,37 +99,80 @@ def formula_shares(lists: Occurrences, terms: Terms, scorer: Scorer, documents: 
 def blended_shares(lists: Occurrences, terms: Terms) -> Iterator[Share]:
     """BM25 of words, characters and citing words; and of pairs, after Metzler and Croft (2005)."""
     index = lists.index
+    weights = {word: word_weight(word, count) for word, count in terms.counts.items()}
     found = lists.with_titles(terms.field, terms.names)
-    for (word, count), (whole, titles) in zip(terms.counts.items(), found, strict=True):
-        term, weight = word.term, sqrt(count)
-        in_title = counts_in(titles, whole.documents)
-        yield _share(
-            index, "word", term, weight * (_WEIGHTS["whole"] if word.by_character else 1), whole, in_title
-        )
-        if word.by_character:
-            spelt = whole
-            if not terms.long:
-                spelt, spelt_in_titles = lists.spelt(word)
-                in_title = counts_in(spelt_in_titles, spelt.documents)
-            yield _share(index, "spelling", term, weight * _WEIGHTS["spelling"], spelt, in_title)
-        elif compounds := terms.compounds.get(word):
-            yield _compound_share(lists, term, weight * _WEIGHTS["compound"], compounds, whole)
+    for (word, weight), (whole, titles) in zip(weights.items(), found, strict=True):
+        term, in_title = word.term, counts_in(titles, whole.documents)
+        if not word.by_character:
+            yield _share(index, "word", term, weight * _WEIGHTS["word"], whole, in_title)
+            if compounds := terms.compounds.get(word):
+                yield _compound_share(lists, term, weight * _WEIGHTS["compound"], compounds, whole)
+        else:
+            yield _chinese_share(index, "word", term, weight, whole, in_title)
+            if terms.long:
+                yield _chinese_share(index, "spelling", term, weight, whole, in_title)
+            else:
+                yield from _spelt_shares(lists, word, weight)
         yield _share(index, "cited as", term, weight * _WEIGHTS["cited as"], lists.cited_as(term))
     for other in terms.variants:
         yield _share(
             index, other.kind, other.typed, other.weight, other.only, frequency=len(other.held.documents)
         )
-    characters = terms.characters()
-    found = lists.with_titles(Field.CHARACTERS, list(characters))
-    for (character, count), (postings, titles) in zip(characters.items(), found, strict=True):
-        in_title = counts_in(titles, postings.documents)
-        weight = sqrt(count) * _WEIGHTS["character"]
-        yield _share(index, "character", character, weight, postings, in_title, _CHARACTER_K1)
-    for pair in () if terms.long else terms.pairs:
+    yield from _character_shares(lists, character_weights(weights))
+    if not terms.long:
+        yield from _pair_shares(lists, terms.pairs, weights)
+        yield from _character_pair_shares(lists, terms.pairs, weights)
+
+
+def _spelt_shares(lists: Occurrences, word: Word, weight: float) -> Iterator[Share]:
+    """Of a Chinese word, whole or inside another: anywhere, and in the opening."""
+    spelt, titles = lists.spelt(word)
+    if frequency := len(spelt.documents):
+        in_title = counts_in(titles, spelt.documents)
+        yield _chinese_share(lists.index, "spelling", word.term, weight, spelt, in_title)
+        places = lists.of_word(word)
+        early = by_document(places[places & ((1 << POSITION_BITS) - 1) < _OPENING])
+        yield _chinese_share(lists.index, "opening", word.term, weight, early, frequency=frequency)
+
+
+def _character_shares(lists: Occurrences, weights: Mapping[str, float]) -> Iterator[Share]:
+    found = lists.with_titles(Field.CHARACTERS, list(weights))
+    for (character, weight), (held, titles) in zip(weights.items(), found, strict=True):
+        if len(held.documents):
+            burst = min(int(held.counts.sum()) / len(held.documents), _MOST_BURST) ** _BURST_POWER
+            in_title = counts_in(titles, held.documents)
+            yield _share(lists.index, "character", character, weight * burst, held, in_title, _CHARACTER)
+
+
+def _pair_shares(
+    lists: Occurrences, pairs: Sequence[WordPair], weights: Mapping[Word, float]
+) -> Iterator[Share]:
+    for pair in pairs:
+        first, second, _ = pair
+        name = f"{first.term} {second.term}"
         for kind, places in _together(lists, pair).items():
-            yield _share(
-                index, kind, f"{pair.first.term} {pair.second.term}", _WEIGHTS[kind], by_document(places)
-            )
+            if first.by_character and second.by_character:
+                weight = sqrt(weights[first] * weights[second])
+                yield _chinese_share(lists.index, kind, name, weight, by_document(places))
+            else:
+                yield _share(lists.index, kind, name, _WEIGHTS[kind], by_document(places))
+
+
+def _character_pair_shares(
+    lists: Occurrences, pairs: Sequence[WordPair], weights: Mapping[Word, float]
+) -> Iterator[Share]:
+    """Neighbouring characters that are no word of the query, as a document may be cut another way."""
+    found: dict[str, tuple[str, float]] = {}
+    for word, weight in weights.items():
+        for start in range(word.width - 1):
+            found.setdefault(word.term[start : start + 2], ("characters in a word", weight))
+    for first, second, distance in pairs:
+        if first.by_character and second.by_character and distance == first.width:
+            weight = sqrt(weights[first] * weights[second])
+            found.setdefault(first.term[-1] + second.term[0], ("characters across words", weight))
+    for both, (kind, weight) in islice(found.items(), _MOST_CHARACTER_PAIRS):
+        if (word := Word(both, Field.WORDS, by_character=True)) not in weights:
+            yield _chinese_share(lists.index, kind, both, weight, by_document(lists.of_word(word)))
 
 
 def _compound_share(
@@ -144,6 +196,18 @@ def _together(lists: Occurrences, pair: WordPair) -> dict[str, Ints]:
     return {"phrase": near[any_between(seconds, near, first.width, first.width + gap)], "near": near}
 
 
+def _chinese_share(
+    index: Index,
+    kind: str,
+    term: str,
+    weight: float,
+    held: Postings,
+    in_title: Ints | int = 0,
+    frequency: int | None = None,
+) -> Share:
+    return _share(index, kind, term, weight * _CHINESE_WEIGHTS[kind], held, in_title, _CHINESE, frequency)
+
+
 def _share(
     index: Index,
     kind: str,
@@ -151,7 +215,7 @@ def _share(
     weight: float,
     held: Postings,
     in_title: Ints | int = 0,
-    k1: float = _K1,
+    shape: tuple[float, float] = _PLAIN,
     frequency: int | None = None,
 ) -> Share:
     documents, counts, _ = held
@@ -160,7 +224,7 @@ def _share(
     frequency = frequency or len(documents)
     lengths = index.lengths(Field.WORDS)[documents] / (index.mean_length(Field.WORDS) or 1)
     weighted = (counts + _TITLE_BONUS * in_title).astype(np.float64)
-    scores = weight * idf(frequency, index.live_count) * saturation(weighted, lengths, k1, _B)
+    scores = weight * idf(frequency, index.live_count) * saturation(weighted, lengths, *shape)
     return Share(kind, term, documents, scores, counts, frequency)
 
 

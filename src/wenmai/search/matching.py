@@ -4,8 +4,8 @@ An occurrence is one integer, a *place*: its document's number in the high bits 
 Places sort by document and then position, so every question about order or distance is a binary search.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, partial
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise, repeat
 from math import fsum
 from typing import TypeAlias
@@ -33,7 +33,7 @@ class Occurrences:
         self.index, self._citing = index, citing
         self.postings = lru_cache(_LISTS_KEPT)(index.postings)
         self.places = lru_cache(_LISTS_KEPT)(lambda field, term: _places(index, field, term))
-        self.of_word = lru_cache(_LISTS_KEPT)(partial(_of_word, self.places))
+        self._words: dict[tuple[Word, bool], Ints] = {}
 
     def each(self, field: Field, terms: Sequence[str]) -> Iterator[Postings]:
         """Each term's list. Many are decoded in batches, as a short list costs little but its call."""
@@ -61,7 +61,18 @@ class Occurrences:
 
     def of_phrase(self, tokens: Sequence[Token]) -> Ints:
         """The places at which all the tokens stand at their own distances from the first."""
-        return _of_phrase(self.places, tokens)
+        found = NOTHING
+        for done, (field, term, position) in enumerate(tokens):
+            places, distance = self.places(field, term), position - tokens[0][2]
+            if not done:
+                found = places
+            elif len(places) < len(found):  # the shorter list is sought in the longer
+                found = places[any_between(found, places, -distance)] - distance
+            else:
+                found = found[any_between(places, found, distance)]
+            if not len(found):
+                break
+        return found
 
     def in_titles(self, tokens: Sequence[Token]) -> Ints:
         """As `of_phrase`, in the titles alone. Stop words are left out, as titles do not index them."""
@@ -69,30 +80,19 @@ class Occurrences:
             [(IN_TITLE[field], term, at) for field, term, at in tokens if field in IN_TITLE]
         )
 
-
-def _of_phrase(places_of: Callable[[Field, str], Ints], tokens: Sequence[Token]) -> Ints:
-    found = NOTHING
-    for done, (field, term, position) in enumerate(tokens):
-        places, distance = places_of(field, term), position - tokens[0][2]
-        if not done:
-            found = places
-        elif len(places) < len(found):  # the shorter list is sought in the longer
-            found = places[any_between(found, places, -distance)] - distance
-        else:
-            found = found[any_between(places, found, distance)]
-        if not len(found):
-            break
-    return found
-
-
-def _of_word(places_of: Callable[[Field, str], Ints], word: Word, in_title: bool = False) -> Ints:
-    """The places of a word, whole or inside a longer one."""
-    field = Field.CHARACTERS if word.by_character else word.field
-    if in_title and field not in IN_TITLE:
-        return NOTHING
-    field = IN_TITLE[field] if in_title else field
-    terms = word.term if word.by_character else [word.term]
-    return _of_phrase(places_of, [(field, term, position) for position, term in enumerate(terms)])
+    def of_word(self, word: Word, in_title: bool = False) -> Ints:
+        """The places of a word, whole or inside a longer one."""
+        field = Field.CHARACTERS if word.by_character else word.field
+        if in_title and field not in IN_TITLE:
+            return NOTHING
+        field = IN_TITLE[field] if in_title else field
+        if (places := self._words.get((word, in_title))) is None:
+            terms = word.term if word.by_character else [word.term]
+            places = self.of_phrase([(field, term, position) for position, term in enumerate(terms)])
+            if len(self._words) >= _LISTS_KEPT:
+                self._words.clear()
+            self._words[word, in_title] = places
+        return places
 
 
 def any_between(places: Ints, origins: Ints, low: int, high: int | None = None) -> Flags:

@@ -37,7 +37,9 @@ def answers(name, articles, questions, library, length):
 
     for language, asked in questions.items():
         shares = share(asked, False), share(asked, True)
-        print(f"{language} questions, {name} articles: {shares[0]:.1%} by words, {shares[1]:.1%} with meaning")
+        print(
+            f"{language} questions, {name} articles: {shares[0]:.1%} by words, {shares[1]:.1%} with meaning"
+        )
 
 
 def holds(hit, id, offset):

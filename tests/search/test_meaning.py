@@ -4,6 +4,8 @@ import json
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +14,8 @@ from click.testing import CliRunner
 from wenmai import Document, Library
 from wenmai.cli import main
 from wenmai.core.errors import UsageError, WenmaiError
+from wenmai.search import meaning
+from wenmai.search.collection import PassageVectors
 from wenmai.vectors.embeddings.sentence_model import SentenceModel
 
 FILLER = " ".join(f"Item {number} of the agenda was noted without comment." for number in range(30))
@@ -64,6 +68,36 @@ def test_a_hit_by_meaning_alone_shows_the_passage_that_matched(library, passages
     assert OWLS in shown.text
     assert shown.text == DOCUMENTS[0].text[shown.start : shown.end]
     assert len(shown.text) <= 512
+
+
+@BOTH
+def test_a_chinese_heading_does_not_run_into_its_paragraph(tmp_path, tiny_model, passages):
+    library = made(tmp_path / "library", [Document("大桥\n\n工人修理了\n大桥。", "桥")], tiny_model)
+    assert library.search("bridge", passages=passages)[0].snippet == "大桥 工人修理了大桥。"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_passage_is_as_close_as_the_stored_ones_that_it_overlaps(seed):
+    chance, stored = np.random.default_rng(seed), []
+    for number in (0, 1, 3):
+        edges = np.sort(chance.choice(60, 8, replace=False)).tolist()
+        stored += [(number, start, end) for start, end in pairwise(edges) if chance.random() < 0.8]
+    of_rows = chance.random(len(stored))
+    rows = meaning._Rows(PassageVectors(None, None, *np.array(stored).T))
+    closeness = SimpleNamespace(rows=rows, of_rows=of_rows, floor=0.5, allowed=np.arange(4) != 1)
+    numbers, starts = chance.integers(0, 4, 50), chance.integers(0, 60, 50)
+    ends = starts + chance.integers(1, 30, 50)
+    found = meaning.PassageCloseness(closeness, 2.0).scores(numbers, starts, ends)
+    for number, start, end, gain, is_close in zip(numbers, starts, ends, *found, strict=True):
+        parts = [
+            (shared, shared / (right - left), own)
+            for (owner, left, right), own in zip(stored, of_rows, strict=True)
+            if owner == number and (shared := min(end, right) - max(start, left)) > 0
+        ]
+        mean = sum(shared * own for shared, _, own in parts) / (sum(part[0] for part in parts) or 1)
+        peak = max([mean, *(held * own + (1 - held) * mean for _, held, own in parts)])
+        assert gain == pytest.approx(2 * (peak + meaning._WHOLE * (mean - peak)))
+        assert is_close == (peak >= 0.5 and number != 1)
 
 
 def test_a_stray_word_neither_buries_the_answer_nor_chooses_its_snippet(tmp_path, tiny_model):
@@ -163,13 +197,13 @@ def test_a_word_of_the_other_language_is_no_slip(tmp_path, tiny_model):
 
 def test_every_method_agrees(library):
     queries = ["医生", "owls at night", "bridge"]
-    for meaning in (None, False):
-        each = [library.search(query, meaning=meaning, operators=False) for query in queries]
+    for choice in (None, False):
+        each = [library.search(query, meaning=choice, operators=False) for query in queries]
         wanted = [[(hit.id, hit.score) for hit in results] for results in each]
-        assert library.rank(queries, meaning=meaning) == wanted
-        found = library.search_each(queries, meaning=meaning)
+        assert library.rank(queries, meaning=choice) == wanted
+        found = library.search_each(queries, meaning=choice)
         assert [[(hit.id, hit.score) for hit in results] for results in found] == wanted
-        assert all(wanted) == (meaning is None)
+        assert all(wanted) == (choice is None)
 
 
 @BOTH

@@ -121,7 +121,8 @@ def one_line(passages: Sequence[SnippetPassage], around: tuple[str, str] = ("", 
         elif passage.start > last.end:
             line += " "
         highlights = [Span(start - passage.start, end - passage.start) for start, end in passage.highlights]
-        line, last = line + unwrap(with_marks(passage.text, highlights, around)), passage
+        paragraphs = with_marks(passage.text, highlights, around).split("\n\n")
+        line, last = line + " ".join(filter(None, map(unwrap, paragraphs))), passage
     return line + "…" * bool(last and last.cut_after)
 
 

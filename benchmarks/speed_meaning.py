@@ -6,6 +6,7 @@ The vectors are made: those of a few hundred real passages, each with noise adde
 import tempfile
 import time
 from contextlib import closing
+from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
 from statistics import median
@@ -96,8 +97,9 @@ def main():
         print(f"the first search, which reads the vectors: {time.perf_counter() - started:.1f} s")
         for name, options in (("documents", {}), ("passages", {"passages": True})):
             for meaning, how in ((True, "with meaning"), (False, "by words alone")):
-                asked = options | {"meaning": meaning}
-                timed(f"search for {name}, {how}", lambda q, asked=asked: library.search(q, **asked), queries)
+                # A new Library, which has analysed none of the hits yet.
+                search = partial(wenmai.Library(folder).search, meaning=meaning, **options)
+                timed(f"search for {name}, {how}", search, queries)
 
 
 if __name__ == "__main__":

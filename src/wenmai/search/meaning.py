@@ -39,10 +39,11 @@ if TYPE_CHECKING:
 _FLOOR, _MARGIN = 0.25, 0.25
 # Whole texts are closer by chance than a question and a passage are.
 _FLOOR_FOR_TEXTS = 0.5
-# A model puts all gibberish together, and near any passage that says little. So the floor rises by a
-# share of the query's closeness to these; and for unknown words, to all of that and a margin.
+# A model puts all gibberish together, and near any passage that says little. So a short query's floor
+# rises by a share of its closeness to these; and for unknown words, to all of that and a margin.
 _GIBBERISH = ("xqzt vbnrk", "fjdksl", "wkrpo zzgh lmnbv", "qwrtyp hjkl", "犇龘麤", "圄嗄咄砼")
 _GIBBERISH_SHARE, _GIBBERISH_MARGIN = 0.3, 0.1
+_SHORT_QUERY = 3  # words
 # Some models give any two texts a cosine of 0.7. Closeness is 0 at the mean cosine of these, and 1 at 1.
 _UNRELATED = (
     "Whisk the egg whites until they are stiff.",
@@ -95,7 +96,7 @@ class Meaning:
         text = " ".join(clause.text for clause in query.clauses if clause.need is not Need.EXCLUDED)
         vector = self._encoded(text)
         gibberish = float(self._closeness(self._gibberish.cosines(vector)).max(initial=0))
-        floor = _FLOOR + _GIBBERISH_SHARE * gibberish
+        floor = _FLOOR + _GIBBERISH_SHARE * gibberish * (len(terms.counts) <= _SHORT_QUERY)
         if not self._is_language(text, terms):
             floor = max(floor, gibberish + _GIBBERISH_MARGIN)
         return self._to(vector, terms, by_words, inf if query.has_or else floor)
@@ -274,10 +275,11 @@ class PassageCloseness:
     weight: float
 
     def candidates(self, count: int) -> list[tuple[int, int]]:
+        """`count` is at least twice the passages wanted."""
         closeness, vectors = self.closeness, self.closeness.rows.vectors
         rows = np.flatnonzero(closeness.of_rows >= closeness.floor)
         rows = rows[closeness.allowed[vectors.documents[rows]]]
-        rows = rows[highest(closeness.of_rows[rows], count)]
+        rows = rows[highest(closeness.of_rows[rows], count // 2)]
         # Both ends, as a stored passage may lie across two stretches.
         numbers, edges = vectors.documents[rows].tolist(), (vectors.starts[rows], vectors.ends[rows] - 1)
         return [pair for edge in edges for pair in zip(numbers, edge.tolist(), strict=True)]

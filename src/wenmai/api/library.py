@@ -28,7 +28,14 @@ from wenmai.library.errors import LibraryError as LibraryError
 from wenmai.library.indexing import Indexing, OnFile, read_papers_again, rebuild
 from wenmai.library.inputs import Listed, without_nested
 from wenmai.library.inspection import catalog_problems, describe, opening_problems, segment_problems
-from wenmai.library.meaning import drop_damaged, embed_lacking, embedding_for, model_asked_for, switch_to
+from wenmai.library.meaning import (
+    drop_damaged,
+    embed_lacking,
+    embedding_for,
+    model_asked_for,
+    seconds_to_embed,
+    switch_to,
+)
 from wenmai.library.papers import correction_of, held_papers, link, stored_paper
 from wenmai.library.results import Changes as Changes
 from wenmai.library.results import Correction as Correction
@@ -253,6 +260,17 @@ class Library:
             changes = Changes(writer.catalog.count(), embedded=embedded)
             self._finish(writer)
         return changes
+
+    def embedding_seconds(self, jobs: Jobs = 1) -> float:
+        """Roughly how long `set_meaning` would embed for, with the default model. This loads no model.
+
+        >>> library = wenmai.Library("notes")
+        >>> _ = library.add("Owls hunt at night.")
+        >>> library.embedding_seconds() < 1
+        True
+        """
+        with self._reading() as catalog:
+            return seconds_to_embed(catalog, jobs)
 
     @property
     def model(self) -> str | None:

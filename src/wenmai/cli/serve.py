@@ -14,7 +14,8 @@ from wenmai.core.messages import worded
 @click.option("--port", type=click.IntRange(0, 65535), help="[default: 8765, or any free one]")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--no-browser", is_flag=True, help="Do not open the page.")
-def serve(library: str, port: int | None, host: str, no_browser: bool) -> None:
+@click.option("--model", metavar="NAME|FOLDER", help="The model for meaning, unless the library has its own.")
+def serve(library: str, port: int | None, host: str, no_browser: bool, model: str | None) -> None:
     """Work in a web page, on a library that is made if it is new.
 
     Every request needs a token. WENMAI_TOKEN sets it; otherwise one is made, and printed in the address.
@@ -33,7 +34,7 @@ def serve(library: str, port: int | None, host: str, no_browser: bool) -> None:
 
     try:
         with suppress(KeyboardInterrupt):
-            serve_page(library, host, port, announce, browser=not no_browser, on_notice=say)
+            serve_page(library, host, port, announce, browser=not no_browser, model=model, on_notice=say)
     except UsageError as error:
         raise click.UsageError(worded(error, "command")) from None
     except (WenmaiError, OSError) as error:

@@ -9,18 +9,33 @@ from wenmai.core.callbacks import Callbacks
 from wenmai.core.errors import UsageError
 from wenmai.core.messages import Message
 from wenmai.library.batches import in_batches
-from wenmai.library.catalog import open_catalog
+from wenmai.library.catalog import Catalog, open_catalog
 from wenmai.library.embedding import SMALLER_COMMITS, STAGE, Commit, Embedding, Unembedded
 from wenmai.library.errors import DamagedDocumentError, DamagedVectorsError
 from wenmai.library.vectors import damaged_vectors, embedded_twin, lacking_vectors, pack_model, stored_model
 from wenmai.library.writer import Writer
 from wenmai.reading.sources import is_library
-from wenmai.runtime.parallel import Jobs
+from wenmai.runtime.parallel import Jobs, worker_count
 from wenmai.text.analyzer import Analyzer
 from wenmai.vectors.embeddings import load_sentence_model, still_there
 
 if TYPE_CHECKING:
     from wenmai.vectors.embeddings.sentence_model import SentenceModel
+
+# For the default model, in Chinese or English.
+_BYTES_A_TOKEN, _TOKENS_A_SECOND_A_CORE = 4.3, 3000
+_DOCUMENTS_SAMPLED = 30
+
+
+def seconds_to_embed(catalog: Catalog, jobs: Jobs) -> float:
+    """Without a model. A sample shows how much text the stored sizes stand for."""
+    lacking, stored, unpacked = lacking_vectors(catalog, 0), 0, 0
+    for number, size, _ in lacking[:: len(lacking) // _DOCUMENTS_SAMPLED + 1]:
+        with suppress(DamagedDocumentError):
+            unpacked += len(catalog.document(number).text.encode(errors="replace"))
+            stored += size
+    tokens = sum(each.size for each in lacking) * unpacked / max(stored, 1) / _BYTES_A_TOKEN
+    return tokens / _TOKENS_A_SECOND_A_CORE / worker_count(jobs)
 
 
 def model_asked_for(

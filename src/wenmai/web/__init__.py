@@ -33,6 +33,8 @@ What a page builds on:
                            found = wenmai.summarize_each(wenmai.read(uploads), n, **feedback.callbacks())
                            return list(found), feedback
 
+    models.py      `model_of(site)` is the sentence model to use. Before a script asks for it, `modelAllowed`
+                   in static/model.js gets the user's leave for any download.
     language.py    `explain(language, x)` words an error or a `Message`. After `str()`, it has no code.
     static/app.js  `t`, `element`, `request`, `upload`, `follow` (a job), `dropzone`, `confirmed`, `notify`,
                    `changeLanguageInPlace`.

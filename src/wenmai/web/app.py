@@ -5,12 +5,15 @@ import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
+from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 
 from wenmai import __version__
 from wenmai.api.library import Library
+from wenmai.api.models import model_name
+from wenmai.web import models
 from wenmai.web.access import Access
 from wenmai.web.failures import handle_failures
 from wenmai.web.guards import Guards
@@ -25,10 +28,13 @@ _STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/sv
 router, api = new_router(), new_router()
 
 
-def create_app(library: Library, host: str = "127.0.0.1", access: Access | None = None) -> FastAPI:
+def create_app(
+    library: Library, host: str = "127.0.0.1", access: Access | None = None, model: str | Path | None = None
+) -> FastAPI:
     """Makes the library if it is new. Every request needs `app.state.access.token`, or its cookie."""
+    model = None if model is None else model_name(model)
     library.create()
-    services = Services(library)
+    services = Services(library, model)
     for extension, media_type in _STATIC_TYPES.items():
         mimetypes.add_type(media_type, extension)
 
@@ -56,6 +62,7 @@ def create_app(library: Library, host: str = "127.0.0.1", access: Access | None 
         app.include_router(page.api, prefix="/api", tags=[name])
         if (static := FOLDER / "pages" / name / "static").is_dir():
             app.mount(f"/static/{name}", StaticFiles(directory=static))
+    app.include_router(models.api, prefix="/api", tags=["meaning"])
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))
     handle_failures(app)
     app.add_middleware(Guards, host=host, access=app.state.access)

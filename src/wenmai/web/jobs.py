@@ -39,6 +39,7 @@ class JobStatus:
     error: str | None
     error_code: str | None
     details: dict[str, Any]
+    notice: str | None = None
 
 
 class Job:
@@ -51,6 +52,7 @@ class Job:
         self.progress = 0.0
         self.stage: str | None = None  # a `Message`, or a key of the page's own messages
         self.error: Message | None = None
+        self.notice: Message | None = None  # what its user should know meanwhile, such as how long it takes
         self.details: dict[str, Any] = {}  # sent with the status, as JSON
         self.on_detail: Callable[[Any], object] = lambda _: None  # for what a worker reports besides a stage
         self.result: Any = None  # stays on the server
@@ -94,9 +96,10 @@ class Job:
 
     def status(self, language: str = "en") -> JobStatus:
         state = self.state  # first, as it is set last: a job that has failed then has its error
-        stage, error = (text and explain(language, text) for text in (self.stage, self.error))
+        texts = self.stage, self.error, self.notice
+        stage, error, notice = (text and explain(language, text) for text in texts)
         code = self.error.code if self.error else None
-        return JobStatus(self.id, state, self.progress, stage, error, code, dict(self.details))
+        return JobStatus(self.id, state, self.progress, stage, error, code, dict(self.details), notice)
 
 
 class _Callbacks(TypedDict):

@@ -59,6 +59,7 @@ class MemoryStore:
 @dataclass(frozen=True)
 class Services:
     library: Library
+    model: str | None = None  # for meaning, unless the library has its own
     workers: WorkerPool = field(default_factory=new_pool)
     # Kept for quick calls, which must never wait behind a book's analysis.
     searchers: WorkerPool = field(default_factory=new_pool)

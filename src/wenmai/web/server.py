@@ -40,13 +40,14 @@ def serve(
     on_ready: Callable[[str], None],
     *,
     browser: bool = False,
+    model: str | None = None,
     on_notice: OnNotice = None,
 ) -> None:
     """Until interrupted. `on_ready` receives the address to show, with the token unless the user chose it."""
     library, chosen = Library(folder), chosen_token()
     with listen(host, port) as listener:
         access, port = Access.lasting(library.path, host, chosen), listener.getsockname()[1]
-        app = create_app(library, host, access)
+        app = create_app(library, host, access, model)
         len(library)  # a library that cannot be opened is reported here, and not on every page
         with suppress(WenmaiError):  # if it is locked or read-only, searches work in memory
             Library(folder, wait=0, on_notice=on_notice).upgrade(jobs=None)

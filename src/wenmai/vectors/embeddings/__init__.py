@@ -68,7 +68,7 @@ def load_sentence_model(
     """
     from wenmai.vectors.embeddings.sentence_model import SentenceModel
 
-    return SentenceModel(_full_name(DEFAULT_MODEL if name is None else name), download, on_progress, threads)
+    return SentenceModel(full_name(DEFAULT_MODEL if name is None else name), download, on_progress, threads)
 
 
 def load_same_model(identity: ModelIdentity, threads: int | None = None) -> "SentenceModel":
@@ -86,7 +86,7 @@ def still_there(identity: ModelIdentity) -> str:
     return identity.name
 
 
-def _full_name(name: str | Path) -> str:
+def full_name(name: str | Path) -> str:
     path = Path(name).expanduser()
     if name and path.is_dir():
         return str(path.resolve())

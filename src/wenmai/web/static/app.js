@@ -141,13 +141,13 @@ async function walk(entry) {
   return (await Promise.all(children.map(walk))).flat();
 }
 
-/** Ask before something that cannot be undone. `affected` are elements that say what it touches. */
+/** Ask before something costly, or final unless `action` is `{ words, className }`. `affected` say what it touches. */
 export function confirmed(question, detail, action, ...affected) {
   const buttons = element(
     "div",
     { className: "row end" },
     element("button", { value: "", autofocus: true }, t("action.cancel")),
-    element("button", { value: "yes", className: "danger" }, action),
+    element("button", { value: "yes", className: action.className ?? "danger" }, action.words ?? action),
   );
   const form = element("form", { method: "dialog", className: "stack" });
   form.append(element("h2", {}, question), ...affected, element("p", { className: "muted" }, detail), buttons);

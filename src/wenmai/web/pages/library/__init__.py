@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from fastapi import Depends, Form, HTTPException, Query, Request, Response, UploadFile
+from fastapi import Body, Depends, Form, HTTPException, Query, Request, Response, UploadFile
 from fastapi.responses import RedirectResponse
 
 from wenmai.api.inputs import stated_options
@@ -14,6 +14,7 @@ from wenmai.api.library import DocumentList, FileList, Info, Library
 from wenmai.web.jobs import Job, JobStatus
 from wenmai.web.language import explain, language_of
 from wenmai.web.pages.library.importing import FileStatus, import_uploads
+from wenmai.web.pages.library.meaning import meaning_state, switch_meaning
 from wenmai.web.rendering import render, url
 from wenmai.web.routing import Page, Site, new_router, opened
 from wenmai.web.uploads import save
@@ -77,8 +78,20 @@ def show(
         for one in site.jobs.in_lane(_LANE)
         if "files" in one.details and (not one.ended or one.id == job)
     ]
+    # The job first: if it ends in between, the script that follows it fetches the page again.
+    switches = [one for one in site.jobs.in_lane(_LANE) if "meaning" in one.details]
+    running = next((one.id for one in switches if not one.ended), None)
     return render(
-        request, "library/page.html", listing=listing, filter=filter, page=page, pages=pages, imports=imports
+        request,
+        "library/page.html",
+        listing=listing,
+        filter=filter,
+        page=page,
+        pages=pages,
+        imports=imports,
+        meaning_job=running,
+        meaning_error=switches[-1].error if switches else None,
+        meaning=_ask(site, meaning_state),
     )
 
 
@@ -96,6 +109,19 @@ def add_from_form(job: Import) -> Response:
 def describe(site: Site) -> Info:
     """The library's size, settings and metadata fields."""
     return site.library.info()
+
+
+@api.get("/library/meaning")
+def embedding_time(site: Site) -> dict[str, float]:
+    """Roughly how many `seconds` it would take to embed the documents that lack vectors."""
+    return {"seconds": _ask(site, Library.embedding_seconds, None)}
+
+
+@api.post("/library/meaning", status_code=202)
+def start_switching(site: Site, meaning: Annotated[bool, Body(embed=True)]) -> JobStatus:
+    """Start embedding what lacks vectors, which downloads the model if need be; or deleting all vectors."""
+    work = partial(switch_meaning, folder=site.library.path, on=meaning, model=site.model)
+    return site.jobs.start(work, lane=_LANE, details={"meaning": meaning}).status()
 
 
 @api.get("/documents")

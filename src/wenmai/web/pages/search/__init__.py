@@ -11,6 +11,7 @@ from fastapi.responses import RedirectResponse
 from wenmai.api.library import Synonyms
 from wenmai.api.search import DEFAULT_SCORER, PASSAGE_LENGTH, Results, Topic, scorer_names
 from wenmai.core.errors import LimitError, UsageError, WenmaiError
+from wenmai.web.models import has_meaning
 from wenmai.web.rendering import render
 from wenmai.web.routing import Page, Site, new_router, opened, plain_metadata
 
@@ -31,6 +32,9 @@ class Question:
     ] = None
     correct: Annotated[bool, Query(description="Try near spellings and pinyin if nothing matches.")] = True
     field: Annotated[tuple[str, ...], Query(description="A field, or `in`, for each `value`.")] = ()
+    meaning: Annotated[
+        bool | None, Query(description="Match by meaning too. By default, if the library keeps vectors.")
+    ] = None
     value: Annotated[tuple[str, ...], Query(description="A condition, such as `>=2020`.")] = ()
 
     @property
@@ -60,6 +64,7 @@ class Question:
             "passages": bool(self.length) and "true",
             "passage_length": self.length != PASSAGE_LENGTH and self.length,
             "correct": not self.correct and "false",
+            "meaning": None if self.meaning is None else str(self.meaning).lower(),
             "field": [field for field, _ in self.conditions],
             "value": [value for _, value in self.conditions],
         }
@@ -79,6 +84,7 @@ def find(
         collapse=not question.copies,
         group=group,
         passage_length=question.length,
+        meaning=question.meaning,
         **more,
     )
 
@@ -133,6 +139,7 @@ def show(
         pages=min(pages, DEEPEST_HIT // PAGE_SIZE),
         scorers=scorer_names(),
         lengths=sorted({*PASSAGE_LENGTHS, question.length or PASSAGE_LENGTH}),
+        has_meaning=has_meaning(site.library),
         fields=site.library.field_names(),
         is_empty=not results and not len(site.library),
     )

@@ -160,7 +160,7 @@ def write_every_pair(site: Site, key: str, format: Literal["pairs", "csv", "json
         raise HTTPException(413, "similarity.too_many")
     bench, measuring = scored.opened.bench, scored.measuring
     name = f"every-pair-{measuring.measure}"
-    return start_writing(site, name, format, every_pair_file, bench, measuring.options).status()
+    return start_writing(site, name, format, every_pair_file, bench, scored.options).status()
 
 
 @api.get("/similarity/files/{job}", response_class=Response)

@@ -22,6 +22,7 @@ from wenmai.output.view import View
 from wenmai.output.writers import write_to
 from wenmai.runtime.workers import report
 from wenmai.web.jobs import Feedback, Job
+from wenmai.web.models import model_of
 from wenmai.web.routing import Services
 from wenmai.web.uploads import run_on_uploads, save
 
@@ -30,8 +31,10 @@ Result = TypeVar("Result")
 # Each stage's stretch of the progress bar.
 _STAGES = {"core.reading": (0.0, 0.25), "similarity.cutting": (0.25, 1.0), "similarity.comparing": (0.0, 0.9)}
 _REPORTS = 200
-# Not `embedding`, whose model is a path on the server.
-Measure = Literal["cosine", "bm25", "dot", "jaccard", "dice", "pivoted", "log-linear", "lsi", "lcs", "edit"]
+# `meaning` is the cosine with `meaning=True`. Not `embedding`, whose model may be any file on the server.
+Measure = Literal[
+    "cosine", "bm25", "dot", "jaccard", "dice", "pivoted", "log-linear", "lsi", "lcs", "edit", "meaning"
+]
 MEASURES: tuple[Measure, ...] = get_args(Measure)
 Count = Annotated[int, Field(ge=1, le=10**9)]
 CountOrBlank = Annotated[Count | None, BeforeValidator(lambda given: None if given == "" else given)]
@@ -119,7 +122,7 @@ class Measuring(WordBounds):
     measure: Measure = "cosine"
     classic: bool | None = Field(
         default=None,
-        description="Select and weigh as the stages do. By default, except for bm25. Not for lcs and edit.",
+        description="Select and weigh as the stages do (default, but for bm25). Not for lcs, edit, meaning.",
     )
     n: CountOrBlank = Field(default=None, description="Each document's nearest, instead of every pair.")
     min_score: float = Field(default=0, ge=0, allow_inf_nan=False)
@@ -131,13 +134,13 @@ class Measuring(WordBounds):
 
     @property
     def selects(self) -> bool:
-        return self.is_classic and self.measure not in TEXT_MEASURES
+        return self.is_classic and self.measure not in (*TEXT_MEASURES, "meaning")
 
-    @property
-    def options(self) -> dict[str, Any]:
+    def options(self, site: Services) -> dict[str, Any]:
         """Those of `Workbench.similar`."""
+        how = {"model": model_of(site)} if self.measure == "meaning" else {"measure": self.measure}
         selection = {"classic": True, **self.bounds} if self.selects else {}
-        return {"n": self.n, "min_score": self.min_score, "measure": self.measure, **selection}
+        return {"n": self.n, "min_score": self.min_score, **how, **selection}
 
 
 class Sorting(BaseModel):
@@ -150,6 +153,7 @@ class ScoredPairs:
     key: str  # of the corpus
     opened: OpenedCorpus
     measuring: Measuring
+    options: dict[str, Any]
     table: PairTable
     grid: Grid
     why_empty: Message | None
@@ -176,10 +180,12 @@ def start_scoring(site: Services, key: str, measuring: Measuring) -> Job:
     if measuring.selects:
         require_words(opened.bench, measuring)
 
+    options = measuring.options(site)
+
     def work(job: Job) -> None:
         job.stage = Message("similarity.comparing")
-        found = job.run(_score, opened.bench, measuring.options)
-        job.details["key"] = site.memory.put(ScoredPairs(key, opened, measuring, *found))
+        found = job.run(_score, opened.bench, options)
+        job.details["key"] = site.memory.put(ScoredPairs(key, opened, measuring, options, *found))
 
     return site.jobs.start(work)
 

@@ -1,4 +1,5 @@
 import { confirmed, dropzone, element, follow, notify, request, t, upload } from "/static/app.js";
+import { showMeaning } from "/static/library/meaning.js";
 
 const BADGES = { added: "good", failed: "danger", stopped: "warning" };
 const UNDER_WAY = ["waiting", "reading"];
@@ -9,6 +10,7 @@ let imports = 0;
 async function refresh() {
   const fresh = await request(location.href, { html: true });
   for (const id of ["held", "listing"]) byId(id).replaceWith(fresh.getElementById(id));
+  showMeaning(fresh);
   byId("tools").hidden = byId("listing").dataset.held === "0";
   byId("remove-selected").disabled = true;
   await showFiles();

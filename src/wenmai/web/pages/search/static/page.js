@@ -6,6 +6,8 @@ form.addEventListener("formdata", ({ formData }) => {
   if (formData.get("scorer") === "default") formData.delete("scorer");
   // A length alone would ask for passages, which have one scorer.
   formData.delete(formData.has("passages") ? "scorer" : "passage_length");
+  if (formData.has("meaning")) formData.delete("meaning");
+  else if (form.elements.meaning) formData.set("meaning", "false");
   const [fields, values] = [formData.getAll("field"), formData.getAll("value")];
   formData.delete("field");
   formData.delete("value");
@@ -17,5 +19,6 @@ form.addEventListener("formdata", ({ formData }) => {
 });
 
 form.addEventListener("change", ({ target }) => {
-  if (target.name.startsWith("passage") && form.elements.q.value.trim()) form.requestSubmit();
+  const isAsked = form.elements.q.value.trim() || form.elements.like;
+  if (/^(passage|meaning)/.test(target.name) && isAsked) form.requestSubmit();
 });

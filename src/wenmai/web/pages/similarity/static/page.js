@@ -1,6 +1,7 @@
 import { dropzone, element, follow, notify, request, t, upload } from "/static/app.js";
+import { modelAllowed } from "/static/model.js";
 
-const WHOLE_TEXT_MEASURES = ["lcs", "edit"];
+const WHOLE_TEXT_MEASURES = ["lcs", "edit", "meaning"];
 const panel = document.getElementById("progress");
 
 /** On submit, start a job, follow it, and go to what it made. */
@@ -58,7 +59,11 @@ function setUpMeasuring(form) {
   addEventListener("pageshow", explain);
   explain();
   const address = `/api/similarity/corpora/${form.dataset.corpus}/pairs`;
-  submitsJob(form, (fields) => request(address, { json: Object.fromEntries(fields) }), "pairs");
+  const problem = document.getElementById("model-problem");
+  measure.addEventListener("change", () => (problem.hidden = true));
+  const start = async (fields) =>
+    (measure.value !== "meaning" || (await modelAllowed(problem))) && request(address, { json: Object.fromEntries(fields) });
+  submitsJob(form, start, "pairs");
 }
 
 async function showPair(link) {

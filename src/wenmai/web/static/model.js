@@ -4,19 +4,19 @@ import { confirmed, element, request, t } from "/static/app.js";
 const MEGABYTES_A_MINUTE = 150; // at 20 Mbit/s
 
 /** The words on the download that using meaning would start, or null if there is none. */
-export async function downloadWords() {
-  const { name, downloaded, megabytes } = await request("/api/model");
+export async function downloadWords(address = "/api/model") {
+  const { name, downloaded, megabytes } = await request(address);
   if (downloaded) return null;
   if (!megabytes) return t("model.download_unknown", { name });
   return t("model.download", { name, megabytes, minutes: Math.ceil(megabytes / MEGABYTES_A_MINUTE) });
 }
 
 /** Whether a job may use meaning. Why the model cannot be run stays in `problem`, as it may hold a command. */
-export async function modelAllowed(problem) {
+export async function modelAllowed(problem, address) {
   problem.hidden = true;
   let words;
   try {
-    words = await downloadWords();
+    words = await downloadWords(address);
   } catch (error) {
     Object.assign(problem, { hidden: false, textContent: error.message }).scrollIntoView({ block: "nearest" });
     return false;

@@ -7,6 +7,7 @@ from urllib.parse import quote
 from fastapi import Body, File, Form, HTTPException, Query, Request, Response, UploadFile
 
 from wenmai.api.checks import Reason
+from wenmai.api.models import ModelStatus, model_status
 from wenmai.api.reviews import ListedCheck, StoredCheck
 from wenmai.core import limits
 from wenmai.output.checks import record
@@ -14,6 +15,7 @@ from wenmai.output.report import TABLE_TYPES
 from wenmai.output.writers import to_json
 from wenmai.web.jobs import JobStatus
 from wenmai.web.language import explain, language_of
+from wenmai.web.models import model_of
 from wenmai.web.pages.check.checking import (
     LANE,
     Files,
@@ -75,6 +77,7 @@ def start(
     name: Annotated[str, Form(max_length=limits.CHECK_NAME, description="By default, the files'.")] = "",
     library: Annotated[bool, Form(description="The library is part of the archive.")] = False,
     only_against: Annotated[bool, Form(description="Do not compare submissions with each other.")] = False,
+    meaning: Annotated[bool, Form(description="Find translations too. May download a model.")] = False,
     include: Annotated[list[Reason] | None, Form(description="Exclusions to switch off.")] = None,
 ) -> JobStatus:
     """Start a check, which the library then stores. The job's id is the check's."""
@@ -83,9 +86,12 @@ def start(
     if not sides[0] or (only_against and not (library or sides[1])):
         raise HTTPException(400, "check.needs_archive" if sides[0] else "check.needs_submissions")
     id, name = site.library.checks.new_id(), name.strip()
-    return start_job(
-        site, sides, id, name, check_and_store, name, library, only_against, include or []
-    ).status()
+    options = {
+        "only_against": only_against,
+        "include": include or [],
+        "model": model_of(site) if meaning else None,
+    }
+    return start_job(site, sides, id, name, check_and_store, name, library, options).status()
 
 
 @api.get("/checks")
@@ -137,6 +143,14 @@ def delete(site: Site, id: str) -> None:
         if job.details.get("check") == id:
             job.cancel()
             job.details["name"] = ""
+
+
+@api.get("/checks/{id}/model")
+def describe_checks_model(site: Site, id: str) -> ModelStatus:
+    """The model that running a check by meaning again would use, and whether it must be downloaded."""
+    if not (model := stored_check(site, id).found.model):
+        raise HTTPException(404, "error.not_found")
+    return site.workers.run(model_status, model)
 
 
 @api.post("/checks/{id}/again", status_code=202)

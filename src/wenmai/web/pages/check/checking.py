@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from fastapi import HTTPException, UploadFile
 
-from wenmai.api.checks import Reason, check
+from wenmai.api.checks import check
 from wenmai.api.inputs import Upload
 from wenmai.api.library import Library
 from wenmai.api.reviews import NoSuchCheckError, StoredCheck
@@ -15,6 +16,12 @@ from wenmai.web.uploads import Uploads, run_on_uploads, save
 
 LANE = "check"  # one at a time, as a class's index takes much memory
 _STAGES = {"core.reading": (0.0, 0.4), "copying.comparing": (0.4, 0.55), "copying.searching": (0.55, 1.0)}
+_STAGES_WITH_MEANING = {
+    "core.reading": (0.0, 0.05),
+    "similarity.embedding": (0.05, 0.5),
+    "copying.comparing": (0.5, 0.55),
+    "copying.searching": (0.55, 1.0),
+}
 Files = list[UploadFile] | None
 Sides = Sequence[Sequence[Upload]]
 
@@ -45,7 +52,7 @@ def start_job(
 
 
 def check_and_store(
-    uploads: Sides, folder: Path, id: str, name: str, library: bool, only_against: bool, include: list[Reason]
+    uploads: Sides, folder: Path, id: str, name: str, library: bool, options: dict[str, Any]
 ) -> None:
     """For a worker. It keeps no `Library` open, which would hold texts after their check is deleted."""
     submissions, archive, template, authors = uploads
@@ -54,11 +61,10 @@ def check_and_store(
     report = check(
         submissions,
         against or None,
-        only_against=only_against,
         template=template,
-        include=include,
         authors=authors,
-        **feedback.callbacks(_STAGES),
+        **options,
+        **feedback.callbacks(_STAGES_WITH_MEANING if options["model"] else _STAGES),
     )
     Library(folder).checks.add(report, name, notices=feedback.notices, id=id)
 
@@ -67,7 +73,8 @@ def check_again(uploads: Sides, folder: Path, id: str, replace: bool) -> None:
     """For a worker."""
     late, authors = uploads
     stored = Library(folder).checks.get(id)
-    stored.run_again(late or (), replace=replace, authors=authors or None, **Feedback().callbacks(_STAGES))
+    stages = _STAGES_WITH_MEANING if stored.found.model else _STAGES
+    stored.run_again(late or (), replace=replace, authors=authors or None, **Feedback().callbacks(stages))
 
 
 def job_behind(site: Services, id: str) -> Job | None:

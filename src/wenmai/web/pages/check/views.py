@@ -52,7 +52,8 @@ def show_overview(request: Request, site: Site, id: str) -> Response:
 
 @router.get("/check/{id}/late")
 def choose_late(request: Request, site: Site, id: str) -> Response:
-    return render(request, "check/late.html", id=id, name=stored_check(site, id).name)
+    stored = stored_check(site, id)
+    return render(request, "check/late.html", id=id, name=stored.name, by_meaning=bool(stored.found.model))
 
 
 @router.get("/check/{id}/{number}")

@@ -1,5 +1,6 @@
 // The files that a form has been given, listed under their boxes.
 import { dropzone, element, follow, notify, t, upload } from "/static/app.js";
+import { modelAllowed } from "/static/model.js";
 
 const byId = (id) => document.getElementById(id);
 const chosen = {};
@@ -68,6 +69,9 @@ export async function send(url, form) {
   for (const [side, files] of Object.entries(chosen)) for (const file of files) form.append(side, file);
   byId("go").disabled = true;
   try {
+    const model = form.has("meaning") ? "/api/model" : byId("start").dataset.model;
+    byId("model-problem").hidden = true;
+    if (model && !(await modelAllowed(byId("model-problem"), model))) return;
     const sending = upload(url, form, byId("checking"));
     byId("checking").scrollIntoView({ block: "nearest" });
     const job = await sending;

@@ -1,10 +1,13 @@
 """Meaning on the pages, with the tiny model. The hub is switched off for all tests."""
 
+import re
 import shutil
 from threading import Event
 
 import pytest
+from copying.test_meaning import CHINESE, ENGLISH, OWN, PARAPHRASE
 from playwright.sync_api import expect
+from test_check_page import choose, open_student
 
 import wenmai
 from wenmai import Document, Library
@@ -145,6 +148,34 @@ def test_the_workbench_asks_before_a_download(page):
     expect(page.locator("#progress")).to_contain_text("could not be downloaded")
 
 
+def check_by_meaning(page):
+    page.goto("/check")
+    choose(page, "submissions", {"essay.txt": OWN + "".join(CHINESE)})
+    choose(page, "archive", {"source.txt": " ".join(ENGLISH)})
+    page.get_by_label("Find translated and paraphrased passages too").check()
+    press(page, "Start the check")
+
+
+def test_the_copy_check_finds_a_translation_and_a_late_paraphrase(page):
+    check_by_meaning(page)
+    page.get_by_role("link", name="Add late submissions").click()
+    choose(page, "submissions", {"late.txt": " ".join(PARAPHRASE)})
+    press(page, "Run the check again")
+    open_student(page, "late.txt")
+    expect(page.locator(".finding").first).to_contain_text(re.compile("Paraphrased|Translated"))
+    page.go_back()
+    open_student(page, "essay.txt")
+    expect(page.locator(".finding").first).to_contain_text("Translated")
+
+
+@default_model
+def test_the_copy_check_starts_nothing_if_the_download_is_declined(page, app):
+    check_by_meaning(page)
+    press(page.get_by_role("dialog"), "Cancel")
+    expect(page.locator("#go")).to_be_enabled()
+    assert not app.state.services.jobs.in_lane("check")
+
+
 def test_the_librarys_model_comes_first_and_no_request_names_one(client, finish, library, model, tmp_path):
     own = shutil.copytree(model, tmp_path / "own")
     assert finish(client.post("/api/library/meaning", json={"meaning": True, "model": str(own)}))
@@ -165,7 +196,7 @@ def test_a_mistyped_model_is_refused_before_the_library_is_made(tmp_path):
 
 def test_the_estimate_follows_the_text_that_lacks_vectors(library, tiny_model):
     library.add([Document(f"Owl {number} hunts mice. " * 650, id=str(number)) for number in range(10)])
-    assert 5 < library.embedding_seconds() < 20
+    assert 3 < library.embedding_seconds() < 7
     assert library.embedding_seconds(2) == pytest.approx(library.embedding_seconds() / 2)
     library.set_meaning(model=tiny_model)
     assert library.embedding_seconds() == 0

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from wenmai.vectors.embeddings.sentence_model import SentenceModel
 
 # For the default model, in Chinese or English.
-_BYTES_A_TOKEN, _TOKENS_A_SECOND_A_CORE = 4.3, 3000
+_BYTES_A_TOKEN, _TOKENS_A_SECOND_A_CORE = 4.3, 7000
 _DOCUMENTS_SAMPLED = 30
 
 

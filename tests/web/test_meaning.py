@@ -7,7 +7,7 @@ from threading import Event
 import pytest
 from copying.test_meaning import CHINESE, ENGLISH, OWN, PARAPHRASE
 from playwright.sync_api import expect
-from test_check_page import choose, open_student
+from web.test_check_page import choose, open_student
 
 import wenmai
 from wenmai import Document, Library

@@ -102,6 +102,13 @@ class Job:
         return JobStatus(self.id, state, self.progress, stage, error, code, dict(self.details), notice)
 
 
+def stage_of(progress: Progress) -> str:
+    """A model that has arrived is converted next, which reports nothing."""
+    return (
+        "model.loading" if progress == 1 and progress.stage.code == "vectors.downloading" else progress.stage
+    )
+
+
 class _Callbacks(TypedDict):
     on_error: OnError
     on_notice: OnNotice
@@ -122,9 +129,8 @@ class Feedback:
         """Each stage fills the job's progress bar, unless `stages` gives its code a stretch of the bar."""
 
         def advance(progress: Progress) -> None:
-            stage = progress.stage
-            low, high = (stages or {}).get(stage.code, (0.0, 1.0))
-            report(low + progress * (high - low), stage)
+            low, high = (stages or {}).get(progress.stage.code, (0.0, 1.0))
+            report(low + progress * (high - low), stage_of(progress))
 
         return {"on_error": self.failures.append, "on_notice": self.notices.append, "on_progress": advance}
 

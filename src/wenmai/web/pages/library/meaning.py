@@ -8,7 +8,7 @@ from wenmai.core.callbacks import Progress
 from wenmai.core.errors import WenmaiError
 from wenmai.core.messages import Message
 from wenmai.runtime.workers import report
-from wenmai.web.jobs import Job
+from wenmai.web.jobs import Job, stage_of
 from wenmai.web.routing import opened
 
 
@@ -36,7 +36,7 @@ def switch_meaning(job: Job, folder: Path, on: bool, model: str | None) -> None:
     def note(detail: tuple[Message]) -> None:
         (job.notice,) = detail
 
-    job.stage = "library.meaning.loading" if on else "library.meaning.deleting"
+    job.stage = "model.loading" if on else "library.meaning.deleting"
     try:
         job.run(_switch, folder, on, model, on_detail=note)
     finally:
@@ -50,7 +50,7 @@ def _switch(folder: Path, on: bool, model: str | None) -> None:
 
     def advance(progress: Progress) -> None:
         nonlocal done
-        report(done := float(progress), progress.stage)
+        report(done := float(progress), stage_of(progress))
 
     def notice(message: Message) -> None:
         if message.code == "library.not_embedded":

@@ -130,7 +130,7 @@ class Measuring(WordBounds):
     @property
     def is_classic(self) -> bool:
         # Classic BM25 counts common words against a pair, so long texts on one subject all score below 0.
-        return self.measure != "bm25" if self.classic is None else self.classic
+        return self.measure not in ("bm25", "meaning") if self.classic is None else self.classic
 
     @property
     def selects(self) -> bool:

@@ -54,7 +54,7 @@ function setUpMeasuring(form) {
   // Classic BM25 scores long texts on one subject below 0, so it has to be asked for.
   let preferred = classic.value;
   classic.addEventListener("change", () => (preferred = classic.value));
-  measure.addEventListener("change", () => (classic.value = measure.value === "bm25" ? "false" : preferred));
+  measure.addEventListener("change", () => (classic.value = ["bm25", "meaning"].includes(measure.value) ? "false" : preferred));
   form.addEventListener("change", explain);
   addEventListener("pageshow", explain);
   explain();

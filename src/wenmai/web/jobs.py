@@ -105,7 +105,7 @@ class Job:
 def stage_of(progress: Progress) -> str:
     """A model that has arrived is converted next, which reports nothing."""
     return (
-        "model.loading" if progress == 1 and progress.stage.code == "vectors.downloading" else progress.stage
+        "model.loading" if progress >= 1 and progress.stage.code == "vectors.downloading" else progress.stage
     )
 
 

@@ -29,12 +29,13 @@ _CELLS_AT_ONCE = 1 << 22
 _NEAR, _SKIPPED = 0.5, 2
 # A pair earns its cosine above this, in full for a sentence of so many Han characters.
 _CHANCE, _FULL_SENTENCE = 0.45, 12
+_CLOSE, _CLOSE_BONUS = 0.84, 2  # honest writers seldom come closer, however narrow their subject
 _LIKE_LENGTH = 0.8  # a sentence keeps about its length in another language
 _SKIP_COST, _SPLIT_SHARE = 0.15, 0.2
 # A sentence is paired with its nearest two. The next few show how near chance comes.
 _TRIED, _RIVALS = 2, 3
 # What a chain must earn across languages, and within one, where honest writers come closer.
-_LEAST_TRANSLATED, _LEAST_PARAPHRASED = 0.66, 1.0
+_LEAST_TRANSLATED, _LEAST_PARAPHRASED = 0.68, 1.1
 
 
 class Sentences(NamedTuple):
@@ -136,7 +137,8 @@ def find_chains(ours: Sentences, theirs: Sentences) -> list[Chain]:
         score = last.score - (links[0].before.score if links[0].before else 0)
         rows, columns = [link.row for link in links], [link.column for link in links]
         translated = bool(2 * np.count_nonzero(ours.chinese[rows] != theirs.chinese[columns]) > len(links))
-        if score >= (_LEAST_TRANSLATED if translated else _LEAST_PARAPHRASED):
+        advances = rows[0] < rows[-1] and columns[0] < columns[-1]  # one sentence may be a commonplace
+        if advances and score >= (_LEAST_TRANSLATED if translated else _LEAST_PARAPHRASED):
             taken[rows[0] : rows[-1] + 1] = True
             pairs = tuple(
                 SentencePair(ours.span(link.row), theirs.span(link.column), link.cosine) for link in links
@@ -156,7 +158,7 @@ def _links(ours: Sentences, theirs: Sentences) -> Iterator[_Link]:
                 down, across = row - link.row, column - link.column
                 if 0 <= across <= 1 + _SKIPPED:
                     earned = gain if down and across else gain * _SPLIT_SHARE
-                    score = link.score + earned - _SKIP_COST * (max(down - 1, 0) + max(across - 1, 0))
+                    score = link.score + earned - _SKIP_COST * (max(down, across, 1) - 1)
                     if score > best.score:
                         best = _Link(score, row, column, cosine, link)
             if best.score > 0:
@@ -181,6 +183,6 @@ def _candidates(ours: Sentences, theirs: Sentences) -> Iterator[tuple[int, int, 
         weights = np.sqrt(np.minimum(shorter / _FULL_SENTENCE, 1)) * np.minimum(
             shorter / longer / _LIKE_LENGTH, 1
         )
-        gains = (cosines - chance[places]) * weights
+        gains = (cosines - chance[places] + _CLOSE_BONUS * np.maximum(cosines - _CLOSE, 0)) * weights
         order = np.lexsort((columns, rows))
         yield from zip(*(part[order].tolist() for part in (rows, columns, cosines, gains)), strict=True)

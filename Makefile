@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-EXTRAS := cluster,dev,ocr,semantic,word2vec
-LOWEST_EXTRAS := cluster,ocr,semantic,word2vec
+EXTRAS := cluster,dev,mcp,ocr,semantic,word2vec
+LOWEST_EXTRAS := cluster,mcp,ocr,semantic,word2vec
 LOWEST_INSTALL := .venv-lowest/bin/uv pip install --quiet --python .venv-lowest
 
 .PHONY: install run serve test test-lowest bench clean

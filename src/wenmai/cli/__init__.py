@@ -23,6 +23,7 @@ COMMANDS = {
     "check": "check",
     "checks": "reviews",
     "serve": "serve",
+    "mcp": "mcp",
     "search": "search",
     "index": "library",
     "remove": "library",

@@ -72,3 +72,6 @@ DOWNLOADED_PAIRS = 10_000_000
 # A stored check's name, and a reviewer's note on one submission, in characters.
 CHECK_NAME = 200
 REVIEW_NOTE = 10_000
+# One answer to an assistant: its JSON, past which it comes in parts, and the items that may be asked for.
+ANSWER_CHARACTERS = 12_000
+ANSWER_ITEMS = 100

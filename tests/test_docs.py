@@ -134,3 +134,10 @@ def test_the_references_are_current(script):
 def test_shell_completion(words, offered):
     typed = {"_WENMAI_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
     assert CliRunner().invoke(main, prog_name="wenmai", env=typed).stdout.split() == [offered]
+
+
+def test_the_two_readmes_link_the_same_pages():
+    def links(name):
+        return set(re.findall(r"\]\((?!README)([^)]+)\)", (ROOT / name).read_text(encoding="utf-8")))
+
+    assert links("README.zh.md") == links("README.md")

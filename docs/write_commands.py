@@ -19,13 +19,14 @@ INPUT is files, folders, [libraries](library.md) or `-`.
 
 ## Shell completion
 
-Add one line to the shell's start-up file.
+Tab completes commands, options, their choices and file names, without starting Python. Save the script once,
+and again after an upgrade; then open a new shell.
 
-| Shell | File | Line |
+| Shell | Save it | Add to the start-up file |
 |---|---|---|
-| bash | `~/.bashrc` | `eval "$(_WENMAI_COMPLETE=bash_source wenmai)"` |
-| zsh | `~/.zshrc` | `eval "$(_WENMAI_COMPLETE=zsh_source wenmai)"` |
-| fish | `~/.config/fish/completions/wenmai.fish` | `_WENMAI_COMPLETE=fish_source wenmai \\| source` |
+| bash | `wenmai completion bash > ~/.wenmai.bash` | In `~/.bashrc`: `source ~/.wenmai.bash` |
+| zsh | `wenmai completion zsh > ~/.wenmai.zsh` | In `~/.zshrc`, after `compinit`: `source ~/.wenmai.zsh` |
+| fish | `wenmai completion fish > ~/.config/fish/completions/wenmai.fish` | Nothing |
 """
 
 

@@ -79,7 +79,7 @@ def files(shell):  # noqa: F811
 
 
 def test_every_command_is_compared():
-    assert {call.split()[0] for call in JOBS} == COMMANDS.keys() - {"serve", "checks", "mcp"}
+    assert {call.split()[0] for call in JOBS} == COMMANDS.keys() - {"serve", "checks", "mcp", "completion"}
 
 
 @pytest.mark.parametrize("format", ["jsonl", "csv"])

@@ -2,12 +2,15 @@
 
 import atexit
 import gc
+import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
 from wenmai import __version__
 from wenmai.cli.console import ending_quietly, prepare_streams
+from wenmai.cli.paths import with_paths_expanded
 from wenmai.output.terminal import harmless
 
 # Each command's module, which is loaded only when the command is called, or listed by --help.
@@ -39,10 +42,16 @@ COMMANDS = {
     "evaluate": "evaluate",
     "text": "text",
     "sentences": "text",
+    "completion": "completion",
 }
 
 
 class Commands(click.Group):
+    def main(self, args: Any = None, *others: Any, **options: Any) -> Any:
+        if args is None and sys.platform == "win32":
+            args = with_paths_expanded(self, sys.argv[1:])
+        return super().main(args, *others, **options)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         prepare_streams()
         return super().parse_args(ctx, args)

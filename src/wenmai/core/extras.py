@@ -24,4 +24,7 @@ def install_command(extra: str) -> str:
     # By path, because the name on a package index may be someone else's.
     checkout = Path(__file__).resolve().parents[3]
     project = checkout if (checkout / "pyproject.toml").is_file() else "path/to/wenmai"
-    return shlex.join([sys.executable, "-m", "pip", "install", "-e", f"{project}[{extra}]"])
+    words = [sys.executable, "-m", "pip", "install", "-e", f"{project}[{extra}]"]
+    if sys.platform == "win32":  # whose command prompt knows no single quotes
+        return " ".join(f'"{word}"' if " " in word else word for word in words)
+    return shlex.join(words)

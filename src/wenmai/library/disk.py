@@ -14,6 +14,7 @@ from pathlib import Path
 
 from wenmai.core.callbacks import OnNotice
 from wenmai.core.messages import Message
+from wenmai.core.sharing import once_free
 from wenmai.library.catalog import connect
 from wenmai.library.errors import LibraryBusyError, LibraryError, primary_code
 
@@ -49,7 +50,7 @@ def write_synced(path: Path, pieces: Iterable[bytes], mode: int = _PRIVATE_FILE)
 def rename_synced(draft: Path, path: Path) -> None:
     """For a folder's first file, so the folder's own name is synced too."""
     with _explained(path):
-        draft.replace(path)
+        once_free(partial(draft.replace, path))
         _sync_folder(path.parent)
         with suppress(PermissionError):  # a folder may let one through without letting one open it
             _sync_folder(path.parent.absolute().parent)
@@ -93,8 +94,7 @@ def delete(path: Path) -> None:
 def delete_synced(path: Path) -> None:
     """For a file that the user wants gone, so a failure is raised."""
     with _explained(path):
-        with suppress(FileNotFoundError):
-            path.unlink()
+        once_free(partial(path.unlink, missing_ok=True))
         _sync_folder(path.parent)
 
 

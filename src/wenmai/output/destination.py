@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from wenmai.core.errors import UsageError, WenmaiError
 from wenmai.core.messages import Message
+from wenmai.core.sharing import once_free, require_free
 from wenmai.library.inputs import stored_files
 from wenmai.reading.sources import STANDARD_INPUT, Input, file_holding, files_in, is_library
 
@@ -73,6 +74,8 @@ def _draft_of(path: Path) -> Iterator[BinaryIO]:
     path = Path(os.path.realpath(path))
     if path.exists() and not os.access(path, os.W_OK):  # a rename would not ask
         raise PermissionError(errno.EACCES, Message("output.read_only"))
+    if path.exists():
+        require_free(path)
     # Hidden, so that reading the folder it is in passes over it.
     draft = path.with_name(f".{os.urandom(8).hex()}.part")
     try:
@@ -82,6 +85,6 @@ def _draft_of(path: Path) -> Iterator[BinaryIO]:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(path)
+        once_free(lambda: draft.replace(path))
     finally:
         draft.unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """Write results in a chosen format. Text is UTF-8, except on a terminal that has another encoding."""
 
+import codecs
 import csv
 import json
 import re
@@ -31,6 +32,16 @@ _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
 _encode_json = json.JSONEncoder(ensure_ascii=False, default=fields_of, check_circular=False).encode
 
 
+def _escaped_for_json(error: UnicodeError) -> tuple[str, int]:
+    """For a lone surrogate, or what a terminal's encoding lacks. JSON does not know Python's \\xe9."""
+    assert isinstance(error, UnicodeEncodeError)
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
+_JSON_ESCAPES = "wenmai-json"
+codecs.register_error(_JSON_ESCAPES, _escaped_for_json)
+
+
 def write_to(results: Iterable[Result], view: View[Result], format: str, stream: BinaryIO) -> None:
     if format in view.binary_formats:
         view.binary_formats[format](results, stream)
@@ -57,10 +68,10 @@ def write_to(results: Iterable[Result], view: View[Result], format: str, stream:
     else:
         lines = view.own_formats[format](results)
     encoding = sys.stdout.encoding if terminal else "utf-8"
+    escapes = _JSON_ESCAPES if "json" in format else "backslashreplace"
     for line in lines:
         shown = styled(line) if terminal else harmless(line) if format == "text" else line
-        # A lone surrogate becomes \ud83d, which JSON reads back as it was.
-        stream.write(f"{shown}\n".encode(encoding, "backslashreplace"))
+        stream.write(f"{shown}\n".encode(encoding, escapes))
         if terminal:
             stream.flush()
 

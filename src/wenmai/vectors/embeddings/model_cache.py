@@ -4,6 +4,7 @@ A model's parts are named by its digest. A record is named by the model's name, 
 and the state of the files that it was made from.
 """
 
+import filecmp
 import hashlib
 import json
 import os
@@ -14,6 +15,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
 
 import numpy as np
+
+from wenmai.core.sharing import once_free
 
 if TYPE_CHECKING:
     from wenmai.vectors.embeddings.encoder import Parts
@@ -79,9 +82,18 @@ def store(name: str, sources: dict[str, FileState], description: Description, pa
             np.save(stream, parts.words)
         with _writing(name, _record(name)) as stream:
             stream.write(json.dumps(record).encode())
-        if earlier and earlier not in map(_digest_in, cache_folder().glob("*.record.json")):
-            for outdated in set(_part_files(earlier)) & set(cache_folder().iterdir()):
-                outdated.unlink()
+        if earlier and set(_part_files(earlier)) & set(cache_folder().iterdir()):
+            (cache_folder() / f"{earlier}.outdated").touch()
+        _delete_outdated()
+
+
+def _delete_outdated() -> None:
+    """Windows will not delete a part that is mapped, so a mark stays until a later try succeeds."""
+    in_use = set(map(_digest_in, cache_folder().glob("*.record.json")))
+    for mark in cache_folder().glob("*.outdated"):
+        with suppress(OSError):
+            for path in [mark] if mark.stem in in_use else [*_part_files(mark.stem), mark]:
+                path.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -126,6 +138,8 @@ def _writing(name: str, path: Path) -> Iterator[BinaryIO]:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        partial.replace(path)
+        # Windows will not replace a part that another process has mapped, and it is then the same already.
+        if not (path.exists() and filecmp.cmp(partial, path, shallow=False)):
+            once_free(lambda: partial.replace(path))
     finally:
         partial.unlink(missing_ok=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Unpack
 
 from wenmai.api.inputs import Texts, analyzer_for, paths_of
-from wenmai.api.papers import error_receiver, sole_library
+from wenmai.api.papers import error_receiver, read_papers, sole_library
 from wenmai.api.results import ResultList, ResultStream
 from wenmai.api.work import Work
 from wenmai.core.callbacks import OnError, OnNotice, OnProgress
@@ -72,7 +72,7 @@ def impact_each(
     def results() -> Iterator[Impact]:
         found: Iterator[Impact]
         if library is None:
-            papers = link_documents(work.each(with_paper, texts, "papers.reading"))
+            papers = link_documents(read_papers(with_paper, texts, work))
             total, found = len(papers), summarizer.summarize(papers, jobs)
         else:
             total = len(library)

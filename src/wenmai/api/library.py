@@ -28,6 +28,7 @@ from wenmai.library.errors import LibraryError as LibraryError
 from wenmai.library.indexing import Indexing, OnFile, read_papers_again, rebuild
 from wenmai.library.inputs import Listed, without_nested
 from wenmai.library.inspection import catalog_problems, describe, opening_problems, segment_problems
+from wenmai.library.listings import bibliographies_among, store_listings
 from wenmai.library.meaning import (
     drop_damaged,
     embed_lacking,
@@ -158,7 +159,7 @@ class Library:
         that each file was last read with. With `replace`, a document takes its id even from one that came
         from elsewhere. `prune` removes the files that left the folders or zips. `on_file` receives the
         `FileChanges` of each file, once they are committed. `meaning` and `model` are as for `set_meaning`,
-        and by default stay as they are.
+        and by default stay as they are. A .bib or .ris file is not stored, but describes the papers it lists.
 
         >>> library = wenmai.Library("notes")
         >>> library.index("examples/en/flood-defence.md").added
@@ -194,10 +195,15 @@ class Library:
                     work.fail(failure)
                 raise LibraryError("library.nothing_to_index", folder=str(self.path))
 
-            def arrivals(catalog: Catalog) -> Arrivals:
-                return from_files(sources, stated, catalog, skip=not replace)
+            exports = bibliographies_among(sources)
 
-            return store(arrivals, on_file=on_file, inputs=paths, prune=prune)
+            def arrivals(catalog: Catalog) -> Arrivals:
+                found = from_files(
+                    [s for s in sources if s not in exports], stated, catalog, skip=not replace
+                )
+                return found._replace(listed=[*found.listed, *exports])
+
+            return store(arrivals, on_file=on_file, inputs=paths, prune=prune, exports=exports)
 
     def add(
         self,
@@ -501,8 +507,9 @@ class Library:
                 return correction_of(catalog, *numbers_named(catalog, [id], (), None, prefer))
         with self._writing() as writer:
             (number,) = numbers_named(writer.catalog, [id], (), None, prefer)
-            earlier = None if undo else corrections.stored_correction(writer.catalog, number)
-            writer.set_correction(number, corrections.pack_correction((earlier or {}) | fields))
+            earlier = corrections.stored_fields(writer.catalog, number) or {}
+            kept = {name: value for name, value in earlier.items() if not undo or name == corrections.LISTED}
+            writer.set_correction(number, corrections.pack_correction(kept | fields))
             result = correction_of(writer.catalog, number)
             self._finish(writer)
         return result
@@ -710,6 +717,7 @@ class Library:
         prune: bool = False,
         meaning: bool | None = None,
         model: str | Path | None = None,
+        exports: Sequence[Source] = (),
     ) -> Changes:
         def settings_if_new() -> Settings:
             return Settings.of(self._analyzer or default_analyzer(), self._codec or DEFAULT_CODEC)
@@ -728,6 +736,10 @@ class Library:
             first_new = writer.catalog.state("next document")
             indexing = Indexing(writer, analyzer, codec, replace, work, on_file, embedding)
             changes = indexing.run(arrivals(writer.catalog), work.jobs, inputs, prune)
+            if exports:
+                read_papers_again(writer)
+                failed = store_listings(writer, exports, work, on_file)
+                changes = dataclasses.replace(changes, failed=changes.failed + failed)
             if embedding:
                 self._link(writer)
                 later = embed_lacking(writer, embedding, work, 0 if catches_up else first_new)

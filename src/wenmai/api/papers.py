@@ -1,16 +1,20 @@
 """Papers: who cites whom and in what words, and what is cited but not held."""
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from wenmai.api.inputs import Text, Texts, as_reader, is_library, paths_of
 from wenmai.api.results import ResultList
 from wenmai.api.work import Work
 from wenmai.core.callbacks import OnError, OnNotice, OnProgress
+from wenmai.core.document import Document
 from wenmai.core.errors import WenmaiError
 from wenmai.core.messages import Message
 from wenmai.papers import linking, reader
+from wenmai.papers.listings import Bibliography, Listings, as_listed
 from wenmai.papers.network import Network as Network
 from wenmai.papers.network import Subgraph as Subgraph
 from wenmai.papers.paper import Paper
@@ -18,10 +22,13 @@ from wenmai.papers.references import has_unread_list
 from wenmai.papers.results import CitationContext as CitationContext
 from wenmai.papers.results import Citations as Citations
 from wenmai.papers.results import MissingWork as MissingWork
+from wenmai.reading.sources import is_bibliography
 from wenmai.runtime.parallel import Jobs
 
 if TYPE_CHECKING:
     from wenmai.api.library import Library
+
+Kept = TypeVar("Kept")
 
 
 def citations(
@@ -34,7 +41,8 @@ def citations(
 ) -> ResultList[Citations]:
     """For each paper: its references, the papers it cites, and the sentences that cite it, best first.
 
-    A library's papers are not read again. Copies of a paper cite and are cited as one work.
+    A library's papers are not read again. Copies of a paper cite and are cited as one work. A .bib or .ris
+    file among the inputs is no paper, but gives those that it lists their titles, authors, years and DOIs.
 
     >>> texts = {
     ...     "bark": "Bark mulch in young orchards\\n\\nThe plots were sampled each week.",
@@ -83,9 +91,51 @@ def _papers(texts: Texts, work: Work) -> Iterable[Paper]:
     if (library := sole_library(texts)) is not None:
         papers: Iterable[Paper] = library.papers(error_receiver(texts, work))
     else:
-        papers = work.each(reader.read_paper, texts, "papers.reading")
+        papers = (paper for _, paper in read_papers(_alone, texts, work))
     given = as_reader(texts)
     return _noting_unread_lists(papers, work.reading(given) if given else work)
+
+
+def read_papers(
+    job: Callable[[Document], tuple[Kept, Paper]], texts: Texts, work: Work
+) -> Iterator[tuple[Kept, Paper]]:
+    """`job` of each document, with its paper as any bibliography among the documents lists it."""
+    given = as_reader(texts)
+    as_text = bool(given and given.options.format)
+    read: deque[tuple[str | None, Kept, Paper]] = deque()
+    bibliographies = []
+    for outcome in work.each(partial(_read, job, as_text), texts, "papers.reading"):
+        if isinstance(outcome, Bibliography):
+            bibliographies.append(outcome)
+        else:
+            read.append(outcome)
+    listings = Listings(bibliographies)
+    while read:
+        path, kept, paper = read.popleft()
+        found = listings.find(path, partial(_itself, paper)) if bibliographies and path is not None else None
+        yield kept, as_listed(paper, found.fields()) if found else paper
+    for bibliography in bibliographies:
+        for notice in listings.notices(bibliography.origin):
+            (work.reading(given) if given else work).notify(notice)
+
+
+def _read(
+    job: Callable[[Document], tuple[Kept, Paper]], as_text: bool, document: Document
+) -> Bibliography | tuple[str | None, Kept, Paper]:
+    """A paper comes with its file. One from a library has None, as a user may have corrected it there."""
+    origin = document.origin
+    path = origin.path if origin and origin.row is None else ""
+    if is_bibliography(path) and not as_text:
+        return Bibliography.parse(document.id, path, document.text)
+    return None if document.stored_in else path, *job(document)
+
+
+def _alone(document: Document) -> tuple[None, Paper]:
+    return None, reader.read_paper(document)
+
+
+def _itself(paper: Paper) -> Paper:
+    return paper
 
 
 def _noting_unread_lists(papers: Iterable[Paper], work: Work) -> Iterator[Paper]:

@@ -1,6 +1,7 @@
 """What a user has put right of a paper's title, authors and year.
 
-A correction lies beside the paper's record and never in it, so reading the paper again cannot lose it.
+A correction lies beside the paper's record and never in it, so reading the paper again cannot lose it. What a
+reference manager lists of the paper is kept with it, and counts where the user has said nothing.
 """
 
 import zlib
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from wenmai.papers.paper import Paper
 
 FIELDS = ("title", "authors", "year")
+LISTED = "listed"
 _YEARS = range(1000, 2200)
 
 
@@ -48,7 +50,14 @@ def pack_correction(fields: dict[str, Any]) -> bytes | None:
 
 
 def stored_correction(catalog: Catalog, number: int) -> dict[str, Any] | None:
-    """Empty if there is none, and None if it is damaged."""
+    """The fields that take the place of a paper's own: the user's, or else those listed. None if damaged."""
+    if (fields := stored_fields(catalog, number)) is None:
+        return None
+    return {name: value for name, value in fields.get(LISTED, {}).items() if name in FIELDS} | fields
+
+
+def stored_fields(catalog: Catalog, number: int) -> dict[str, Any] | None:
+    """The user's, and any under `LISTED`. Empty if there are none, and None if they are damaged."""
     if catalog.format() < CORRECTIONS_SINCE or (packed := catalog.correction(number)) is None:
         return {}
     try:
@@ -92,8 +101,14 @@ def as_shown(catalog: Catalog, number: int) -> Document:
 
 
 def corrected(paper: "Paper", fields: dict[str, Any] | None) -> "Paper":
+    """`fields` are as `stored_fields` gives them."""
     if not fields:
         return paper
+    if LISTED in fields:
+        from wenmai.papers.listings import as_listed
+
+        paper = as_listed(paper, fields[LISTED])
+        fields = {name: value for name, value in fields.items() if name != LISTED}
     if "authors" in fields:
         # Authors are also sought in the byline. It stays only for their names in a translation's script.
         byline = paper.byline if paper.other_titles else ""

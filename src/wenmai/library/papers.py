@@ -17,7 +17,7 @@ from wenmai.core.document import Document, Role
 from wenmai.core.errors import ReadError
 from wenmai.index import Codec, Field, Tokens, build_segment
 from wenmai.library.catalog import Catalog
-from wenmai.library.corrections import FIELDS, corrected, stored_correction
+from wenmai.library.corrections import FIELDS, corrected, stored_fields
 from wenmai.library.errors import DamagedDocumentError
 from wenmai.library.packing import PackedPaper, decode, encode, from_blob
 from wenmai.library.results import Correction
@@ -65,11 +65,11 @@ def stored_paper(catalog: Catalog, number: int) -> "Paper | None":
 def as_paper(catalog: Catalog, number: int) -> "Paper":
     """Any document as a paper: from its record, or else from its text, with the user's correction."""
     paper = stored_paper(catalog, number) if catalog.settings().papers_are_current else None
-    return corrected(paper or _read(catalog.document(number)), stored_correction(catalog, number))
+    return corrected(paper or _read(catalog.document(number)), stored_fields(catalog, number))
 
 
 def correction_of(catalog: Catalog, number: int) -> Correction:
-    paper, fields = as_paper(catalog, number), stored_correction(catalog, number) or {}
+    paper, fields = as_paper(catalog, number), stored_fields(catalog, number) or {}
     names = tuple(name for name in FIELDS if name in fields)
     return Correction(paper.id, paper.title, paper.authors, paper.year, names)
 

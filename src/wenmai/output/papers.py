@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
+from wenmai.output.references import REFERENCE_FORMATS
 from wenmai.output.terminal import Heading, sections, shorten
 from wenmai.output.view import Cell, View, fields_of
 from wenmai.papers.results import CitationContext, Citations, Impact, MatchedContext, MissingWork
@@ -63,7 +64,9 @@ def citations_view(n: int | None, *, shown: int | None, neighbours: bool) -> Vie
         references = [
             fields_of(entry) | {"year": entry.year, "paper": entry.paper} for entry in paper.references
         ]
+        where = {"publication": paper.publication._asdict()} if paper.publication else {}
         return fields_of(paper) | {
+            **where,
             "year": paper.year,
             "references": references,
             "contexts": paper.contexts[:n],
@@ -74,7 +77,7 @@ def citations_view(n: int | None, *, shown: int | None, neighbours: bool) -> Vie
         columns=("id", "title", *_CONTEXT_COLUMNS),
         rows=lambda paper: ((paper.id, paper.title, *row) for row in _context_rows(paper.contexts[:n])),
         record=record,
-        own_formats={"graphml": graphml},
+        own_formats={"graphml": graphml, **REFERENCE_FORMATS},
     )
 
 
@@ -98,6 +101,7 @@ def missing_view(n: int | None, *, shown: int | None, neighbours: bool) -> View[
         columns=("title", "authors", "year", "doi", "entry", "cited_by", *_CONTEXT_COLUMNS),
         rows=rows,
         record=lambda work: fields_of(work) | {"year": work.year, "contexts": work.contexts[:n]},
+        own_formats=REFERENCE_FORMATS,
     )
 
 

@@ -26,11 +26,14 @@ from wenmai.output import (
 from wenmai.output.check_wording import LANGUAGES
 from wenmai.output.destination import check_not_an_input, replacing
 from wenmai.output.keywords import GRAPH_VIEW, GROUP_KEYWORDS_VIEW, KEYWORDS_VIEW
+from wenmai.output.references import REFERENCE_FORMATS
 from wenmai.output.summaries import summary_view
 from wenmai.output.view import View
 from wenmai.output.writers import FORMATS, format_of, write_to
 
-_NOTHING: View[Any] = View(readable=lambda _: iter(()), columns=(), rows=lambda _: ())
+_NOTHING: View[Any] = View(
+    readable=lambda _: iter(()), columns=(), rows=lambda _: (), own_formats=REFERENCE_FORMATS
+)
 
 
 class Viewed(NamedTuple):
@@ -53,6 +56,9 @@ def write(
     The `format` is by default that of the extension: .txt, .jsonl, .json, .csv, .tsv or .xlsx, or one that
     only this job has, such as .html for a copy check. A file is replaced only once the new one is complete,
     and one that a job on many documents read is never replaced.
+
+    Papers and missing works can also be BibTeX (.bib), RIS (.ris), CSL-JSON (.csl.json) or a reference list
+    by GB/T 7714 (.gbt.txt). As a `format`, these are "bibtex", "ris", "csl-json" and "gbt7714".
 
     For a copy check, .zip holds a report for each student that names no classmate, and `student` makes .html
     that one student's: give an id, a file's name or an author. `language` is "zh" or "en".

@@ -24,6 +24,9 @@ _EXTENSIONS = {
     "html": ("html", "htm"),
     "heatmap": ("html", "htm"),
     "trec": ("run", "trec"),
+    "bibtex": ("bib", "bibtex"),
+    "csl-json": ("csl.json", "csl-json"),
+    "gbt7714": ("gbt.txt", "gbt7714"),
 }
 DELIMITERS = {"csv": ",", "tsv": "\t"}
 
@@ -62,7 +65,7 @@ def write_to(results: Iterable[Result], view: View[Result], format: str, stream:
             stream.write("\ufeff".encode())  # without it, Excel reads UTF-8 as the local code page
     elif format in ("jsonl", "json"):
         lines = own(results) if own else (to_json(view.record(result)) for result in results)
-        lines = _json_array(lines) if format == "json" else lines
+        lines = json_array(lines) if format == "json" else lines
     elif format == "text":
         lines = view.readable(results)
     else:
@@ -78,19 +81,22 @@ def write_to(results: Iterable[Result], view: View[Result], format: str, stream:
 
 def format_of(path: Path, formats: Sequence[str]) -> str:
     """The one among `formats` that a file's extension names."""
-    extension = path.suffix.lower().lstrip(".") or "txt"
-    for format in formats:
-        if extension in _EXTENSIONS.get(format, (format,)):
-            return format
-    known = [f".{_EXTENSIONS.get(format, (format,))[0]}" for format in formats]
-    raise UsageError("output.unknown_format", path=path, known=known)
+    for suffix in ("".join(path.suffixes[-2:]), path.suffix):
+        for format in formats:
+            if (suffix.lower().lstrip(".") or "txt") in _EXTENSIONS.get(format, (format,)):
+                return format
+    raise UsageError("output.unknown_format", path=path, known=list(map(extension_of, formats)))
+
+
+def extension_of(format: str) -> str:
+    return f".{_EXTENSIONS.get(format, (format,))[0]}"
 
 
 def to_json(record: object) -> str:
     return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", _encode_json(record))
 
 
-def _json_array(records: Iterator[str]) -> Iterator[str]:
+def json_array(records: Iterator[str]) -> Iterator[str]:
     yield "["
     records = (lines.replace("\n", ",\n") for lines in records)
     if (previous := next(records, None)) is not None:

@@ -6,19 +6,19 @@ from enum import IntEnum
 from wenmai.papers.spelling import YEAR
 from wenmai.text.lazy import LazyPattern
 
-_MONTH = r"""(?:(?i:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-zA-Z]{0,6}\.?
+MONTH = r"""(?:(?i:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-zA-Z]{0,6}\.?
     |Spring|Summer|Fall|Autumn|Winter)"""
 _COPYRIGHT = r"(?:©|\([cC]\)|Copyright|⃝\ ?c|\Ac\ |The\ Authors?(?:\(s\))?)"
 _MEETING = r"\b[A-Z][A-Za-z]{0,8}[A-Z][a-z]{0,3}"  # KDD, RecSys
 _DATED = LazyPattern(
     rf"""(?<!\d)({YEAR})\ *(?:年|[-/.]\ ?\d\d?\ ?[-/.]\ ?\d|[,;]\ ?\d{{1,3}}\ ?[(:]|,\ (?i:vol)|\ Association)
-    | (?:\b{_MONTH}[\ \d–-]{{0,8}},?|{_COPYRIGHT}|\d[-–]\d{{1,5}},)\ ?({YEAR})(?!\d)
+    | (?:\b{MONTH}[\ \d–-]{{0,8}},?|{_COPYRIGHT}|\d[-–]\d{{1,5}},)\ ?({YEAR})(?!\d)
     | \(\ ?({YEAR})\ ?\) | \A({YEAR})\Z | \.\ ({YEAR})\.\ (?=[A-Za-z]) | {_MEETING}\ ?[’'‘](\d\d)\b"""
 )
 # What shows a note on the first page to be about this paper, and not about another.
 IMPRINT = LazyPattern(
     rf"""{_COPYRIGHT} | Proceedings | Published | \bVol | (?i:\bdoi\b) | \d\ Association\ for | \AarXiv:\d
-    | {_MEETING}\ ?(?:[’'‘]\d\d|{YEAR}),?\ {_MONTH}\ \d | \A(?:Date|Preprint|This\ (?:version|draft))\b
+    | {_MEETING}\ ?(?:[’'‘]\d\d|{YEAR}),?\ {MONTH}\ \d | \A(?:Date|Preprint|This\ (?:version|draft))\b
     | \A(?:Manuscript\ r|R)eceived"""
 )
 

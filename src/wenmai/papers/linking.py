@@ -170,6 +170,7 @@ def link_papers(papers: Iterable[Paper]) -> list[Citations]:
                 repeats=repeats,
                 work=work.id,
                 copies=copies,
+                publication=paper.publication,
             )
 
     # Each paper goes as its result comes, so that both are never all in memory.

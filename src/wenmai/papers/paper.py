@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from wenmai.core.document import Context
 
@@ -64,6 +64,26 @@ class TextSample:
     opening: str  # its first letters, folded
 
 
+class Publication(NamedTuple):
+    """Where a work appeared. A field that is not known is empty."""
+
+    kind: str = "document"  # a type of CSL, such as "article-journal"
+    container: str = ""  # the journal, proceedings or book
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    publisher: str = ""
+    place: str = ""
+    url: str = ""
+    key: str = ""  # by which the user cites it
+    organisations: tuple[str, ...] = ()  # the authors whose names are not to be divided
+    more_authors: bool = False  # than are named: "et al."
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Publication":
+        return cls(**_with_tuples(record))
+
+
 @dataclass(frozen=True, slots=True)
 class Paper:
     id: str
@@ -83,6 +103,7 @@ class Paper:
     fingerprint: TextSample | None = None
     checksum: int | None = None
     masthead: str = ""  # the lines that give its journal, volume and pages
+    publication: Publication | None = None  # from a reference manager's export
 
     def to_record(self) -> dict[str, Any]:
         """Plain values, for JSON or the like."""
@@ -94,6 +115,8 @@ class Paper:
         record["sections"] = tuple(map(_fields, self.sections))
         record["references"] = tuple(map(_fields, self.references))
         record["fingerprint"] = self.fingerprint and _fields(self.fingerprint)
+        if publication := record.pop("publication"):
+            record["publication"] = publication._asdict()
         return record
 
     @classmethod
@@ -110,6 +133,7 @@ class Paper:
                 citing_sentences=tuple(sentences),
                 given_contexts=tuple(Context(*context) for context in record["given_contexts"]),
                 fingerprint=TextSample(**record["fingerprint"]) if record.get("fingerprint") else None,
+                publication=record.get("publication") and Publication.from_record(record["publication"]),
             )
         )
 

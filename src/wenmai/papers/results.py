@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from wenmai.core.display import Displayed
 from wenmai.core.document import Span
 from wenmai.core.messages import Message
-from wenmai.papers.paper import Reference, Section
+from wenmai.papers.paper import Publication, Reference, Section
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +66,7 @@ class Citations:
     repeats: tuple[CitationContext, ...]  # left out of `contexts`, as nearly the same as a better one
     work: str  # the id of the copy that stands for it in links and rankings; its own if it has no other
     copies: tuple[str, ...]  # the ids of all the work's copies, that one first
+    publication: Publication | None = None  # where it appeared, if a .bib or .ris file lists it
 
     @property
     def all_contexts(self) -> tuple[CitationContext, ...]:

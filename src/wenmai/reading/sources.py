@@ -110,6 +110,11 @@ def is_library(path: Input) -> bool:
     return os.path.isfile(Path(path, LIBRARY_CATALOG))  # noqa: PTH113 (Path raises if it may not look)
 
 
+def is_bibliography(name: str) -> bool:
+    """Whether it is named as a reference manager's export."""
+    return name.lower().endswith((".bib", ".ris"))
+
+
 def file_holding(path: Input) -> Path | None:
     """The file on disk that a path names, or that it leads into, as `class.zip/a.docx` does."""
     there = next(filter(os.path.lexists, [Path(path), *Path(path).parents]), None)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,6 +13,8 @@ from wenmai.api.impact import Impact
 from wenmai.api.library import Correction
 from wenmai.api.papers import CitationContext, Citations, MissingWork, Network, Subgraph
 from wenmai.output.papers import unwrap
+from wenmai.output.saving import viewed
+from wenmai.output.writers import extension_of, write_to
 from wenmai.web.rendering import render
 from wenmai.web.routing import Page, Site, new_router, opened
 
@@ -98,6 +101,12 @@ def look_up(folder: Path, id: str, sentences: int | None) -> PaperDetails | None
     return PaperDetails(paper, impact, network.around(id, _GRAPH_NEIGHBOURS), linked, library.correct(id))
 
 
+def reference_file(folder: Path, missing: bool, format: str) -> bytes:
+    network, file = opened(folder).network(), BytesIO()
+    write_to(*viewed(network.missing if missing else network.papers.values()), format, file)
+    return file.getvalue()
+
+
 def store_correction(folder: Path, asked: CorrectionRequest) -> Correction:
     return opened(folder).correct(**asdict(asked))
 
@@ -152,6 +161,17 @@ def papers(site: Site, offset: Offset = 0, limit: Count = 100) -> PaperList:
 def missing(site: Site, offset: Offset = 0, limit: Count = 100) -> MissingList:
     """The works that are cited but not held, most cited first."""
     return site.workers.run(list_missing, site.library.path, slice(offset, offset + limit))
+
+
+@api.get("/papers/references")
+def references(
+    site: Site, format: Literal["bibtex", "ris", "csl-json", "gbt7714"], missing: bool = False
+) -> Response:
+    """The papers, or the missing works, as a file for a reference manager or as a reference list."""
+    content = site.workers.run(reference_file, site.library.path, missing, format)
+    name = ("missing" if missing else "papers") + extension_of(format)
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, media_type="text/plain", headers=headers)
 
 
 @api.get("/papers/graph")

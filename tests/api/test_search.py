@@ -91,7 +91,7 @@ def test_like_finds_a_document_by_any_path_to_its_file(library):
 
 
 def test_notes_are_messages(library):
-    assert [note.code for note in library.search("owl OR vole").notes] == ["search.no_boolean"]
+    assert [note.code for note in library.search("?").notes] == ["search.no_words"]
 
 
 def test_grouping_reads_more_hits_by_default_and_gives_each_its_topics_keywords(library):

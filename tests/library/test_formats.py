@@ -38,6 +38,8 @@ def check(library):
     assert found(library, "station") == ["7"]  # by the sentence that cites it
     assert library.citations()[1].contexts[0].citing == "tides.pdf"
     assert found(library, "gulls") == []
+    assert {"year", "author"} <= set(library.field_names())
+    assert found(library, "author:Nobody barrage") == []
 
 
 def test_a_frozen_library_is_read_searched_and_changed(library):

@@ -674,10 +674,12 @@ class Library:
             self._finish(writer)
         return self.synonyms()
 
-    def field_names(self) -> list[str]:
-        """The metadata fields that a search can filter by. This reads far less than `info`."""
+    def field_names(self, *, papers: bool = True) -> list[str]:
+        """The fields that a search can filter by: metadata, and with `papers` their `year` and `author`."""
+        from wenmai.library.paper_fields import searchable_fields
+
         with self._reading() as catalog:
-            return list(catalog.field_counts())
+            return searchable_fields(catalog) if papers else list(catalog.field_counts())
 
     @contextmanager
     def searcher(self) -> Iterator["Searcher"]:

@@ -110,7 +110,7 @@ def search(
     """Search a library that `wenmai index` made.
 
     A QUERY has free words, "phrases", +required and -excluded words, AND, OR, NOT and brackets,
-    title:word, in:folder, and filters on metadata such as year:2020..2023.
+    title:word, in:folder, and filters such as year:2020..2023 or author:Ash.
 
     \b
     Examples:

@@ -66,7 +66,7 @@ def stored_fields(catalog: Catalog, number: int) -> dict[str, Any] | None:
         return None
 
 
-def _all_corrections(catalog: Catalog) -> dict[int, dict[str, Any] | None]:
+def all_corrections(catalog: Catalog) -> dict[int, dict[str, Any] | None]:
     if catalog.format() < CORRECTIONS_SINCE:
         return {}
     numbers = catalog.column("SELECT number FROM corrections JOIN documents USING (number)")
@@ -74,12 +74,12 @@ def _all_corrections(catalog: Catalog) -> dict[int, dict[str, Any] | None]:
 
 
 def damaged_corrections(catalog: Catalog) -> list[int]:
-    return [number for number, fields in _all_corrections(catalog).items() if fields is None]
+    return [number for number, fields in all_corrections(catalog).items() if fields is None]
 
 
 def corrected_titles(catalog: Catalog) -> dict[int, str]:
     """By number."""
-    every = _all_corrections(catalog)
+    every = all_corrections(catalog)
     return {number: fields["title"] for number, fields in every.items() if fields and "title" in fields}
 
 

@@ -74,9 +74,9 @@ def correction_of(catalog: Catalog, number: int) -> Correction:
     return Correction(paper.id, paper.title, paper.authors, paper.year, names)
 
 
-def held_papers(catalog: Catalog) -> Iterator[tuple[int, "Paper"]]:
+def held_papers(catalog: Catalog, numbers: Sequence[int] | None = None) -> Iterator[tuple[int, "Paper"]]:
     """By number. A damaged one is skipped; `verify` reports it."""
-    for number in catalog.paper_numbers():
+    for number in catalog.paper_numbers() if numbers is None else numbers:
         with suppress(DamagedDocumentError):
             yield number, as_paper(catalog, number)
 

@@ -17,10 +17,12 @@ from wenmai.library.batches import segments_from
 from wenmai.library.catalog import Catalog
 from wenmai.library.corrections import corrected_titles, retitled
 from wenmai.library.disk import is_being_written
+from wenmai.library.paper_fields import PaperFields, searchable_fields
 from wenmai.library.papers import citing_segment
 from wenmai.library.places import Places
 from wenmai.library.vectors import read_vectors, stored_model
 from wenmai.search.collection import PassageVectors
+from wenmai.search.filters import paper_field
 from wenmai.text.analyzer import Analyzer
 
 # Looking up one id costs about as much as reading this many in order.
@@ -128,16 +130,22 @@ class Snapshot:
         return None if number is None else int(self.members.searchsorted(number))
 
     def field_names(self) -> Sequence[str]:
-        return list(self._catalog.field_counts())
+        return searchable_fields(self._catalog)
 
     def field_values(self, name: str) -> Iterable[tuple[int, object]]:
         if name not in self._field_values:
             found = {
                 number: fields[name] for number, fields in self._catalog.all_metadata() if name in fields
             }
+            if paper_field(name):
+                found = self._paper_fields.beside(name, found)
             places = self.members.searchsorted(list(found)).tolist()
             self._field_values[name] = list(zip(places, found.values(), strict=True))
         return self._field_values[name]
+
+    @cached_property
+    def _paper_fields(self) -> PaperFields:
+        return PaperFields(self._catalog)
 
     def within(self, place: str) -> Ints:
         return self.members.searchsorted(np.array(self._places.within(place), np.int64))

@@ -21,6 +21,8 @@ ID_FIELD = "id"
 # The folder, file or table that a document came from. A column with one of its names comes first.
 PLACE_FIELD = "\0in"
 _PLACE_NAMES = ("in", "位于")
+YEAR_FIELD, AUTHOR_FIELD = "year", "author"
+_PAPER_FIELDS = {"year": YEAR_FIELD, "年份": YEAR_FIELD, "author": AUTHOR_FIELD, "作者": AUTHOR_FIELD}
 _COMPARISON = re.compile(r"([<>]=?)(.+)")
 # The signs of `value - bound` that each comparison allows.
 _SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
@@ -66,7 +68,13 @@ def find_field(name: str, names: Sequence[str]) -> str | None:
         return name
     folded = fold_text(name)
     place = PLACE_FIELD if folded in _PLACE_NAMES else None
-    return next((field for field in known if fold_text(field) == folded), place)
+    spellings = (folded, paper_field(name))
+    return next((field for wanted in spellings for field in known if fold_text(field) == wanted), place)
+
+
+def paper_field(name: str) -> str | None:
+    """Which of a paper's fields this names, in either language."""
+    return _PAPER_FIELDS.get(fold_text(name))
 
 
 def given_filters(conditions: object, names: Sequence[str]) -> list[Filter]:
@@ -110,11 +118,17 @@ def passing(collection: Collection, filters: Iterable[Filter], size: int) -> Fla
     return passed
 
 
-def place_notes(collection: Collection, filters: Iterable[Filter]) -> list[Message]:
+def filter_notes(collection: Collection, filters: Sequence[Filter]) -> list[Message]:
     places = dict.fromkeys(condition.value for condition in filters if condition.field == PLACE_FIELD)
-    return [
+    notes = [
         Message("search.unknown_place", place=place) for place in places if not len(collection.within(place))
     ]
+    for field in dict.fromkeys(
+        c.field for c in filters if paper_field(c.field) == YEAR_FIELD and not c.excluded
+    ):
+        if count := sum(year is None for _, year in collection.field_values(field)):
+            notes.append(Message("search.no_year", count=count))
+    return notes
 
 
 def _column(collection: Collection, field: str) -> dict[str, list[int]]:

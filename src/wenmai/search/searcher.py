@@ -13,7 +13,7 @@ from wenmai.core.messages import Message
 from wenmai.index import Index
 from wenmai.search.collection import Collection
 from wenmai.search.conditions import Conditions
-from wenmai.search.filters import Filter, given_filters, passing, place_notes
+from wenmai.search.filters import Filter, filter_notes, given_filters, passing
 from wenmai.search.marks import Sought, find_marks, merged, sought_characters, sought_words
 from wenmai.search.matching import Occurrences
 from wenmai.search.meaning import Closeness, Meaning
@@ -135,7 +135,7 @@ class Searcher:
         results = self._page(name, terms, query, ranking, closeness, n, settings)
         notes = (
             *query.notes,
-            *place_notes(self._collection, query.all_filters),
+            *filter_notes(self._collection, query.all_filters),
             *synonym_notes(terms.variants),
         ) or (() if results.total else _why_nothing(query, terms))
         has_words = bool(results.total and (ranking.matches & ~ranking.by_characters).any())
@@ -165,7 +165,7 @@ class Searcher:
         ranking = rank_matches(self._collection, self._lists, terms, allowed, scorer, every=False)
         uses_meaning, lacks = self._meaning.check(settings.meaning, settings.scorer)
         closeness = self._meaning.of_stored(number, terms, ranking) if uses_meaning else None
-        notes = (*place_notes(self._collection, self._given(settings)), *lacks)
+        notes = (*filter_notes(self._collection, self._given(settings)), *lacks)
         return replace(self._page(id, terms, Query(), ranking, closeness, n, settings), notes=notes)
 
     def like_text(self, text: Document, words: str, n: int | None = None, **options: Any) -> Results:

@@ -33,7 +33,8 @@ PAGE = Page("/keywords", router, api)
 
 @router.get("/keywords")
 def show(request: Request, site: Site, by: str = "") -> Response:
-    fields = list(dict.fromkeys([*sorted(site.library.field_names()), "id", *filter(None, [by])]))
+    columns = site.library.field_names(papers=False)
+    fields = list(dict.fromkeys([*sorted(columns), "id", *filter(None, [by])]))
     return render(request, "keywords/page.html", by=by, fields=fields, is_empty=not len(site.library))
 
 

@@ -1,5 +1,7 @@
 """The list of papers and the Paper page, through the API and in the browser."""
 
+import random
+
 import pytest
 from playwright.sync_api import expect
 
@@ -97,8 +99,9 @@ def test_from_the_list_to_a_comment_in_its_place(page, papers):
     expect(page.locator("#abstract")).to_contain_text("We study the coast")
     expect(page.locator("#impact")).to_contain_text(FINDING)
     expect(page.locator("#cited-by a")).to_have_text([TITLES["birch"], TITLES["cedar"]])
-    page.locator("#graph a").first.focus()
-    expect(page.locator("#graph path.lit")).to_have_count(2)
+    expect(page.locator("#graph .resting .head")).to_have_count(3)
+    page.locator("#graph .node").first.click()
+    expect(page.locator("#graph .lit .head")).to_have_count(2)
     page.locator("#comments .comment", has_text=COMMENT).get_by_role("link").click()
     expect(page.locator(".sought").first).to_be_in_viewport()
     assert "".join(page.locator(".sought").all_text_contents()) == COMMENT
@@ -114,10 +117,102 @@ def test_missing_works_and_an_uncited_paper_in_a_narrow_window(page, papers):
     page.get_by_role("link", name="Cited but not held").click()
     expect(page.locator(".works h2")).to_have_text(TITLES["dogwood"])
     page.get_by_role("link", name="Citation graph").click()
-    expect(page.locator(".graph path")).to_have_count(3)
+    expect(page.locator(".graph .resting .head")).to_have_count(3)
+    page.get_by_role("button", name=TITLES["cedar"]).click()
     page.get_by_role("link", name=TITLES["cedar"]).click()
     expect(page.locator("#impact")).to_contain_text("No paper in the library cites this one")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+# For each arrow, the papers at its tail and at its head, by where it is drawn.
+ARROWS = """(layer) => [...document.querySelectorAll(`${layer} g`)].map(({ children: [line, head] }) => {
+    const at = ({ x, y }) => [...document.querySelectorAll(".node")].find((node) =>
+        Math.abs(x - node.offsetLeft - node.offsetWidth / 2) <= node.offsetWidth / 2 &&
+        Math.abs(y - node.offsetTop - node.offsetHeight / 2) <= node.offsetHeight / 2 + 5);
+    const box = head.getBBox(), tip = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+    const ends = [line.getPointAtLength(0), tip];
+    return ends.map((end) => at(end)?.querySelector(".who span").textContent).join(">");
+}).sort()"""
+
+
+def test_each_arrow_runs_from_the_citing_paper_up_to_the_cited_one(page, library, papers):
+    library.correct("a&b/cedar.txt", year=2021)
+    page.goto("/papers?view=graph")
+    expect(page.locator(".resting .head")).to_have_count(3)
+    expect(page.locator(".period > b")).to_have_text(["2019", "2021"])
+    expect(page.locator(".estimated .who span")).to_have_text(["Ash", "Birch"])
+    wanted = ["Birch>Ash", "Cedar>Ash", "Cedar>Birch"]
+    assert page.evaluate(ARROWS, ".resting") == wanted
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.wait_for_function(f"() => ({ARROWS})('.resting').join() === '{','.join(wanted)}'")
+
+
+def test_the_graph_by_keyboard(page, papers):
+    page.goto("/papers?view=graph")
+    expect(page.locator(".resting .head")).to_have_count(3)
+    page.get_by_role("link", name="Citation graph").focus()
+    page.keyboard.press("Tab")
+    expect(page.locator(".about h3")).to_have_text(TITLES["ash"])
+    page.keyboard.press("ArrowDown")
+    expect(page.locator(".about h3")).to_have_text(TITLES["birch"])
+    expect(page.locator(".about h4")).to_have_text(["Cites · 1", "Cited by · 1"])
+    assert page.evaluate(ARROWS, ".lit") == ["Birch>Ash", "Cedar>Birch"]
+    for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):  # the title, Clear, what it cites, what cites it
+        page.keyboard.press(key)
+    expect(page.locator(".node", has_text="Cedar")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.locator(".lit .head")).to_have_count(0)
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text(TITLES["cedar"])
+
+
+def citing_ash(count):
+    """Each says something of its own about ash and the missing dogwood; the last two say the same."""
+    words = random.Random(0)
+
+    def made_up(count):
+        return " ".join("".join(words.choices("aeioubdgklmnprst", k=7)) for _ in range(count))
+
+    said = [made_up(8).capitalize() for _ in range(count - 1)]
+    entries = paper("elm", "ash", "dogwood").text.partition("References")[2]
+    for n, comment in enumerate([*said, said[-1]]):
+        text = (
+            f"{made_up(5).title()}\n\nAlex Elm\n\nAbstract\n\nWe study {made_up(60)}.\n\n1 Introduction\n\n"
+        )
+        yield Document(f"{text}{comment} [1]. We saw {made_up(8)} [2].\n\nReferences{entries}", f"citing {n}")
+
+
+def test_a_count_of_comments_leads_to_them_all(page, library):
+    library.add([paper("ash"), *citing_ash(12)])
+    assert library.network().papers["a&b/ash.txt"].repeats
+    page.goto("/papers?view=missing")
+    page.get_by_text("12 comments").click()
+    expect(page.locator(".comment:visible")).to_have_count(12)
+    page.goto("/papers")
+    page.locator("a[href$='#all-comments']", has_text="12").click()
+    expect(page.locator("#comments .comment:visible")).to_have_count(12)
+
+
+def test_a_large_graph_draws_the_arrows_of_the_paper_that_is_found(page, library):
+    library.add([paper("ash"), *citing_ash(70)])
+    page.goto("/papers?view=graph")
+    expect(page.locator(".node[tabindex='0']")).to_have_count(1)
+    expect(page.locator(".node")).to_have_count(71)
+    expect(page.locator(".timeline .head")).to_have_count(0)
+    page.get_by_label("Find a title or author").fill("SEDIMENT ash")
+    expect(page.locator(".graph [role=status]")).to_have_text("1 paper")
+    page.keyboard.press("Enter")
+    expect(page.locator(".lit .cited-by")).to_have_count(70)
+    page.get_by_label("Arrows").select_option("all")
+    expect(page.locator(".resting .head")).to_have_count(70)
+
+
+def test_papers_are_searched_by_author_and_year(page, library, papers):
+    library.correct("a&b/birch.txt", year=2020)
+    page.goto("/search?q=作者:Alex&field=year&value=2020&lang=zh")
+    expect(page.locator("main a[href^='/document']").first).to_contain_text("birch.txt")
+    expect(page.locator("main")).not_to_contain_text("cedar.txt")
+    expect(page.locator("select[name=field] option[value=year]")).to_have_text("年份")
 
 
 def test_copies_are_listed_once_and_each_has_its_page(client, library, papers):
@@ -142,7 +237,7 @@ def test_copies_are_listed_once_and_each_has_its_page(client, library, papers):
 def test_a_paper_is_corrected_on_its_page_and_the_correction_undone(page, library, papers):
     page.goto("/paper?id=a%26b/ash.txt")
     page.get_by_text("Correct the title").click()
-    page.get_by_label("Title").fill("Keeping <b>Goats</b> on Steep Hills")
+    page.get_by_label("Title", exact=True).fill("Keeping <b>Goats</b> on Steep Hills")
     page.get_by_label("Authors").fill("Gil Goat; Hal Hill")
     page.get_by_role("button", name="Save").click()
     expect(page.locator("h1")).to_have_text("Keeping <b>Goats</b> on Steep Hills")

@@ -3,19 +3,27 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median_low
 
 from wenmai.core.document import Document
+from wenmai.papers.entries import surnames
 from wenmai.papers.linking import find_missing, link_papers
 from wenmai.papers.paper import Paper
 from wenmai.papers.results import Citations, Impact, MissingWork
+from wenmai.papers.spelling import has_han, squeeze
+from wenmai.papers.timeline import Link, Period, implied, periods
 from wenmai.text.analyzer import Analyzer
 
 
 @dataclass(frozen=True, slots=True)
 class Subgraph:
     ids: tuple[str, ...]
-    links: tuple[tuple[str, str], ...]  # citing and cited
+    links: tuple[Link, ...]  # citing and cited
     left_out: int  # papers that there was no room for
+    periods: tuple[Period, ...]  # oldest first
+    estimated: tuple[str, ...]  # papers that give no year, and are placed by what is cited
+    implied: tuple[Link, ...]  # the links that a chain of others also makes
+    labels: tuple[str, ...]  # for each of `ids`, its first author's surname, or ""
 
 
 class Network:
@@ -42,9 +50,10 @@ class Network:
         linked = [paper.id for paper in self.works if paper.cites or paper.cited_by]
         shown = linked[:most]
         groups = {id: place for place, id in enumerate(shown)}
-        for citing, cited in self._subgraph(shown, most).links:
+        for citing, cited in self._links(shown):
             first, later = sorted((groups[citing], groups[cited]))
-            groups = {id: first if group == later else group for id, group in groups.items()}
+            if first != later:
+                groups = {id: first if group == later else group for id, group in groups.items()}
         return self._subgraph(sorted(shown, key=groups.__getitem__), len(linked))
 
     def around(self, id: str, most: int) -> Subgraph:
@@ -56,10 +65,44 @@ class Network:
     def ranked(self, ids: Iterable[str]) -> list[str]:
         return sorted(ids, key=lambda id: _most_cited_first(self.papers[id]))
 
-    def _subgraph(self, ids: list[str], wanted: int) -> Subgraph:
+    def _links(self, ids: list[str]) -> tuple[Link, ...]:
         shown = {self.papers[id].work: id for id in ids}
-        links = tuple((id, shown[cited]) for id in ids for cited in self.papers[id].cites if cited in shown)
-        return Subgraph(tuple(ids), links, wanted - len(ids))
+        return tuple((id, shown[cited]) for id in ids for cited in self.papers[id].cites if cited in shown)
+
+    def _subgraph(self, ids: list[str], wanted: int) -> Subgraph:
+        links = self._links(ids)
+        years = {id: self.papers[id].year or self._likely_year(self.papers[id]) for id in ids}
+        estimated = tuple(id for id in ids if years[id] != self.papers[id].year)
+        labels = tuple(_surname(self.papers[id].authors) for id in ids)
+        return Subgraph(
+            tuple(ids),
+            links,
+            wanted - len(ids),
+            periods(years, links),
+            estimated,
+            implied(ids, links),
+            labels,
+        )
+
+    def _likely_year(self, paper: Citations) -> int | None:
+        """The year that others give it; or else that of its latest reference, which it cannot precede."""
+        entries = (
+            entry for id in paper.cited_by if id in self.papers for entry in self.papers[id].references
+        )
+        given = [entry.year for entry in entries if entry.paper == paper.work and entry.year]
+        own = (entry.year for entry in paper.references if entry.year)
+        return median_low(given) if given else max(own, default=None)
+
+
+def _surname(authors: tuple[str, ...]) -> str:
+    """The first author's, as it is written."""
+    name = authors[0] if authors else ""
+    words = name.split()
+    if has_han(name) or "," in name or not words[1:]:
+        return name.partition(",")[0]
+    # In a byline all in capitals, they do not mark the surname.
+    likeliest = surnames(name.title() if name.isupper() else name)[:1]
+    return next((word for word in words if squeeze(word) in likeliest), name)
 
 
 def _most_cited_first(paper: Citations) -> tuple[int, int, str]:

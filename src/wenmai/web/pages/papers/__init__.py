@@ -18,7 +18,7 @@ from wenmai.output.writers import extension_of, write_to
 from wenmai.web.rendering import render
 from wenmai.web.routing import Page, Site, new_router, opened
 
-_GRAPH_PAPERS, _GRAPH_NEIGHBOURS = 40, 12
+_GRAPH_PAPERS, _GRAPH_NEIGHBOURS = 500, 25
 
 
 @dataclass(frozen=True)

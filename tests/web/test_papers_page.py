@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from wenmai import Document
 from wenmai.core.document import Context
+from wenmai.output.papers import citations_view
 
 TITLES = {
     "ash": "Sediment Accretion behind Breached Sea Walls",
@@ -184,7 +185,8 @@ def citing_ash(count):
 
 def test_a_count_of_comments_leads_to_them_all(page, library):
     library.add([paper("ash"), *citing_ash(12)])
-    assert library.network().papers["a&b/ash.txt"].repeats
+    view = citations_view(None, shown=None, neighbours=False)
+    assert any("Near-repeats left out: 1;" in line for line in view.readable(library.citations()))
     page.goto("/papers?view=missing")
     page.get_by_text("12 comments").click()
     expect(page.locator(".comment:visible")).to_have_count(12)

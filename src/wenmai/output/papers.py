@@ -58,6 +58,8 @@ def citations_view(n: int | None, *, shown: int | None, neighbours: bool) -> Vie
         is_cited = paper.cited_by or paper.contexts
         yield f"  Cited: {paper.coverage}" if is_cited else "  Not cited by any of these papers."
         yield from _context_lines(paper.contexts, shown, neighbours)
+        if paper.repeats:
+            yield f"  (Near-repeats left out: {len(paper.repeats)}; JSON has them as repeats)"
 
     def record(paper: Citations) -> dict[str, object]:
         # An entry keeps every key, so that a year that is not known is null rather than absent.

@@ -38,6 +38,7 @@ BIB = r"""
 @article{muller_bark_2018,
 	title = {Bark {Mulch} \& {Water} in \textit{Young} {Orchards} near {Troms{\o}}},
 	volume = {6},
+	url = {https://example.org/a\_b},
 	doi = {10.1234/Soil\_6},
 	journal = {Soil Notes},
 	author = {M{\"u}ller, Britta and 欧阳, 明 and {Soil and Water Trust} and others},
@@ -174,6 +175,7 @@ def test_the_command_writes_each_format(tmp_path):
         assert (bark.publication.key, straw.publication.key) == ("muller_bark_2018", "ashcooling")
     bark, _ = json.loads(written("a.csl.json"))
     assert bark["author"][:2] == [{"family": "Müller", "given": "Britta"}, {"literal": "欧阳明"}]
+    assert bark["URL"] == "https://example.org/a_b"
     assert (bark["type"], bark["issued"], bark["page"]) == (
         "article-journal",
         {"date-parts": [[2018]]},

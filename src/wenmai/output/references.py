@@ -252,6 +252,8 @@ def _gb_entry(entry: _Entry) -> str:
         "等" if has_han(entry.names[0].family) else "et al"
     )
     authors = joined(", ", *map(name, entry.names[:_GB_AUTHORS]), more)
+    if where.volume or where.pages:  # cited as printed, since an address calls for the day of the visit
+        where = where._replace(url="")
     kind = "webpage" if where.kind == "document" and where.url else where.kind
     title = f"{entry.title}[{KINDS[kind].code}{'/OL' if where.url else ''}]"
     if kind in ("article-journal", "article-newspaper"):

@@ -86,7 +86,7 @@ def test_each_face_names_an_option_in_its_own_way():
     assert str(error) == "n= must be 1 or more, not 0"
     assert worded(error, "command") == "-n must be 1 or more, not 0"
     notice = Message("core.unknown_choice", name="encoding", value="x", choices=["a", "b"])
-    assert worded(notice, "page", "zh") == "“读取选项”中的编码不能是 'x'；可选：a、b"
+    assert worded(notice, "page", "zh") == "“编码”不能是 'x'；可选：a、b"
 
 
 def test_an_error_crosses_processes_with_its_code():

@@ -1,7 +1,5 @@
-"""`client` calls the application in this process, and `page` drives it in Chromium. Both use `library`."""
+"""`client` calls the application in this process, and `page` drives it in a browser. Both use `library`."""
 
-import os
-import shutil
 import threading
 from contextlib import ExitStack, contextmanager
 from urllib.parse import urlsplit
@@ -9,21 +7,12 @@ from urllib.parse import urlsplit
 import pytest
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect, sync_playwright
+from web.browsers import launch
 
 from wenmai import Library
 from wenmai.web.app import create_app
 from wenmai.web.server import listen, new_server
 
-NO_CHROMIUM = "the browser tests were skipped, as Chromium is not on PATH"
-OFFLINE_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 PATIENCE_MILLISECONDS = 60_000
 
 
@@ -107,14 +96,9 @@ def restart(app, library, servers, address):
 
 @pytest.fixture(scope="module")
 def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if path is None:
-        if os.environ.get("WENMAI_REQUIRE_BROWSER"):
-            pytest.fail("Chromium is not on PATH")
-        pytest.skip(NO_CHROMIUM)
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=OFFLINE_FLAGS)
+        yield launch(playwright)
 
 
 @pytest.fixture

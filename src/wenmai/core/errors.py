@@ -1,5 +1,6 @@
 """The errors and the warning that wenmai raises on purpose. Each is made from a code and its parameters."""
 
+import errno
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
@@ -87,6 +88,24 @@ class ReadError(WenmaiError):
 
 class WenmaiWarning(UserWarning):
     """A notice that no `on_notice` received. Its argument is the `Message`."""
+
+
+_SYSTEM_CODES = {
+    "ENOSPC": "core.disk_full",
+    "EDQUOT": "core.disk_full",
+    "EACCES": "core.not_permitted",
+    "EPERM": "core.not_permitted",
+    "EROFS": "core.read_only",
+    "ENOENT": "core.path_missing",
+}
+
+
+def system_cause(error: OSError, text: str | None = None) -> Message:
+    """The system's own words, or `text`, as a message that has Chinese too."""
+    name = errno.errorcode.get(error.errno or 0, type(error).__name__)
+    return Message(
+        _SYSTEM_CODES.get(name, "core.system_error"), text=text or error.strerror or error, name=name
+    )
 
 
 def check_choice(name: str, value: str, choices: Collection[str]) -> None:

@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from wenmai.core.callbacks import OnNotice
+from wenmai.core.errors import system_cause
 from wenmai.core.messages import Message
 from wenmai.core.sharing import once_free
 from wenmai.library.catalog import connect
@@ -61,7 +62,7 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise LibraryError("library.not_written", path=str(path), cause=error.strerror or error) from error
+        raise LibraryError("library.not_written", path=str(path), cause=system_cause(error)) from error
 
 
 def _sync(descriptor: int) -> None:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from wenmai.core.errors import UsageError, WenmaiError
+from wenmai.core.errors import UsageError, WenmaiError, system_cause
 from wenmai.core.messages import Message
 from wenmai.core.sharing import once_free, require_free
 from wenmai.library.inputs import stored_files
@@ -62,7 +62,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         with _draft_of(path) as stream:
             yield stream
     except OSError as error:
-        raise WenmaiError("output.not_written", path=path, cause=error.strerror or error) from error
+        raise WenmaiError("output.not_written", path=path, cause=system_cause(error)) from error
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from wenmai.core import limits
-from wenmai.core.errors import LimitError, Location, ReadError
+from wenmai.core.errors import LimitError, Location, ReadError, system_cause
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -51,7 +51,7 @@ def as_read_error(name: str | Location, error: Exception) -> ReadError:
     if isinstance(error, OSError) and error.errno == errno.EACCES:
         return ReadError(name, "reading.permission_denied")
     if isinstance(error, OSError) and error.strerror:
-        return ReadError(name, "core.verbatim", text=error.strerror[0].lower() + error.strerror[1:])
+        return ReadError(name, system_cause(error, error.strerror[0].lower() + error.strerror[1:]))
     if isinstance(error, UnicodeError):
         return ReadError(name, "reading.wrong_encoding", detail=error)
     if isinstance(error, RecursionError):

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from wenmai.core import limits
 from wenmai.web.access import Access, is_address, is_loopback
-from wenmai.web.failures import refusal, wants_json
+from wenmai.web.failures import failure, refusal, wants_json
 from wenmai.web.language import FOLDER, LANGUAGES, language_of, translate
 from wenmai.web.rendering import render
 
@@ -68,7 +68,7 @@ class Guards:
             return answer
         length = request.headers.get("content-length", "")
         if length.isdecimal() and int(length) > _limit(request):
-            return refusal(request, 413, "error.too_large")
+            return failure(request, 413, "error.too_large")
         return None
 
     def _is_own(self, header: str) -> bool:

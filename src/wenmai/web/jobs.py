@@ -12,7 +12,7 @@ from fastapi import HTTPException
 
 from wenmai.core import limits
 from wenmai.core.callbacks import OnError, OnNotice, OnProgress, Progress
-from wenmai.core.errors import ReadError, WenmaiError
+from wenmai.core.errors import ReadError, WenmaiError, system_cause
 from wenmai.core.messages import Message
 from wenmai.runtime.parallel import worker_count
 from wenmai.runtime.workers import CancelledError, WorkerPool, lower_priority, report
@@ -196,7 +196,7 @@ def _carry_out(job: Job, work: Callable[[Job], object]) -> None:
     except WenmaiError as error:
         job.error, job.state = error.message, "failed"
     except OSError as error:
-        job.error, job.state = Message("core.verbatim", text=error.strerror or error), "failed"
+        job.error, job.state = system_cause(error), "failed"
     except Exception:
         logging.getLogger(__name__).exception("a job failed")
         job.error, job.state = Message("server.job_failed"), "failed"

@@ -35,9 +35,12 @@ export async function request(url, { json, html = false, ...options } = {}) {
   const response = await fetch(url, { headers, ...options }).catch((error) => {
     throw error.name === "AbortError" ? error : new Error(t("error.offline"));
   });
-  if (!response.ok) throw new Error((await response.json()).detail);
+  if (!response.ok) throw refusal(await response.json().catch(() => null));
   return html ? new DOMParser().parseFromString(await response.text(), "text/html") : response.json();
 }
+
+// An answer without our JSON is a proxy's, or was cut short.
+const refusal = (answer) => new Error(answer?.detail ?? t("error.offline"));
 
 /** Post a FormData, with progress in a `progress` macro's panel. Gives the answer's JSON, or null if cancelled. */
 export function upload(url, form, panel) {
@@ -61,7 +64,7 @@ export function upload(url, form, panel) {
       sending.onloadend = null;
       panel.hidden = true;
       if (sending.status < 400) resolve(sending.response);
-      else reject(new Error(sending.response.detail));
+      else reject(refusal(sending.response));
     };
     sending.send(form);
   });
@@ -163,7 +166,8 @@ export function confirmed(question, detail, action, ...affected) {
 
 addEventListener("unhandledrejection", (event) => {
   if (event.reason.name === "AbortError") event.preventDefault();
-  else notify(event.reason.message);
+  // Ours are plain Errors. The browser's own kinds are not in the page's language.
+  else notify(event.reason.name === "Error" ? event.reason.message : t("error.browser"));
 });
 
 /** For a page that holds what a new load would lose. `onChange` gets the old <main> once the new one is shown. */
@@ -189,6 +193,13 @@ document.querySelector(".language").addEventListener("click", ({ currentTarget: 
   const address = new URL(location);
   address.searchParams.set("lang", link.lang);
   link.href = address;
+});
+
+// By the history, the page comes back with what was typed into it.
+document.querySelector("[data-back]")?.addEventListener("click", (event) => {
+  if (history.length < 2 || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  history.back();
 });
 
 // A part of the page that is slow to work out arrives after the rest.

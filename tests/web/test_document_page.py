@@ -1,3 +1,6 @@
+import csv
+from itertools import pairwise
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,6 +10,7 @@ from samples import EXAMPLES
 import wenmai
 from wenmai.summaries.summarizer import METHODS
 from wenmai.web.pages.document.analysis import KEYWORDS, Subject, analyze, find_similar
+from wenmai.web.pages.document.finding import Link
 from wenmai.web.pages.document.layout import PART_CHARACTERS, lay_out
 
 TEXT = (EXAMPLES / "zh/湿地与候鸟.txt").read_text(encoding="utf-8").replace("河口", "𠮷😀河口")
@@ -27,7 +31,7 @@ def test_the_pieces_give_back_the_text_the_summary_and_the_keywords(library):
     @settings(max_examples=60)
     @given(st.lists(st.sampled_from(words), min_size=1, max_size=60).map("".join).filter(str.strip))
     def check(text):
-        sheet = lay_out(Subject(library.path, text=text), 2, "default", None, 0)
+        sheet = lay_out(Subject(library.path, text=text), 2, "default", None, Link())
         runs = [run for paragraph in sheet.paragraphs for run in paragraph.runs]
         pieces = [piece for run in runs for piece in run.pieces]
         assert "".join("".join(piece.text for piece in pieces).split()) == "".join(text.split())
@@ -120,8 +124,8 @@ def test_a_book_is_shown_in_parts_that_search_and_keywords_lead_to(page, library
     page.goto("/search?q=zeppelin")
     page.get_by_role("link", name="book").click()
     expect(page.get_by_text("Part 2 of 2")).to_be_visible()
-    expect(page.locator("#found")).to_have_text("A zeppelin passed the lighthouse keeper.")
-    expect(page.locator("#found")).to_be_in_viewport()
+    assert "".join(page.locator(".sought").all_text_contents()) == "A zeppelin passed the lighthouse keeper."
+    expect(page.locator("#text .current")).to_be_in_viewport()
     page.get_by_role("button", name="lighthouse keeper").click()
     page.get_by_role("button", name="Previous").click()
     expect(page.get_by_text("Part 1 of 2")).to_be_visible()
@@ -140,3 +144,74 @@ def test_a_pasted_text_may_be_the_name_of_a_file(library):
     subject = Subject(library.path, text=str(EXAMPLES))
     assert analyze(subject, 1, "default").summary in subject.text
     assert find_similar(subject).query
+
+
+@pytest.fixture
+def reader(page, library):
+    """The page of one document, whose clipboard is `window.copied`."""
+    library.add(wenmai.Document(TEXT, id="a"))
+    page.add_init_script("navigator.clipboard.writeText = async (text) => { window.copied = text; }")
+    page.goto("/document?id=a")
+    return page
+
+
+def copied(page):
+    expect(page.locator("#notices")).to_contain_text("copied")
+    return page.evaluate("window.copied")
+
+
+def test_copy_and_download_wait_for_an_update(reader):
+    held = []
+    reader.route("**/document?*n=4*", lambda route: held.append(route))
+    with reader.expect_request("**/document?*n=4*"):
+        reader.get_by_role("slider").press("ArrowRight")
+    reader.get_by_label("Copy the summary").click()
+    reader.get_by_label("Download the summary").click()
+    assert reader.evaluate("window.copied") is None
+    with reader.expect_download() as download:
+        held[0].continue_()
+    assert copied(reader) == wenmai.summarize(TEXT, 4).summary
+    assert download.value.path().read_text(encoding="utf-8") == copied(reader) + "\n"
+    assert download.value.suggested_filename == "a - Summary.txt"
+
+
+def test_a_failed_update_puts_the_controls_back(reader):
+    reader.route("**/document?*n=4*", lambda route: route.fulfill(status=503, json={"detail": "Busy."}))
+    reader.get_by_role("slider").press("ArrowRight")
+    expect(reader.locator("#notices")).to_have_text("Busy.")
+    expect(reader.locator("output")).to_have_text("3 sentences")
+    expect(reader.get_by_role("slider")).to_have_value("3")
+    reader.get_by_label("Copy the summary").click()
+    assert copied(reader) == wenmai.summarize(TEXT, 3).summary
+
+
+def test_keywords_are_copied_and_downloaded(reader):
+    wanted = [keyword.text for keyword in wenmai.extract_keywords(TEXT, KEYWORDS).keywords]
+    reader.get_by_label("Copy the keywords").click()
+    assert copied(reader).split("\n") == wanted
+    with reader.expect_download() as download:
+        reader.get_by_label("Download the keywords").click()
+    rows = csv.DictReader(download.value.path().read_text(encoding="utf-8-sig").splitlines())
+    assert [row["keyword"] for row in rows] == wanted
+
+
+def test_a_long_summary_is_whole_on_screen_and_clear_of_the_keywords_in_print(reader):
+    reader.goto("/document?id=a&n=20")
+    assert reader.locator("#summary").evaluate("box => box.scrollHeight <= box.clientHeight + 1")
+    reader.emulate_media(media="print")
+    for width in (700, 1280):
+        reader.set_viewport_size({"width": width, "height": 900})
+        boxes = [reader.locator(part).bounding_box() for part in ("#summary", "#keywords", "#text")]
+        assert all(above["y"] + above["height"] <= below["y"] for above, below in pairwise(boxes))
+
+
+def test_remove_asks_first_and_leads_to_the_library(reader, library):
+    library.add({"b": "Herons nest in the reeds."})
+    reader.get_by_role("button", name="Remove").click()
+    reader.get_by_role("button", name="Cancel").click()
+    expect(reader.get_by_role("dialog")).to_have_count(0)
+    assert "a" in library
+    reader.get_by_role("button", name="Remove").click()
+    reader.get_by_role("dialog").get_by_role("button", name="Remove").click()
+    reader.wait_for_url("/")
+    assert library.ids() == ["b"]

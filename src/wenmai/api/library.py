@@ -59,10 +59,11 @@ from wenmai.text.analyzer import Analyzer, default_analyzer
 
 if TYPE_CHECKING:
     from wenmai.api.reviews import Checks
+    from wenmai.library.originals import Original
     from wenmai.papers.network import Network
     from wenmai.papers.paper import Paper
     from wenmai.papers.results import Citations, Impact
-    from wenmai.search.results import Results
+    from wenmai.search.results import Matches, Results
     from wenmai.search.searcher import Searcher
 
 WAIT_SECONDS = 60.0
@@ -624,6 +625,37 @@ class Library:
             id = self._id_of_path(os.fspath(id))
         with self.searcher() as searcher:
             return searcher.like(id, n, **options)
+
+    def matches(self, id: str, query: str, *, like: bool = False) -> "Matches":
+        """Every place where a query's words and phrases stand in one document, as search finds them.
+
+        With `like`, the query is the id of another document, as for the method of that name.
+
+        >>> library = wenmai.Library("barn")
+        >>> _ = library.add({"a": "Barn owls hunt voles. One owl sleeps."})
+        >>> library.matches("a", "barn owl").spans
+        (Span(start=0, end=9), Span(start=26, end=29))
+        """
+        with self.searcher() as searcher:
+            return searcher.matches(id, query, like=like)
+
+    def original(self, id: str) -> "Original | None":
+        """The PDF or scan that a document was read from, or None if it came from anything else.
+
+        `picture(page)` draws a page as PNG, and `marked(page, spans)` finds spans of the text on it. Raises
+        UsageError if the file was an upload, has gone or has changed since it was indexed.
+
+        >>> library = wenmai.Library("notes")
+        >>> _ = library.add({"a": "Swifts sleep on the wing."})
+        >>> library.original("a") is None
+        True
+        """
+        from wenmai.library.originals import original_of
+
+        with self._reading() as catalog:
+            if (number := catalog.number_of(id)) is None:
+                raise UsageError("search.unknown_id", id=id)
+            return original_of(self.path, catalog, catalog.document(number))
 
     def _id_of_path(self, name: str) -> str:
         """The name itself if no stored file has this path."""

@@ -16,6 +16,7 @@ from wenmai.reading.tables.frames import Frame, is_table
 from wenmai.search.filters import PLACE_FIELD as PLACE_FIELD
 from wenmai.search.passages import PASSAGE_LENGTH as PASSAGE_LENGTH
 from wenmai.search.results import Hit as Hit
+from wenmai.search.results import Matches as Matches
 from wenmai.search.results import Results as Results
 from wenmai.search.results import Topic as Topic
 from wenmai.search.scorers import DEFAULT

@@ -150,11 +150,20 @@ def _digested(source: Listed, stated: Mapping[str, Any], catalog: Catalog) -> tu
     return source, digest
 
 
-def _stamp(source: Source, digest: bytes) -> bytes:
+def was_stored_from(source: Source, digest: bytes, catalog: Catalog) -> bool:
+    """Whether the library last read these very bytes there, with this release's reader or an earlier one."""
+    if catalog.format() > 1:
+        source = _as_read_before(source, {}, catalog)
+    stored = catalog.stamp(source.origin)
+    stamps = (_stamp(source, digest, version) for version in range(1, source.format.spec.version + 1))
+    return any(stored in (stamp, stamp + AWAITING_OCR) for stamp in stamps)
+
+
+def _stamp(source: Source, digest: bytes, version: int | None = None) -> bytes:
     options = asdict(source.options)
     if options["ocr"] in (None, "auto") or not source.format.spec.renderer:
         del options["ocr"]  # it changes nothing, so the stamp must stay
-    how = ascii((source.format.spec.version, source.format.value, *options.values()))
+    how = ascii((version or source.format.spec.version, source.format.value, *options.values()))
     return sha256(digest + how.encode()).digest()[:16]
 
 

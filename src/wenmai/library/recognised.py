@@ -80,6 +80,12 @@ class RecognisedPages:
                 path.unlink()
 
 
+def recognised_in(library: Path, data: bytes) -> dict[int, OcrPage]:
+    """For a reader: what is kept of the scan with these bytes."""
+    paths = sorted((library / _FOLDER).glob(f"*-{_digest(data)}-*"))
+    return {number: page for path in paths for number, page in _pages_in(path)}
+
+
 def _pages_in(path: Path) -> Iterator[tuple[int, OcrPage]]:
     with (
         suppress(OSError, TypeError, ValueError, zlib.error, msgpack.UnpackException),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.core.document import Span
+from wenmai.core.document import Document, Span
 from wenmai.index import Field, phrase_tokens
 from wenmai.index.fields import acronyms_in, tokens_of, word_positions
 from wenmai.search.matching import Occurrences, Token
@@ -95,6 +95,16 @@ def merged(marks: Iterable[Mark]) -> tuple[Span, ...]:
             spans[-1] = Span(spans[-1].start, max(end, spans[-1].end))
         else:
             spans.append(Span(start, end))
+    return tuple(spans)
+
+
+def matches_in(document: Document, wanted: Sequence[Sought], analyzer: Analyzer) -> tuple[Span, ...]:
+    """All of them. Two with only a space or a line break between them are one."""
+    spans: list[Span] = []
+    for span in merged(find_marks(analyzer.words(document), wanted)) if wanted and document.text else ():
+        if spans and span.start == spans[-1].end + 1 and document.text[span.start - 1].isspace():
+            span = Span(spans.pop().start, span.end)
+        spans.append(span)
     return tuple(spans)
 
 

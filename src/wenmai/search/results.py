@@ -58,6 +58,14 @@ class Hit:
 
 
 @dataclass(frozen=True, slots=True)
+class Matches:
+    """Where a query stands in one document, in reading order. Words that stand side by side are one match."""
+
+    spans: tuple[Span, ...] = ()
+    title_spans: tuple[Span, ...] = ()  # these index the title
+
+
+@dataclass(frozen=True, slots=True)
 class Topic:
     topic: int
     keywords: tuple[str, ...]

@@ -14,13 +14,13 @@ from wenmai.index import Index
 from wenmai.search.collection import Collection
 from wenmai.search.conditions import Conditions
 from wenmai.search.filters import Filter, filter_notes, given_filters, passing
-from wenmai.search.marks import Sought, find_marks, merged, sought_characters, sought_words
+from wenmai.search.marks import Sought, find_marks, matches_in, merged, sought_characters, sought_words
 from wenmai.search.matching import Occurrences
 from wenmai.search.meaning import Closeness, Meaning
 from wenmai.search.passages import PASSAGE_LENGTH, PassageFinder, for_documents, passage_hit
 from wenmai.search.query import Need, Query, check_query, parse, plain
 from wenmai.search.ranking import RankedDocument, Ranking, lift_alike, opening_terms, rank_matches
-from wenmai.search.results import Hit, Results, Topic
+from wenmai.search.results import Hit, Matches, Results, Topic
 from wenmai.search.scorers import DEFAULT, Scorer, bm25, find_scorer
 from wenmai.search.selection import Asked
 from wenmai.search.snippets import best_passages, one_line
@@ -156,9 +156,8 @@ class Searcher:
         """The documents most like one that is held, without itself. Takes the options of `search`."""
         settings = SearchOptions(**options)
         n = settings.page_size(n)
-        if (number := self._collection.find(id)) is None:
-            raise UsageError("search.unknown_id", id=id)
-        terms = telling_terms(self._collection.documents([number])[0], self._analyzer, self._index)
+        number = self._number_of(id)
+        terms = self._telling(number)
         allowed = self._passing(self._given(settings))
         allowed[number] = False
         scorer = find_scorer(settings.scorer)
@@ -179,6 +178,36 @@ class Searcher:
         closeness = self._meaning.of_text(text, terms, ranking)
         results = self._page(words, terms, query, ranking, closeness, settings.page_size(n), settings)
         return replace(results, notes=lacks)
+
+    def matches(self, id: str, query: str, *, like: bool = False) -> Matches:
+        """With `like`, the query is the id of a document, whose telling words are sought."""
+        number = self._number_of(id)
+        if like:
+            wanted = sought_words(self._lists, self._telling(self._number_of(query)), (), self._analyzer)
+        else:
+            wanted = self._sought_in(number, parse(query, self._collection.field_names))
+        (document,) = self._collection.documents([number])
+        return Matches(
+            *(matches_in(one, wanted, self._analyzer) for one in (document, Document(document.title)))
+        )
+
+    def _sought_in(self, number: int, query: Query) -> list[Sought]:
+        terms, ranking = self._ranked(for_documents(query), None)
+        if ranking.by_characters[number] and not query.phrases:
+            return sought_characters(self._lists, terms)
+        # A phrase's words are no match where they stand apart.
+        phrases = query.phrases
+        texts = [c.text for c in query.clauses if c.need is not Need.EXCLUDED and c.text not in phrases]
+        terms = self._variants.added_to(query_terms(texts, self._analyzer), texts)
+        return sought_words(self._lists, terms, phrases, self._analyzer)
+
+    def _number_of(self, id: str) -> int:
+        if (number := self._collection.find(id)) is None:
+            raise UsageError("search.unknown_id", id=id)
+        return number
+
+    def _telling(self, number: int) -> Terms:
+        return telling_terms(self._collection.documents([number])[0], self._analyzer, self._index)
 
     def meaning_notes(self, meaning: bool | None = None, scorer: str | Scorer = DEFAULT) -> Sequence[Message]:
         """What keeps every such search from using meaning in full, to be said once for many queries."""

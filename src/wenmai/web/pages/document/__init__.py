@@ -1,15 +1,23 @@
 """The Document page: a stored or pasted text, with its summary and keywords marked in place."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
-from fastapi import Form, HTTPException, Query, Request, Response
+from fastapi import Depends, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from wenmai.api.search import Results
 from wenmai.api.summaries import METHODS
 from wenmai.core.document import Block
-from wenmai.web.pages.document.analysis import DocumentAnalysis, Subject, analyze, find_similar
+from wenmai.web.pages.document.analysis import (
+    DocumentAnalysis,
+    Subject,
+    analyze,
+    find_similar,
+    keywords_file,
+    summary_file,
+)
+from wenmai.web.pages.document.finding import Link, draw_page, show_page
 from wenmai.web.pages.document.layout import lay_out
 from wenmai.web.pages.search import with_plain_metadata
 from wenmai.web.rendering import render, url
@@ -20,6 +28,7 @@ PAGE = Page("/document", router, api)
 
 LONGEST_SUMMARY = 50  # that the slider offers
 Length = Annotated[int | None, Query(ge=1, description="Sentences in the summary.")]
+Followed = Annotated[Link, Depends()]
 
 
 def _stored(site: Services, id: str) -> Subject:
@@ -42,17 +51,16 @@ def _subject(site: Services, id: str, pasted: str) -> Subject:
 def show(
     request: Request,
     site: Site,
+    link: Followed,
     id: str = "",
     pasted: str = "",
     n: Length = None,
     method: str = "default",
     part: Annotated[int | None, Query(ge=1)] = None,
-    at: Annotated[int | None, Query(ge=0)] = None,
-    until: Annotated[int, Query(ge=0)] = 0,
 ) -> Response:
     if not (id or pasted):
         return render(request, "document/paste.html")
-    sheet = site.workers.run(lay_out, _subject(site, id, pasted), n, method, part, at or 0, until)
+    sheet = site.workers.run(lay_out, _subject(site, id, pasted), n, method, part, link)
     return render(
         request,
         "document/page.html",
@@ -62,7 +70,7 @@ def show(
         method=method,
         methods=METHODS,
         longest=min(sheet.analysis.candidates, max(LONGEST_SUMMARY, n or 0)),
-        at=at,
+        link=asdict(link),
         is_paper=bool(id) and site.library.is_paper(id),
     )
 
@@ -77,6 +85,38 @@ def paste(site: Site, text: Annotated[str, Form()] = "") -> Response:
 def show_similar(request: Request, site: Site, id: str = "", pasted: str = "") -> Response:
     hits = site.workers.run(find_similar, _subject(site, id, pasted))
     return render(request, "document/similar.html", hits=hits, id=id)
+
+
+@router.get("/document/original")
+def show_original(
+    request: Request,
+    site: Site,
+    link: Followed,
+    id: str,
+    page: Annotated[int | None, Query(ge=1)] = None,
+    match: Annotated[int | None, Query(ge=0)] = None,
+) -> Response:
+    shown = site.workers.run(show_page, _stored(site, id), link, page, match)
+    return render(request, "document/original.html", shown=shown, id=id)
+
+
+@router.get("/document/summary")
+def download_summary(
+    site: Site, id: str = "", pasted: str = "", n: Length = None, method: str = "default"
+) -> Response:
+    file = site.workers.run(summary_file, _subject(site, id, pasted), n, method)
+    return Response(file, media_type="text/plain")
+
+
+@router.get("/document/keywords")
+def download_keywords(site: Site, id: str = "", pasted: str = "") -> Response:
+    return Response(site.workers.run(keywords_file, _subject(site, id, pasted)), media_type="text/csv")
+
+
+@api.get("/document/page", response_class=Response)
+def page_picture(site: Site, id: str, page: Annotated[int, Query(ge=1)] = 1) -> Response:
+    """A page of a stored PDF or scan as PNG, if its file is where it was indexed, and unchanged."""
+    return Response(site.workers.run(draw_page, _stored(site, id), page), media_type="image/png")
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 
 from wenmai.api.inputs import as_document
-from wenmai.api.keywords import Keyword, KeywordGraph, KeywordLink, keyword_graph
+from wenmai.api.keywords import Keyword, KeywordGraph, KeywordLink, extract_keywords, keyword_graph
 from wenmai.api.search import Results
 from wenmai.api.summaries import Sentence, summarize
 from wenmai.api.text import Analyzer
 from wenmai.core.document import Document
 from wenmai.core.errors import UsageError
+from wenmai.output.keywords import KEYWORDS_VIEW
+from wenmai.output.writers import write_to
 from wenmai.web.routing import opened
 
 KEYWORDS = 12
@@ -55,6 +58,17 @@ def analyze_document(folder: Path, document: Document, n: int | None, method: st
     return DocumentAnalysis(
         found.id, found.title, found.summary, found.sentences, found.candidates, graph.keywords, graph.links
     )
+
+
+def summary_file(subject: Subject, n: int | None, method: str) -> bytes:
+    return f"{analyze(subject, n, method).summary}\n".encode(errors="replace")
+
+
+def keywords_file(subject: Subject) -> bytes:
+    """The table that `wenmai keywords -o` writes."""
+    found = extract_keywords(subject.document(), KEYWORDS, analyzer=opened(subject.folder).analyzer)
+    write_to([found], KEYWORDS_VIEW, "csv", file := BytesIO())
+    return file.getvalue()
 
 
 def find_similar(subject: Subject) -> Results:

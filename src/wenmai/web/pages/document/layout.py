@@ -3,13 +3,16 @@
 import math
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from wenmai.core.document import Block, Document, Role
+from wenmai.core.document import Block, Document, Role, Span
+from wenmai.core.messages import Message
 from wenmai.web.pages.document.analysis import DocumentAnalysis, Subject, analyze_document
+from wenmai.web.pages.document.finding import Landing, Link, land, state_of_original
 
 # A book is shown in parts of about this many characters.
 PART_CHARACTERS = 60_000
@@ -20,6 +23,7 @@ class MarkedPiece(NamedTuple):
     keywords: list[int]  # that cover it, by their places in the list
     begins: list[int]  # those of them whose occurrence starts here
     sought: bool  # within the passage that a link led to
+    match: int | None  # of the query, by its place among the whole document's
 
 
 class SentenceRun(NamedTuple):
@@ -48,19 +52,27 @@ class Sheet:
     paragraphs: list[MarkedParagraph]
     sentence_parts: list[int]  # for each sentence of the summary
     keyword_parts: list[list[int]]  # for each keyword, how often it occurs in each part
+    landing: Landing
+    match_parts: list[int]  # how many matches start in each part
+    is_landing_part: bool
+    original: bool | Message
 
 
-def lay_out(subject: Subject, n: int | None, method: str, part: int | None, at: int, until: int = 0) -> Sheet:
-    """The part with this number, or else the one that holds the offset `at`."""
+def lay_out(subject: Subject, n: int | None, method: str, part: int | None, link: Link) -> Sheet:
+    """The part with this number, or else the one where the link lands."""
     document = subject.document()
     analysis = analyze_document(subject.folder, document, n, method)
     blocks = _blocks(document)
     starts = _part_starts(blocks)
-    part = min(part or bisect_right(starts, at), len(starts))
+    landing = land(subject, document, link)
+    landing_part = bisect_right(starts, landing.offset)
+    part = min(part or landing_part, len(starts))
     low, high = [*starts, len(document.text)][part - 1 : part + 1]
-    occurrences = [
-        Counter(bisect_right(starts, start) for start, _ in one.spans) for one in analysis.keywords
-    ]
+
+    def in_each_part(spans: Iterable[Span]) -> list[int]:
+        counts = Counter(bisect_right(starts, start) for start, _ in spans)
+        return [counts[number + 1] for number in range(len(starts))]
+
     return Sheet(
         analysis,
         draw(analysis),
@@ -75,10 +87,14 @@ def lay_out(subject: Subject, n: int | None, method: str, part: int | None, at: 
             document.text,
             [block for block in blocks if low <= block.start < high],
             analysis,
-            range(at, until),
+            landing,
         ),
         [bisect_right(starts, sentence.start) for sentence in analysis.sentences],
-        [[counts[number + 1] for number in range(len(starts))] for counts in occurrences],
+        [in_each_part(keyword.spans) for keyword in analysis.keywords],
+        landing,
+        in_each_part(landing.matches.spans),
+        part == landing_part,
+        state_of_original(subject),
     )
 
 
@@ -101,11 +117,12 @@ def _part_starts(blocks: list[Block]) -> list[int]:
 
 
 def paragraphs(
-    text: str, blocks: list[Block], analysis: DocumentAnalysis, sought: range
+    text: str, blocks: list[Block], analysis: DocumentAnalysis, landing: Landing
 ) -> list[MarkedParagraph]:
     if not blocks:
         return []
     low, high = blocks[0].start, blocks[-1].end
+    sought = range(*landing.passage or (0,))
     cuts = {edge for block in blocks for edge in block[:2]} | (
         {sought.start, sought.stop} if sought else set()
     )
@@ -122,6 +139,11 @@ def paragraphs(
                 begins_at.setdefault(start, []).append(place)
                 for offset in range(start, end):
                     keywords_at.setdefault(offset, []).append(place)
+    match_at: dict[int, int] = {}
+    for place, (start, end) in enumerate(landing.matches.spans):
+        if start < high and end > low:
+            cuts |= {start, end}
+            match_at |= dict.fromkeys(range(start, end), place)
     edges, laid_out = sorted(cuts), []
     for block in blocks:
         runs: list[SentenceRun] = []
@@ -131,7 +153,11 @@ def paragraphs(
                 runs.append(SentenceRun(sentence_at.get(start), []))
             runs[-1].pieces.append(
                 MarkedPiece(
-                    text[start:end], keywords_at.get(start, []), begins_at.get(start, []), start in sought
+                    text[start:end],
+                    keywords_at.get(start, []),
+                    begins_at.get(start, []),
+                    start in sought,
+                    match_at.get(start),
                 )
             )
         laid_out.append(MarkedParagraph(block.start, block.end, block.role, runs))

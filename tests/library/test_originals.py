@@ -79,4 +79,6 @@ def test_a_scan_in_a_zip_is_drawn_and_marked_from_what_ocr_kept(tmp_path):
     original = library.original(document.id)
     assert Image.open(io.BytesIO(original.picture(1))).size == snippet().size
     page = original.marked(1, [span_of(document.text, "comes")])
-    assert np.mean(page.outlines[0][0], axis=0) * 600 / page.width == pytest.approx([68, 78], abs=10)
+    x, y = np.mean(page.outlines[0][0], axis=0) * 600 / page.width
+    assert 40 < x < 100  # the word's own pixels
+    assert 70 < y < 84

@@ -81,6 +81,15 @@ def test_a_passage_without_the_words_is_shown_and_the_next_match_follows_it(page
     lands_at(page, "herons", "2 of 2")
 
 
+def test_a_hit_found_by_meaning_lands_at_its_passage(page, library, tiny_model):
+    passage = "猫头鹰在夜间捕食老鼠。"
+    library.add({"a": "\n\n".join([*["The bank sells tea and coffee. " * 20] * 12, passage * 20])})
+    library.set_meaning(model=tiny_model)
+    open_hit(page, "q=owls+hunt+mice")
+    expect(page.locator(".sought").first).to_be_in_viewport()
+    assert passage in "".join(page.locator(".sought").all_text_contents())
+
+
 def test_a_similar_document_has_the_shared_words_lit(page, library):
     library.add(
         {"a": "Barn owls hunt voles.", "b": FILLER * 120 + "Few voles are left.", "c": "Bread rises."}

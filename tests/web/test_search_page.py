@@ -121,7 +121,11 @@ def test_passages_are_a_switch_and_lead_to_their_place(page, library, tmp_path):
     page.get_by_role("link", name="Next").click()
     expect(page.locator(".hit .place")).to_have_text(["Week <10>", "Week <11>"])
     hit = library.search("heron", offset=10, passage_length=150)[0]
-    assert page.locator(".hit h2 a").first.get_attribute("href").endswith(f"at={hit.start}&until={hit.end}")
+    assert (
+        page.locator(".hit h2 a")
+        .first.get_attribute("href")
+        .endswith(f"at={hit.start}&until={hit.end}&q=heron")
+    )
     page.get_by_label("Find passages").uncheck()
     expect(page.locator(".hit")).to_have_count(1)
 

@@ -83,3 +83,18 @@ def test_a_column_of_the_same_name_is_searched_too(held, column):
     assert found(held, f"{column}:2001") == "west"
     held.correct("west", year=2002)
     assert found(held, f"{column}:2001") == ""
+
+
+def test_a_bibliography_gives_the_year_and_authors_until_they_are_corrected(tmp_path):
+    (folder := tmp_path / "papers").mkdir()
+    (folder / "north.txt").write_text(paper("north", "Alex Ash", 2015).text, "utf-8")
+    library = Library(tmp_path / "library", on_notice=lambda notice: None)
+    library.index(folder)
+    (id,) = found(library, "year:2015").split()
+    entry = "title = {Tides along the North Coast}, author = {Oak, Olive}, year = {2016}, file = {north.txt}"
+    (folder / "zotero.bib").write_text(f"@article{{north, {entry}}}", "utf-8")
+    library.index(folder)
+    assert found(library, 'year:2016 author:"Olive Oak"') == id
+    assert found(library, "year:2015 OR author:Ash") == ""
+    library.correct(id, year=2017)
+    assert found(library, "year:2017 author:Oak") == id

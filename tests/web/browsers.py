@@ -6,7 +6,6 @@ import shutil
 import pytest
 
 NAME = os.environ.get("WENMAI_BROWSER", "chromium")
-NO_BROWSER = f"the browser tests were skipped, as {NAME} is not on PATH"
 PROGRAMS = {
     "chromium": ("chromium", "chromium-browser", "google-chrome"),
     "firefox": ("firefox", "firefox-esr"),
@@ -46,7 +45,7 @@ def launch(playwright):
     if path is None:
         if os.environ.get("WENMAI_REQUIRE_BROWSER"):
             pytest.fail(f"{NAME} is not on PATH")
-        pytest.skip(NO_BROWSER)
+        pytest.skip(f"the browser tests were skipped, as {NAME} is not on PATH")
     if NAME == "chromium":
         return playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
     # This channel drives a stock Firefox, over WebDriver BiDi, in place of Playwright's patched build.

@@ -6,6 +6,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from web import browsers
 
 from wenmai import Document
 from wenmai.core.errors import system_cause
@@ -54,7 +55,8 @@ def test_an_error_page_leads_back_to_what_was_typed(page):
     page.get_by_role("textbox").fill("   ")
     page.locator("main button.primary").click()
     page.get_by_role("link", name="Go back").click()
-    expect(page.get_by_role("textbox")).to_have_value("   ")
+    # Firefox keeps nothing of a page that may not be cached.
+    expect(page.get_by_role("textbox")).to_have_value("   " if browsers.NAME == "chromium" else "")
 
 
 @pytest.mark.parametrize(

@@ -39,10 +39,11 @@ What a page builds on:
     static/app.js  `t`, `element`, `request`, `upload`, `follow` (a job), `dropzone`, `confirmed`, `notify`,
                    `changeLanguageInPlace`.
                    An element with `data-load="URL"` is filled from there once the page is shown.
+    static/forms.js  A <details data-options> names its changed controls while it is folded.
     static/*.css   tokens.css has the colours and sizes, base.css the elements, components.css the classes.
 
 The content security policy forbids inline scripts, handlers, <style> and `style=`: use classes, SVG
 attributes, or `element.style` in a script. Never use `|safe` or `innerHTML` on a user's text. Offsets count
 code points and JavaScript does not, so mark text on the server, with `marked`. No request names a path on the
-server. tests/web/conftest.py has `client` for the API, and `page` for Chromium.
+server. tests/web/conftest.py has `client` for the API, and `page` for a browser.
 """

@@ -195,7 +195,7 @@ document.querySelector(".language").addEventListener("click", ({ currentTarget: 
   link.href = address;
 });
 
-// By the history, the page comes back with what was typed into it.
+// By the history, the page comes back as it was left: scrolled, and in Chromium with what was typed.
 document.querySelector("[data-back]")?.addEventListener("click", (event) => {
   if (history.length < 2 || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();

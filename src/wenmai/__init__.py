@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from wenmai.api.evaluation import evaluate_keywords as evaluate_keywords
     from wenmai.api.evaluation import evaluate_search as evaluate_search
     from wenmai.api.evaluation import evaluate_summaries as evaluate_summaries
+    from wenmai.api.following import Following as Following
+    from wenmai.api.following import follow as follow
     from wenmai.api.graph import pagerank as pagerank
     from wenmai.api.groups import Classification as Classification
     from wenmai.api.groups import Classifications as Classifications

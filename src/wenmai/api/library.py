@@ -19,7 +19,7 @@ from wenmai.core.errors import ReadError, UsageError
 from wenmai.core.messages import Message
 from wenmai.index import DEFAULT_CODEC, DamagedSegmentError, find_codec
 from wenmai.index import codec_names as codec_names
-from wenmai.library import corrections, segments, selection
+from wenmai.library import corrections, revisions, segments, selection
 from wenmai.library.arrivals import Arrivals, from_documents, from_files, from_frame
 from wenmai.library.catalog import Catalog, open_catalog, require_library
 from wenmai.library.errors import DamagedDocumentError as DamagedDocumentError
@@ -44,6 +44,7 @@ from wenmai.library.results import DocumentList as DocumentList
 from wenmai.library.results import FileChanges as FileChanges
 from wenmai.library.results import FileList as FileList
 from wenmai.library.results import Info as Info
+from wenmai.library.results import Revision as Revision
 from wenmai.library.results import Synonyms as Synonyms
 from wenmai.library.results import Verification as Verification
 from wenmai.library.schema import current_format
@@ -302,6 +303,18 @@ class Library:
             self._finish(writer)
         return changes
 
+    def replace(self, revision: Revision) -> Changes:
+        """Give an upload the name and ids of its file's earlier versions, and remove the rest of those.
+
+        `revision` is from the upload's `FileChanges`. It is one commit, and is refused if any of the upload's
+        documents has since been removed.
+        """
+        with self._writing() as writer:
+            removed = revisions.apply(writer, revision)
+            changes = Changes(writer.catalog.count(), removed=removed)
+            self._finish(writer)
+        return changes
+
     def compact(self) -> Info:
         """Merge the segments as far as they go, and give back all unused room."""
         with self._writing() as writer:
@@ -446,6 +459,11 @@ class Library:
         """The resolved path of each file that documents came from, and the name that it was first given."""
         with self._reading() as catalog:
             return catalog.names()
+
+    def file_sizes(self) -> dict[str, int]:
+        """How many documents each of the `files` has in the library."""
+        with self._reading() as catalog:
+            return catalog.file_sizes()
 
     def get(self, id: str) -> Document | None:
         """The document with exactly this id."""

@@ -15,7 +15,16 @@ from wenmai.core.messages import worded
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--no-browser", is_flag=True, help="Do not open the page.")
 @click.option("--model", metavar="NAME|FOLDER", help="The model for meaning, unless the library has its own.")
-def serve(library: str, port: int | None, host: str, no_browser: bool, model: str | None) -> None:
+@click.option(
+    "--follow",
+    metavar="FOLDER",
+    multiple=True,
+    type=click.Path(file_okay=False),
+    help="Index this folder's new and changed files while serving. A deleted file's documents stay.",
+)
+def serve(
+    library: str, port: int | None, host: str, no_browser: bool, model: str | None, follow: tuple[str, ...]
+) -> None:
     """Work in a web page, on a library that is made if it is new.
 
     Every request needs a token. WENMAI_TOKEN sets it; otherwise one is made, and printed in the address.
@@ -23,6 +32,7 @@ def serve(library: str, port: int | None, host: str, no_browser: bool, model: st
     \b
     Example:
       wenmai serve notes
+      wenmai serve notes --follow inbox
     """
     from wenmai.web.server import serve as serve_page  # FastAPI takes a while to load
 
@@ -34,7 +44,16 @@ def serve(library: str, port: int | None, host: str, no_browser: bool, model: st
 
     try:
         with suppress(KeyboardInterrupt):
-            serve_page(library, host, port, announce, browser=not no_browser, model=model, on_notice=say)
+            serve_page(
+                library,
+                host,
+                port,
+                announce,
+                browser=not no_browser,
+                model=model,
+                follow=follow,
+                on_notice=say,
+            )
     except UsageError as error:
         raise click.UsageError(worded(error, "command")) from None
     except (WenmaiError, OSError) as error:

@@ -14,7 +14,7 @@ from wenmai.core.errors import ReadError, UsageError
 from wenmai.core.messages import Message
 from wenmai.library.catalog import Catalog, StoredColumn
 from wenmai.library.inputs import Listed, ids_among, size_of, tasks_of
-from wenmai.library.results import FileChanges, Renamed
+from wenmai.library.results import FileChanges, Renamed, Revision
 from wenmai.reading import ocr
 from wenmai.reading.decoding import TextStream
 from wenmai.reading.files import as_read_error
@@ -73,12 +73,13 @@ class ArrivingFile:
     def columns(self) -> set[StoredColumn]:
         return {column for sheet, keys in self.layouts for column in _columns_of(sheet, keys)}
 
-    def changes(self) -> FileChanges:
+    def changes(self, revision: Revision | None = None) -> FileChanges:
         return FileChanges(
             self.name,
             renamed=tuple(self.renamed),
             errors=tuple(self.errors),
             notices=tuple(self.notices),
+            revision=revision,
             **self.counts,
         )
 

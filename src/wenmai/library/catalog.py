@@ -141,6 +141,9 @@ class Catalog:
     def held_as(self, id: str) -> Held | None:
         return next(iter(self._held("id = ?", to_blob(id))), None)
 
+    def held_from(self, path: str) -> list[Held]:
+        return self._held("path = ? ORDER BY sheet, row", to_blob(path))
+
     def held_by_prefix(self, path: str, prefix: str) -> list[Held]:
         """The documents of a source whose keys start so."""
         start = to_blob(prefix)
@@ -176,6 +179,13 @@ class Catalog:
             "WHERE length(path) AND EXISTS (SELECT 1 FROM documents WHERE source = sources.number)"
         )
         return {from_blob(path): from_blob(name) for path, name in rows}
+
+    def file_sizes(self) -> dict[str, int]:
+        """The number of documents from each file, by its resolved path."""
+        rows = self.connection.execute(
+            "SELECT path, count(*) FROM documents JOIN sources ON sources.number = source GROUP BY source"
+        )
+        return {from_blob(path): count for path, count in rows if path}
 
     def reading(self, path: str) -> dict[str, Any] | None:
         """How a file was last read, if that is known. Only for a writer: format 1 lacks the column."""

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, takewhile
 from pathlib import PurePath
 from typing import TypeAlias
@@ -23,6 +24,7 @@ from wenmai.library.errors import DamagedDocumentError
 from wenmai.library.packing import Packed, from_blob, unpack
 from wenmai.library.papers import pack_paper
 from wenmai.library.results import Changes, Copy, FileChanges, Renamed
+from wenmai.library.revisions import StoredNames, Versions
 from wenmai.library.selection import files_gone
 from wenmai.library.settings import Settings
 from wenmai.library.vectors import embedded_twin
@@ -64,6 +66,8 @@ class Indexing:
         self._renamed: list[Renamed] = []
         self._failed = 0
         self._told_of_tags = False
+        self._names: StoredNames | None = None
+        self._uploads: dict[str, Versions] = {}  # the one that is arriving, by its path
 
     def run(self, arrivals: Arrivals, jobs: Jobs, inputs: Sequence[Input], prune: bool) -> Changes:
         waiting: deque[list[Arrival]] = deque()
@@ -178,7 +182,7 @@ class Indexing:
             elif file:
                 if not file.is_upload:
                     self._end(file)
-                ended.append(file.changes())
+                ended.append(file.changes(self._versions_of(file).revision() if file.is_upload else None))
         return ended
 
     def _add_segment(self, prepared: PreparedBatch) -> range:
@@ -192,13 +196,9 @@ class Indexing:
         file, holder = arrival.file, arrival.holder
         held = self._catalog.held(_path_of(task), task.key)
         if file and file.is_upload:
-            if self._is_among(packed, [held, *self._stored_elsewhere(task, arrival)], file):
-                return False
-            if held:  # the same bytes, read with other options
-                self._writer.release_key(held.number, task.key)
-            id = self._free_id(chain([task.id], ids_for_upload(file.name, task.key)), file)
-            self._insert(task, file, id, packed, number, "added")
-            return True
+            return self._place_upload(
+                task, file, [held, *self._stored_elsewhere(task, arrival)], packed, number
+            )
         may_replace = self._replace and not (held and self._is_of_this_run(held.number))
         if holder is not None and not may_replace and not (held and held.digest == packed.digest):
             if self._is_among(packed, self._stored_elsewhere(task, arrival), None):
@@ -210,6 +210,28 @@ class Indexing:
                 self._insert(version, None, id, packed, number, "added")
                 return True
         return self._place_at_origin(task, file, held, packed, number)
+
+    def _place_upload(
+        self, task: Task, file: ArrivingFile, known: list[Held | None], packed: Packed, number: int | None
+    ) -> bool:
+        """It replaces nothing. `known` starts with the stored document of the same origin."""
+        versions, is_same = self._versions_of(file), partial(self._has_content, packed=packed)
+        same = (held for held in known if held and held.number not in versions.used and is_same(held))
+        if twin := next(same, None) or versions.twin(task, packed, is_same):
+            self._keep(twin, file)
+            versions.note(task, packed, twin.number)
+            return False
+        if held := known[0]:  # the same bytes, read with other options
+            self._writer.release_key(held.number, task.key)
+        id = self._free_id(chain([task.id], ids_for_upload(file.name, task.key)), file)
+        versions.note(task, packed, self._insert(task, file, id, packed, number, "added"))
+        return True
+
+    def _versions_of(self, file: ArrivingFile) -> Versions:
+        if file.path not in self._uploads:
+            self._names = names = self._names or StoredNames(self._catalog)
+            self._uploads = {file.path: Versions(self._catalog, names, file.name, file.path, self._first_new)}
+        return self._uploads[file.path]
 
     def _place_at_origin(
         self, task: Task, file: ArrivingFile | None, held: Held | None, packed: Packed, number: int | None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from wenmai.core.errors import ReadError
 from wenmai.core.messages import Message
@@ -41,6 +42,27 @@ class Changes:
     embedded: int = 0  # that got their passages' vectors
 
 
+class RevisionPart(NamedTuple):
+    """A stored document of an upload, with the id and the place that it would have there."""
+
+    number: int
+    text_digest: int
+    id: str
+    key: str
+    row: int | None
+    sheet: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """An upload that was stored beside an earlier version, whose place `Library.replace` can give it."""
+
+    name: str  # of the earlier version
+    path: str
+    outdated: tuple[int, ...]  # the numbers of the earlier documents that the upload lacks
+    parts: tuple[RevisionPart, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class FileChanges:
     """What `Library.index` did with one file."""
@@ -53,6 +75,7 @@ class FileChanges:
     renamed: tuple[Renamed, ...] = ()
     errors: tuple[ReadError, ...] = ()
     notices: tuple[Message, ...] = ()
+    revision: Revision | None = None
 
 
 @dataclass(frozen=True, slots=True)

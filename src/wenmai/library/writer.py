@@ -202,6 +202,21 @@ class Writer:
         """Free a document's key for another row."""
         self._execute("UPDATE documents SET key = ? WHERE number = ?", (to_blob(f"{key}#{number}"), number))
 
+    def rename(self, number: int, id: str, source: int, key: str) -> None:
+        self._unstamp_source_of(number)
+        self._execute(
+            "UPDATE documents SET id = ?, source = ?, key = ? WHERE number = ?",
+            (to_blob(id), source, to_blob(key), number),
+        )
+        if self.catalog.value("SELECT 1 FROM papers WHERE number = ?", number):
+            self._set("unlinked", 1)
+
+    def _unstamp_source_of(self, number: int) -> None:
+        self._execute(
+            "UPDATE sources SET stamp = NULL WHERE number = (SELECT source FROM documents WHERE number = ?)",
+            (number,),
+        )
+
     def move(self, number: int, origin: Origin | None) -> None:
         self._execute("UPDATE documents SET row = ?, sheet = ? WHERE number = ?", (*_place(origin), number))
 
@@ -217,10 +232,7 @@ class Writer:
         for table in _BODIES:
             if self._erase(table, number) and table == "papers":
                 self._set("unlinked", 1)
-        self._execute(
-            "UPDATE sources SET stamp = NULL WHERE number = (SELECT source FROM documents WHERE number = ?)",
-            (number,),
-        )
+        self._unstamp_source_of(number)
         self._execute("DELETE FROM documents WHERE number = ?", (number,))
         self.mark_removed(number)
 

@@ -2,7 +2,7 @@
 
 import json
 import mimetypes
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib import import_module
 from pathlib import Path
@@ -16,6 +16,7 @@ from wenmai.api.models import model_name
 from wenmai.web import models
 from wenmai.web.access import Access
 from wenmai.web.failures import handle_failures
+from wenmai.web.following import Follower
 from wenmai.web.guards import Guards
 from wenmai.web.jobs import JobStatus
 from wenmai.web.language import FOLDER, language_of, messages
@@ -29,18 +30,24 @@ router, api = new_router(), new_router()
 
 
 def create_app(
-    library: Library, host: str = "127.0.0.1", access: Access | None = None, model: str | Path | None = None
+    library: Library,
+    host: str = "127.0.0.1",
+    access: Access | None = None,
+    model: str | Path | None = None,
+    follow: Sequence[str] = (),
 ) -> FastAPI:
     """Makes the library if it is new. Every request needs `app.state.access.token`, or its cookie."""
     model = None if model is None else model_name(model)
     library.create()
-    services = Services(library, model)
+    services = Services(library, model, Follower(library.path, follow) if follow else None)
     for extension, media_type in _STATIC_TYPES.items():
         mimetypes.add_type(media_type, extension)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         try:
+            if services.follower:
+                services.follower.start()
             yield
         finally:
             services.close()

@@ -57,6 +57,7 @@ class Job:
         self.on_detail: Callable[[Any], object] = lambda _: None  # for what a worker reports besides a stage
         self.result: Any = None  # stays on the server
         self.cancelled = Event()
+        self.interrupted = False  # cancelled by the server's stopping, and not by its user
         self.future: Future[None] | None = None
         self._workers = workers
 
@@ -180,6 +181,7 @@ class JobQueue:
 
     def close(self) -> None:
         for job in list(self._jobs.values()):
+            job.interrupted = not job.cancelled.is_set()
             job.cancel()
         for lane in self._lanes.values():
             lane.shutdown()

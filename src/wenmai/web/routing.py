@@ -18,6 +18,7 @@ from fastapi.routing import APIRoute
 from wenmai.api.library import Library
 from wenmai.core import limits
 from wenmai.runtime.workers import WorkerPool
+from wenmai.web.following import Follower
 from wenmai.web.jobs import JobQueue, new_pool
 
 Value = TypeVar("Value")
@@ -60,6 +61,7 @@ class MemoryStore:
 class Services:
     library: Library
     model: str | None = None  # for meaning, unless the library has its own
+    follower: Follower | None = None
     workers: WorkerPool = field(default_factory=new_pool)
     # Kept for quick calls, which must never wait behind a book's analysis.
     searchers: WorkerPool = field(default_factory=new_pool)
@@ -67,6 +69,8 @@ class Services:
     memory: MemoryStore = field(default_factory=MemoryStore)
 
     def close(self) -> None:
+        if self.follower:
+            self.follower.close()
         self.workers.close()
         self.searchers.close()
         self.jobs.close()

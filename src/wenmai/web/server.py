@@ -6,7 +6,7 @@ import shutil
 import socket
 import tempfile
 import webbrowser
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from threading import Thread, Timer
@@ -15,6 +15,7 @@ from urllib.parse import urlencode
 import uvicorn
 from fastapi import FastAPI
 
+from wenmai.api import following
 from wenmai.api.library import Library
 from wenmai.core.callbacks import OnNotice
 from wenmai.core.errors import UsageError, WenmaiError
@@ -41,13 +42,16 @@ def serve(
     *,
     browser: bool = False,
     model: str | None = None,
+    follow: Sequence[str] = (),
     on_notice: OnNotice = None,
 ) -> None:
     """Until interrupted. `on_ready` receives the address to show, with the token unless the user chose it."""
     library, chosen = Library(folder), chosen_token()
+    if follow:
+        following.follow(library, *follow)  # a wrong folder is refused before a new library is made
     with listen(host, port) as listener:
         access, port = Access.lasting(library.path, host, chosen), listener.getsockname()[1]
-        app = create_app(library, host, access, model)
+        app = create_app(library, host, access, model, follow)
         len(library)  # a library that cannot be opened is reported here, and not on every page
         with suppress(WenmaiError):  # if it is locked or read-only, searches work in memory
             Library(folder, wait=0, on_notice=on_notice).upgrade(jobs=None)

@@ -1,6 +1,7 @@
 """The Library page: add, list, filter and remove documents."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,10 +11,11 @@ from fastapi import Body, Depends, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from wenmai.api.inputs import stated_options
-from wenmai.api.library import DocumentList, FileList, Info, Library
+from wenmai.api.library import DocumentList, FileList, Info, Library, Revision
 from wenmai.web.jobs import Job, JobStatus
-from wenmai.web.language import explain, language_of
-from wenmai.web.pages.library.importing import FileStatus, import_uploads
+from wenmai.web.language import language_of
+from wenmai.web.pages.library.importing import import_uploads
+from wenmai.web.pages.library.imports import Imports, ImportStatus
 from wenmai.web.pages.library.meaning import meaning_state, switch_meaning
 from wenmai.web.rendering import render, url
 from wenmai.web.routing import Page, Site, new_router, opened
@@ -41,9 +43,22 @@ def _call(folder: Path, method: Callable[..., Result], args: Any, options: Any) 
     return method(opened(folder), *args, **options)
 
 
+async def _imports(request: Request, site: Site) -> Imports:
+    """On the event loop, so that two requests cannot both read them in."""
+    if not hasattr(request.app.state, "imports"):
+        request.app.state.imports = Imports(site.library)
+    imports: Imports = request.app.state.imports
+    return imports
+
+
+Kept = Annotated[Imports, Depends(_imports)]
+FileNames = Annotated[list[str], Body(embed=True)]
+
+
 def _start_import(
     request: Request,
     site: Site,
+    imports: Kept,
     files: list[UploadFile],
     lines: Annotated[bool, Form(description="Each line of a text file is a document.")] = False,
     text_field: Annotated[str, Form(description="A table's column of text.")] = "",
@@ -53,13 +68,17 @@ def _start_import(
     reading = stated_options(
         {"lines": lines, "text_field": text_field, "encoding": encoding.strip(), "ocr": ocr}
     )
-    uploads, in_words = save(files), partial(explain, language_of(request))
-    return site.jobs.start(
-        lambda job: import_uploads(job, site.library.path, uploads, reading, in_words),
+    uploads, language = save(files), language_of(request)
+    kept = imports.new(uploads)
+    job = site.jobs.start(
+        lambda job: import_uploads(job, kept, uploads, reading, language),
+        id=kept.id,
         lane=_LANE,
-        details={"files": [FileStatus(file.name) for file in uploads]},
+        details={"files": kept.record.files},
         cleanup=uploads.delete,
     )
+    imports.keep(kept, job)
+    return job
 
 
 Import = Annotated[Job, Depends(_start_import)]
@@ -67,17 +86,13 @@ Import = Annotated[Job, Depends(_start_import)]
 
 @router.get("/")
 def show(
-    request: Request, site: Site, filter: Filter = "", page: Annotated[int, Query(ge=1)] = 1, job: str = ""
+    request: Request, site: Site, imports: Kept, filter: Filter = "", page: Annotated[int, Query(ge=1)] = 1
 ) -> Response:
+    follower = copy(site.follower)  # before the listing, so that the script sees any later change
     listing = documents(site, filter, (page - 1) * PAGE_SIZE)
     pages = max(1, -(-listing.total // PAGE_SIZE))
     if page > pages:  # its documents were removed
         return RedirectResponse(url("/", filter=filter, page=pages), 303)
-    imports = [
-        one.id
-        for one in site.jobs.in_lane(_LANE)
-        if "files" in one.details and (not one.ended or one.id == job)
-    ]
     # The job first: if it ends in between, the script that follows it fetches the page again.
     switches = [one for one in site.jobs.in_lane(_LANE) if "meaning" in one.details]
     running = next((one.id for one in switches if not one.ended), None)
@@ -88,7 +103,8 @@ def show(
         filter=filter,
         page=page,
         pages=pages,
-        imports=imports,
+        imports=[one.id for one in imports.all()],
+        follower=follower,
         meaning_job=running,
         meaning_error=switches[-1].error if switches else None,
         meaning=_ask(site, meaning_state),
@@ -98,6 +114,11 @@ def show(
 @router.get("/files")
 def show_files(request: Request, site: Site, filter: Filter = "") -> Response:
     return render(request, "library/files.html", extent=files(site, filter))
+
+
+@router.get("/following")
+def show_following(request: Request, site: Site) -> Response:
+    return render(request, "library/following.html", follower=site.follower)
 
 
 @router.post("/documents")
@@ -145,8 +166,62 @@ def files(
 
 @api.post("/documents", status_code=202)
 def add(job: Import) -> JobStatus:
-    """Start storing files. The job's `details.files` tells how each fares. Nothing is ever replaced."""
+    """Start storing files. The job's `details.files` tells how each fares. It replaces nothing."""
     return job.status()
+
+
+@api.get("/imports")
+def list_imports(request: Request, imports: Kept) -> list[ImportStatus]:
+    """The imports that have not been dismissed, oldest first. They outlast the server."""
+    return [one.status(language_of(request)) for one in imports.all()]
+
+
+@api.get("/imports/{id}")
+def import_status(request: Request, imports: Kept, id: str) -> ImportStatus:
+    """What became of an import, by its job's id. A file with an `offer` can replace a stored one."""
+    return imports.get(id).status(language_of(request))
+
+
+@api.delete("/imports/{id}")
+def dismiss_import(imports: Kept, id: str) -> dict[str, str]:
+    """Forget an import's result. Its documents stay."""
+    if (kept := imports.get(id)).record.state == "running":
+        raise HTTPException(409, "library.import_running")
+    imports.dismiss(kept)
+    return {"dismissed": id}
+
+
+@api.post("/imports/{id}/keep")
+def keep_both(request: Request, imports: Kept, id: str, files: FileNames) -> ImportStatus:
+    """Decline the offers to replace, for the files of these names."""
+    kept = imports.get(id)
+    for name in files:
+        kept.end_offer(name)
+    kept.save()
+    return kept.status(language_of(request))
+
+
+@api.post("/imports/{id}/replace", status_code=202)
+def start_replacing(site: Site, imports: Kept, id: str, files: FileNames) -> JobStatus:
+    """Start putting the import's files of these names in the place of their earlier versions."""
+    kept = imports.get(id)
+    if not set(files) <= kept.record.revisions.keys():
+        raise HTTPException(409, "library.offer.lapsed")
+
+    def work(job: Job) -> None:
+        job.stage = "library.offer.working"
+        for done, name in enumerate(files):
+            if revision := kept.record.revisions.get(name):
+                within = done / len(files), (done + 1) / len(files)
+                job.run(_replace, site.library.path, revision, within=within)
+                imports.replaced(kept, name, revision)
+
+    return site.jobs.start(work, lane=_LANE, cleanup=kept.save).status()
+
+
+def _replace(folder: Path, revision: Revision) -> None:
+    """For a worker."""
+    opened(folder).replace(revision)
 
 
 @dataclass

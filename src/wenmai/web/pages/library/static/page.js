@@ -1,11 +1,10 @@
-import { confirmed, dropzone, element, follow, notify, request, t, upload } from "/static/app.js";
+import { confirmed, dropzone, element, follow, notify, request, t } from "/static/app.js";
+import { watchFolders } from "/static/library/following.js";
+import { showImports, startImport } from "/static/library/imports.js";
 import { showMeaning } from "/static/library/meaning.js";
 
-const BADGES = { added: "good", failed: "danger", stopped: "warning" };
-const UNDER_WAY = ["waiting", "reading"];
 const byId = (id) => document.getElementById(id);
 const selected = () => [...document.querySelectorAll("[name=id]:checked")].map((box) => box.value);
-let imports = 0;
 
 async function refresh() {
   const fresh = await request(location.href, { html: true });
@@ -16,75 +15,11 @@ async function refresh() {
   await showFiles();
 }
 
-function newPanel() {
-  const panel = byId("import").content.firstElementChild.cloneNode(true);
-  const [job, stage] = panel.querySelectorAll("[id]");
-  job.id += ++imports;
-  panel.querySelector("progress").setAttribute("aria-labelledby", (stage.id += imports));
-  panel.querySelector(".close").onclick = () => panel.remove();
-  byId("import").after(panel);
-  return panel;
-}
-
-function fileRow(file) {
-  const notes = [...file.problems];
-  if (file.problem_count > notes.length) notes.push(t("library.more_problems", { count: file.problem_count - notes.length }));
-  if (file.renamed) notes.push(t("library.renamed", { count: file.renamed, name: file.renamed_as }));
-  if (file.documents > 1 && file.added) notes.push(t("library.rows", { count: file.documents, added: file.added }));
-  const kind = file.state === "added" && file.problem_count ? "warning" : (BADGES[file.state] ?? "");
-  return element(
-    "li",
-    {},
-    element("span", {}, file.name),
-    element("span", { className: `badge ${kind}` }, t(`library.state.${file.state}`)),
-    ...notes.map((note) => element("p", { className: "hint" }, note)),
-  );
-}
-
-async function watch(id, panel) {
-  const [title, list] = panel.querySelectorAll("h2, ul");
-  const rows = new Map();
-  const job = await follow(id, panel.querySelector(".job"), ({ details: { files } }) => {
-    // By name, as a zip gives way to its members.
-    const names = new Set(files.map((file) => file.name));
-    for (const [name, { row }] of rows) if (!names.has(name)) row.remove();
-    let previous;
-    for (const file of files) {
-      const known = rows.get(file.name);
-      if (known?.state !== file.state) {
-        const row = fileRow(file);
-        if (known) known.row.replaceWith(row);
-        else if (previous) previous.after(row);
-        else list.prepend(row);
-        rows.set(file.name, { state: file.state, row });
-      }
-      previous = rows.get(file.name).row;
-    }
-    const done = files.filter((file) => !UNDER_WAY.includes(file.state)).length;
-    title.textContent = t("library.files_done", { done, count: files.length });
-  });
-  await refresh();
-  const { files } = job.details;
-  const failed = files.filter((file) => file.state === "failed").length;
-  const outcome = [t("library.added", { count: files.reduce((sum, file) => sum + file.added, 0) })];
-  if (failed) outcome.push(t("library.files_failed", { count: failed }));
-  title.textContent = job.state === "done" ? outcome.join(" · ") : t("library.import");
-  if (job.state !== "done") list.before(element("p", { className: "hint" }, t("library.partly")));
-  panel.querySelector(".close").hidden = false;
-}
-
 async function add(files) {
   const form = new FormData(byId("options"));
   for (const file of files) form.append("files", file);
   byId("drop").querySelector(".chosen").textContent = "";
-  const panel = newPanel();
-  let job;
-  try {
-    job = await upload("/api/documents", form, panel.querySelector(".job"));
-  } finally {
-    if (!job) panel.remove();
-  }
-  if (job) await watch(job.id, panel);
+  await startImport(form, refresh);
 }
 
 async function showFiles() {
@@ -120,7 +55,8 @@ async function remove(which) {
 }
 
 dropzone(byId("drop"), add, document.body);
-for (const id of byId("import").dataset.open.split(" ").filter(Boolean)) watch(id, newPanel());
+showImports(refresh);
+watchFolders(refresh);
 
 showFiles();
 document.addEventListener("toggle", ({ target }) => target.id === "files" && !target.querySelector("ul") && showFiles(), true);

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import wenmai
+from wenmai.library import batches
 from wenmai.reading.sources import Source
 from wenmai.runtime import workers
 from wenmai.web import uploads
@@ -14,10 +15,11 @@ from wenmai.web.pages.library import importing
 
 _read_through, _index = uploads._read_through, importing._index
 _read = Source.read
+HANGS_AT = 0.5  # of its progress
 
 
 def wait_forever():
-    workers.report(0.5, "job.reading")
+    workers.report(HANGS_AT, "job.reading")
     time.sleep(600)
 
 
@@ -46,6 +48,20 @@ def index(files, *rest):
         if not file.failures:
             _misbehave(file)
     return _index(files, *rest)
+
+
+def _index_one_commit(files, folder, stop):
+    batches.SEGMENT_WEIGHT = 1000
+    library = wenmai.Library(folder)
+    library.index(files, on_progress=lambda _: len(library) and stop())
+
+
+def index_and_crash(files, folder, _):
+    _index_one_commit(files, folder, lambda: os._exit(1))
+
+
+def index_and_hang(files, folder, _):
+    _index_one_commit(files, folder, wait_forever)
 
 
 def install(monkeypatch):

@@ -1,9 +1,8 @@
 """An import's lasting result, Replace, and a followed folder."""
 
-import os
 import shutil
-import time
 
+import misbehaving
 import pytest
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect
@@ -11,7 +10,6 @@ from playwright.sync_api import expect
 from wenmai import Library
 from wenmai.web.app import create_app
 from wenmai.web.pages.library import importing
-from wenmai.web.routing import opened
 
 TABLE = "text\n" + "".join(f"Row {n} is here.\n" for n in range(30))
 
@@ -23,22 +21,6 @@ def choose(page, **files):
             for name, text in files.items()
         ]
     )
-
-
-def _index_a_little(uploads, folder, reading, stop):
-    """In a worker: commit a table's first rows, and stop."""
-    from wenmai.library import batches
-
-    batches.SEGMENT_WEIGHT = 1000
-    opened(folder).index(uploads, on_progress=lambda _: len(opened(folder)) and stop())
-
-
-def dies(*args):
-    _index_a_little(*args, lambda: os._exit(1))
-
-
-def hangs(*args):
-    _index_a_little(*args, lambda: time.sleep(600))
 
 
 def test_a_result_stays_until_dismissed_and_follows_the_language(page, restart):
@@ -60,10 +42,11 @@ def test_a_result_stays_until_dismissed_and_follows_the_language(page, restart):
 def test_a_worker_that_dies_is_told_with_what_it_added(page, library, monkeypatch):
     page.goto("/")
     with monkeypatch.context() as patch:
-        patch.setattr(importing, "_index", dies)
+        patch.setattr(importing, "_index", misbehaving.index_and_crash)
         choose(page, t_csv=TABLE)
         expect(page.locator(".import .notice")).to_contain_text("add the same files again")
-    assert 1 < (added := len(library)) < 30
+    added = len(library)
+    assert 1 < added < 30
     expect(page.locator(".import h2")).to_have_text(f"Not finished · {added} documents added")
     choose(page, t_csv=TABLE)
     expect(page.locator(".import h2").first).to_have_text(f"{30 - added} documents added")
@@ -73,11 +56,12 @@ def test_a_worker_that_dies_is_told_with_what_it_added(page, library, monkeypatc
 def test_a_server_that_stops_is_told_with_what_it_added(
     page, app, library, servers, restart, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr(importing, "_index", hangs)
+    monkeypatch.setattr(importing, "_index", misbehaving.index_and_hang)
     page.goto("/")
     choose(page, t_csv=TABLE)
-    while not (added := len(library)):
-        page.request.get("/api/imports")
+    expect(page.locator(".import progress")).to_have_js_property("value", misbehaving.HANGS_AT)
+    added = len(library)
+    assert 1 < added < 30
     killed = Library(shutil.copytree(library.path, tmp_path / "killed"))  # as a kill would leave it
     servers.close()
     expect(page.locator(".import .notice")).to_contain_text("The server has stopped")

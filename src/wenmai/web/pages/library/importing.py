@@ -99,5 +99,5 @@ def _status(file: FileChanges) -> FileStatus:
         renamed_as=file.renamed[0].id if file.renamed else None,
         problem_count=len(file.notices) + len(file.errors),
         problems=list(problems[:_PROBLEMS_SHOWN]),
-        offer=revision and Offer(revision.name, len(revision.outdated), len(file.errors)),
+        offer=Offer(revision.name, len(revision.outdated), len(file.errors)) if revision else None,
     )

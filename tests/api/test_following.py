@@ -79,6 +79,14 @@ def test_a_vanished_folder_loses_nothing(library, inbox, steps):
     assert (step.missing, step.added, step.replaced) == ((), 2, 0)
 
 
+def test_an_export_describes_a_paper_that_comes_after_it(library, inbox, steps):
+    (inbox / "all.bib").write_text("@article{k, title={Bark mulch}, year={2018}, file={bark.txt}}")
+    until(steps)
+    (inbox / "bark.txt").write_text("Soil Notes\n\nThe plots were sampled each week.")
+    until(steps)
+    assert library.correct(str(inbox.relative_to(inbox.parent) / "bark.txt")).year == 2018
+
+
 def test_a_library_inside_the_folder_is_not_read(inbox):
     assert until(follow(inbox / "library", inbox, seconds=0)).files == 1
 

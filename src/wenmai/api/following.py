@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 from wenmai.api.library import FileChanges, Library, LibraryBusyError
 from wenmai.core.errors import ReadError, UsageError, WenmaiError
 from wenmai.core.messages import Message
-from wenmai.reading.sources import Input, file_holding, files_in, is_library
+from wenmai.reading.sources import Input, file_holding, files_in, is_bibliography, is_library
 from wenmai.runtime.parallel import Jobs, cut_by_weight
 
 SECONDS_BETWEEN_LOOKS = 2.0
@@ -121,7 +121,12 @@ class _Follower:
         self.status = replace(self.status, missing=missing)
         now = time.monotonic()
         due = {*self._waiting(), *(name for name, (when, _) in self.retries.items() if when <= now)}
-        return [name for name in self.seen if name in due and before.get(name) == self.seen[name]]
+        steady = [name for name, signature in self.seen.items() if before.get(name) == signature]
+        if due.isdisjoint(steady):
+            return []
+        # A reference manager's export comes last each time, as it may describe papers that came after it.
+        exports = list(filter(is_bibliography, steady))
+        return [name for name in steady if name in due and not is_bibliography(name)] + exports
 
     def _weight(self, name: str) -> int:
         return self.seen[name][0] + _FILE_OVERHEAD

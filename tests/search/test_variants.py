@@ -72,7 +72,9 @@ def test_a_mere_piece_of_a_word_is_not(query):
         ("IT 预算", "acronym"),
         ("it budget", "pronoun acronym"),
         ("IT IS THE BUDGET", "pronoun acronym"),
-        ("WHO", "acronym pronoun"),
+        ("WHO", "acronym"),
+        ("the WHO", "acronym"),
+        ("AS", ""),
         ("WHO AND budget", "acronym"),
         ("budget -IT", "pronoun"),
     ],
@@ -83,6 +85,9 @@ def test_an_acronym_is_told_from_the_stop_word_that_it_spells(query, wanted):
 
 def test_only_the_acronym_is_marked():
     assert marked(SEARCHER.search("IT budget")[0], TEXTS["acronym"]) == ["IT", "budget"]
+    for passages in (False, True):
+        (hit,) = SEARCHER.search("IT", passages=passages)
+        assert marked(hit, TEXTS["acronym"]) == ["IT"]
 
 
 @pytest.mark.parametrize("passages", [False, True])

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from wenmai.core.arrays import Floats, Ints, best_first
 from wenmai.index import Field, Postings
+from wenmai.search.emphasis import character_weights, word_weight
 from wenmai.search.matching import IN_TITLE, Occurrences, Token, any_between, by_document, counts_in
 from wenmai.search.scorers import idf
 from wenmai.search.terms import Terms, Variant, Word, WordPair
 
-WEIGHTS = {"word": 1.0, "whole": 0.2, "spelling": 0.3, "character": 0.5, "phrase": 0.15, "near": 0.15}
+WEIGHTS = {"word": 1.0, "whole": 0.2, "spelling": 0.3, "character": 1.2, "phrase": 0.15, "near": 0.15}
 # Every passage counts a word this many times for each time that its document's mean passage has it, and
 # for each time that the title has it. So a word that only names the document does little to choose within it.
 _BACKGROUND, _TITLE = 2.0, 2.0
@@ -91,22 +91,23 @@ class PassageCounts:
             return Evidence(kind, words[0].term, weight * self._rarity(both[0]), tuple(words), *both)
 
         found = lists.with_titles(terms.field, terms.names)
-        for (word, count), whole in zip(terms.counts.items(), found, strict=True):
+        weights = {word: word_weight(word, count) for word, count in terms.counts.items()}
+        for (word, weight), whole in zip(weights.items(), found, strict=True):
             if word.by_character:
-                yield one("word", sqrt(count) * WEIGHTS["whole"], [word._replace(by_character=False)], whole)
+                yield one("word", weight * WEIGHTS["whole"], [word._replace(by_character=False)], whole)
                 spelt = whole if terms.long else lists.spelt(word)
-                yield one("spelling", sqrt(count) * WEIGHTS["spelling"], [word], spelt)
+                yield one("spelling", weight * WEIGHTS["spelling"], [word], spelt)
                 continue
             others = [Word(term, word.field, False) for term in terms.compounds.get(word, ())]
             if others:
                 names = [each.term for each in (word, *others)]
                 whole = self._of_any(word.field, names), self._of_any(IN_TITLE[word.field], names)
-            yield one("word", sqrt(count) * WEIGHTS["word"], [word, *others], whole)
-        characters = terms.characters()
+            yield one("word", weight * WEIGHTS["word"], [word, *others], whole)
+        characters = character_weights(weights)
         found = lists.with_titles(Field.CHARACTERS, list(characters))
-        for (character, count), both in zip(characters.items(), found, strict=True):
+        for (character, weight), both in zip(characters.items(), found, strict=True):
             word = Word(character, Field.WORDS, True)
-            yield one("character", sqrt(count) * WEIGHTS["character"], [word], both)
+            yield one("character", weight * WEIGHTS["character"], [word], both)
 
     def _of_variant(self, variant: Variant) -> Evidence:
         words = tuple(

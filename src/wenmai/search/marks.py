@@ -35,8 +35,8 @@ def sought_words(
 ) -> list[Sought]:
     weights: dict[str | tuple[str, ...], float] = {}
     for word, postings in zip(terms.counts, lists.each(terms.field, terms.names), strict=True):
-        frequency = len(postings.documents)
-        weights[word.term if word.by_character else (word.term,)] = idf(frequency, lists.index.live_count)
+        key = word.term.upper() if word.field is Field.CAPITALS else word.term
+        weights[key if word.by_character else (key,)] = idf(len(postings.documents), lists.index.live_count)
     for word, compounds in terms.compounds.items():
         weights = {(compound,): weights[(word.term,)] for compound in compounds} | weights
     for variant in terms.variants:

@@ -91,9 +91,11 @@ class Meaning:
 
     def of_query(self, query: Query, terms: Terms, by_words: Ranking) -> "Closeness | None":
         """None if the query has nothing that a model could read."""
-        if not any(letter.isalpha() for name in terms.names for letter in name):
-            return None
         text = " ".join(clause.text for clause in query.clauses if clause.need is not Need.EXCLUDED)
+        for written in query.false_filters:
+            text = text.replace(written, "", 1)
+        if not all(any(map(str.isalpha, letters)) for letters in (text, "".join(terms.names))):
+            return None
         vector = self._encoded(text)
         gibberish = float(self._closeness(self._gibberish.cosines(vector)).max(initial=0))
         floor = _FLOOR + _GIBBERISH_SHARE * gibberish * (len(terms.counts) <= _SHORT_QUERY)

@@ -83,6 +83,7 @@ class Query:
     groups: tuple[Group, ...] = ()
     loose: tuple[Span, ...] = ()  # the words that are wanted and not quoted, which may hold a slip
     has_or: bool = False  # if so, a hit holds a word of the query, however close it is in meaning
+    false_filters: tuple[str, ...] = ()  # such as year:>=2020 without that field; as words they mean nothing
 
     @property
     def all_filters(self) -> list[Filter]:
@@ -130,7 +131,8 @@ def parse(text: str, field_names: Callable[[], Sequence[str]]) -> Query:
             clauses.append(node)
     loose = tuple(c.span for node in nodes for c in _wanted(node) if c.span and not c.quoted)
     notes = tuple(dict.fromkeys(parser.notes))
-    return Query(tuple(clauses), tuple(filters), notes, tuple(groups), loose, parser.has_or)
+    false_filters = tuple(parser.false_filters)
+    return Query(tuple(clauses), tuple(filters), notes, tuple(groups), loose, parser.has_or, false_filters)
 
 
 def is_excluded(node: Node) -> bool:
@@ -192,6 +194,7 @@ class _Parser:
     def __init__(self, text: str, field_names: Callable[[], Sequence[str]]) -> None:
         self._text, self._field_names = text, field_names
         self.notes: list[Message] = []
+        self.false_filters: list[str] = []
         self._pieces = self._balanced(_PIECE.finditer(text))
         self._at, self.has_or = 0, False
 
@@ -259,6 +262,8 @@ class _Parser:
         known = name if name and (name.lower() in _TITLE_FIELDS or self._field(name)) else None
         if name and not known and _looks_like_a_field(name, piece["bare"] or ""):
             self.notes.append(Message("search.field_as_words", name=name, written=piece[0].rstrip(_OPEN)))
+            if piece["bare"] and not any(map(str.isalpha, piece["bare"])):
+                self.false_filters.append(self._text[piece.start("field") : piece.end()])
         if piece["open"]:
             node = _joined(Join.LIST, self.listed(known or scope))
         else:

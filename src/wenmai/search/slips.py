@@ -54,14 +54,20 @@ class Slips:
             return query
         if rare_only and any(rarity(fold_text(query[start:end])) < _COMMON for start, end in words):
             return query
-        pieces, done = [], 0
-        for place, (start, _) in enumerate(words):
-            for end, meant in self._readings_from(query, words[place:]) if start >= done else ():
+        pieces, done, mended, strange = [], 0, 0, 0
+        for place, (start, word_end) in enumerate(words):
+            if start < done:
+                continue
+            for end, meant in self._readings_from(query, words[place:]):
                 if meant:
                     pieces += [query[done:start], meant]
-                    done = end
+                    done, mended = end, mended + 1
                     break
-        return "".join([*pieces, query[done:]])
+            else:
+                form = fold_text(query[start:word_end])
+                strange += rarity(form) >= _COMMON and not self._is_held(form)
+        # Among words that are strange and like none in the library, one that is like some is so by chance.
+        return query if strange > mended else "".join([*pieces, query[done:]])
 
     def _readings_from(self, query: str, words: Sequence[Span]) -> Iterator[tuple[int, str | None]]:
         """What the first word may stand for, and where that ends: pinyin may run on over spaces."""

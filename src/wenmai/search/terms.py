@@ -23,7 +23,7 @@ _LONG_QUERY_WORDS = 64
 
 class Word(NamedTuple):
     term: str
-    field: Field  # WORDS, or STOPS in a query that has nothing else
+    field: Field  # WORDS; or CAPITALS, or else STOPS, in a query that has nothing else
     by_character: bool  # whether its characters are indexed, so that it is found inside longer words
 
     @property

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -22,6 +22,7 @@ from wenmai.search.marks import word_keys
 from wenmai.search.matching import Occurrences, Token, by_document, counts_in
 from wenmai.search.terms import Terms, Variant
 from wenmai.text.analyzer import STOP, Words
+from wenmai.text.folding import fold_text
 
 _WEIGHTS = {"acronym": 1.0, "compound": 0.8, "synonym": 0.8}
 _SHORTEST_HALF, _LONGEST_PARTED = 2, 24
@@ -54,10 +55,13 @@ class Variants:
             return terms
         text = _BETWEEN.join(texts)
         found = self.compounds(text) if any(map(str.isascii, terms.names)) else {}
-        compounds = {word: found[word.term] for word in terms.counts if word.term in found}
         is_shouted = text.isupper() and len(_LATIN_WORD.findall(text)) > _MOST_IN_CAPITALS
         alternatives = dict.fromkeys(a for one in texts for a in self._alternatives(one))
-        variants = (self._variant(a) for a in alternatives if not (is_shouted and a.kind == "acronym"))
+        kept = [a for a in alternatives if not (is_shouted and a.kind == "acronym")]
+        if terms.field is Field.STOPS:
+            terms = _acronyms_alone(terms, {fold_text(a.typed) for a in kept if a.kind == "acronym"})
+        compounds = {word: found[word.term] for word in terms.counts if word.term in found}
+        variants = map(self._variant, kept)
         return replace(terms, compounds=compounds, variants=tuple(v for v in variants if v.spellings))
 
     def compounds(self, text: str) -> dict[str, list[str]]:
@@ -174,6 +178,12 @@ class Variants:
 def synonym_notes(variants: Iterable[Variant]) -> tuple[Message, ...]:
     used = (variant for variant in variants if variant.kind == "synonym")
     return tuple(Message("search.with_synonyms", typed=v.typed, synonyms=list(v.spellings)) for v in used)
+
+
+def _acronyms_alone(stops: Terms, acronyms: Set[str]) -> Terms:
+    """Stop words count only if there is no other word, and an acronym is one."""
+    counts = {w._replace(field=Field.CAPITALS): n for w, n in stops.counts.items() if w.term in acronyms}
+    return Terms(counts, (), {}) if counts else stops
 
 
 def _alike(first: Sequence[Token], second: Sequence[Token]) -> bool:

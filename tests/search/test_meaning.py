@@ -84,20 +84,52 @@ def test_a_passage_is_as_close_as_the_stored_ones_that_it_overlaps(seed):
         stored += [(number, start, end) for start, end in pairwise(edges) if chance.random() < 0.8]
     of_rows = chance.random(len(stored))
     rows = meaning._Rows(PassageVectors(None, None, *np.array(stored).T))
-    closeness = SimpleNamespace(rows=rows, of_rows=of_rows, floor=0.5, allowed=np.arange(4) != 1)
+    closeness = SimpleNamespace(
+        rows=rows, of_rows=of_rows, floor=0.5, allowed=np.arange(4) != 1, foreignness=lambda of: of == 3
+    )
+    _, left, right = stored[-1]
+    sentences = {len(stored) - 1: [(left, (left + right) // 2, 0.9), ((left + right) // 2, right, 0.1)]}
     numbers, starts = chance.integers(0, 4, 50), chance.integers(0, 60, 50)
     ends = starts + chance.integers(1, 30, 50)
-    found = meaning.PassageCloseness(closeness, 2.0).scores(numbers, starts, ends)
+    found = meaning.PassageCloseness(closeness, 2.0, sentences).scores(numbers, starts, ends)
     for number, start, end, gain, is_close in zip(numbers, starts, ends, *found, strict=True):
-        parts = [
-            (shared, shared / (right - left), own)
-            for (owner, left, right), own in zip(stored, of_rows, strict=True)
-            if owner == number and (shared := min(end, right) - max(start, left)) > 0
-        ]
-        mean = sum(shared * own for shared, _, own in parts) / (sum(part[0] for part in parts) or 1)
-        peak = max([mean, *(held * own + (1 - held) * mean for _, held, own in parts)])
-        assert gain == pytest.approx(2 * (peak + meaning._WHOLE * (mean - peak)))
-        assert is_close == (peak >= 0.5 and number != 1)
+        odds, holds_a_close_one = 0, False
+        for row, ((owner, left, right), own) in enumerate(zip(stored, of_rows, strict=True)):
+            if owner != number:
+                continue
+            for first, last, closer in sentences.get(row, [(left, right, own)]):
+                share = max(min(end, last) - max(start, first), 0) / (right - left)
+                odds += share * np.exp((own + meaning._SENTENCE * (closer - own)) / meaning._TEMPERATURE)
+            shared = min(end, right) - max(start, left)
+            holds_a_close_one |= own >= 0.5 and 2 * shared >= min(end - start, right - left)
+        assert gain == pytest.approx((4 if number == 3 else 2) * meaning._TEMPERATURE * np.log(max(odds, 1)))
+        assert is_close == (holds_a_close_one and number != 1)
+
+
+def test_in_the_other_language_the_passage_is_placed_at_the_closest_sentence(tmp_path, tiny_model):
+    library = made(tmp_path / "library", [Document(f"{FILLER[:244]} {OWLS} {FILLER[:97]}", "a")], tiny_model)
+    assert OWLS in library.search("猫头鹰捕食老鼠", passage_length=50)[0].text
+
+
+@BOTH
+def test_some_of_the_words_do_not_beat_the_answer_in_the_other_language(tmp_path, tiny_model, passages):
+    library = made(tmp_path / "library", [Document("Owls hunt.", "part"), *DOCUMENTS[1:]], tiny_model)
+    assert ids(library.search("owls hunt mice at night", passages=passages)) == ["猫头鹰", "part"]
+
+
+@BOTH
+def test_scattered_characters_add_nothing_to_a_hit_by_meaning_alone(tmp_path, tiny_model, passages):
+    documents = [Document(f"The physician works at the hospital. 生\n\n{FILLER}", "doctor"), DOCUMENTS[2]]
+    (hit,) = made(tmp_path / "library", documents, tiny_model).search(
+        "医生 医院", explain=True, passages=passages
+    )
+    assert [(part.kind, part.score) for part in hit.explanation] == [("meaning", pytest.approx(hit.score))]
+
+
+def test_a_filter_on_a_missing_field_is_not_sought_by_meaning(library):
+    results = library.search("医生:>=2020")
+    assert (results.total, codes(results)) == (0, ["search.field_as_words"])
+    assert ids(library.search("医生:>=2020 bridge")) == ["桥"]
 
 
 def test_a_stray_word_neither_buries_the_answer_nor_chooses_its_snippet(tmp_path, tiny_model):
@@ -129,7 +161,7 @@ def test_a_stray_word_neither_buries_the_answer_nor_chooses_its_snippet(tmp_path
     ],
 )
 def test_conditions_bind_exactly(library, query, found, passages):
-    assert ids(library.search(query, passages=passages)) == found
+    assert sorted(ids(library.search(query, passages=passages))) == found
 
 
 @BOTH

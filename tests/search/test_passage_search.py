@@ -188,3 +188,10 @@ def test_nothing_to_show_is_no_hit():
 def test_options_that_cannot_apply_are_refused(options):
     with pytest.raises(UsageError):
         searcher_of({"a": "Eels swim."}).search("eel", **options)
+
+
+def test_a_word_that_only_asks_counts_for_less_than_the_subject():
+    searcher = searcher_of(
+        {"asks": "快递多久能到？", "subject": "工资应当按月支付给本人。", "other": "今天下雨。"}
+    )
+    assert [hit.id for hit in searcher.search("工资 多久", passages=True)] == ["subject", "asks"]

@@ -61,6 +61,12 @@ def test_shared_characters_hide_no_slip_and_still_find_an_abbreviation():
     assert (searcher.search("环保").corrected, ids(searcher.search("环保"))) == (None, ["c"])
 
 
+def test_one_chance_likeness_among_strange_words_is_no_slip():
+    searcher = searcher_of({"a": "The door was open."})
+    assert searcher.search("dolor").corrected == "door"
+    assert not searcher.search("lorem ipsum dolor")
+
+
 def test_a_query_that_finds_something_is_left_alone():
     assert SEARCHER.search("harbuor dredger").corrected is None
 

@@ -128,7 +128,7 @@ def _places(index: Index, field: Field, term: str) -> Ints:
 
 
 # In a document of up to this many words, one shared character may be what it is about.
-_SHORT_WORDS = 60
+SHORT_WORDS = 60
 # Elsewhere, shared characters must stand within the query's length and this many places more.
 _SLACK = 3
 _ROUNDING = 1e-9
@@ -154,7 +154,7 @@ def sharing_characters(lists: Occurrences, terms: Terms, among: Flags) -> Flags:
         shared[documents] += weights[character]
     needed = fsum(weights.values()) / 2 + _ROUNDING
     enough = among & (shared > needed)
-    found: Flags = enough & (index.lengths(Field.WORDS) <= _SHORT_WORDS)
+    found: Flags = enough & (index.lengths(Field.WORDS) <= SHORT_WORDS)
     doubtful = enough & ~found
     if doubtful.any():
         every = (lists.places(Field.CHARACTERS, character) for character in characters)

@@ -1,23 +1,24 @@
 """Meaning beside words: how close each stored passage is to a query, and what that adds to a score.
 
 A hit gains its closeness times the weight of all the query's words, found or not. So words count by how
-much of the query they cover, and a stray word in the question's language buries no answer in the other.
+much of the query they cover. A document in the other language cannot have them, so its closeness stands
+in for them too, and a stray word in the question's language does not bury it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, lru_cache, partial
 from math import fsum, inf, sqrt
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from wenmai.core import limits
-from wenmai.core.arrays import Flags, Floats, Ints, changes, divide, spread, sums_by
-from wenmai.core.document import Document, Span
+from wenmai.core.arrays import Flags, Floats, Ints, changes, spread, sums_by
+from wenmai.core.document import Document, Span, TagSide
 from wenmai.core.errors import UsageError, WenmaiError
 from wenmai.core.messages import Message
-from wenmai.index import Postings
+from wenmai.index import Field, Index, Postings
 from wenmai.search.collection import Collection, PassageVectors
 from wenmai.search.marks import Sought, find_marks, merged
 from wenmai.search.matching import POSITION_BITS, Occurrences
@@ -26,11 +27,11 @@ from wenmai.search.ranking import Ranking
 from wenmai.search.results import Hit, SnippetPassage
 from wenmai.search.scorers import Scorer, find_scorer, idf
 from wenmai.search.snippets import one_line
-from wenmai.search.terms import Terms
+from wenmai.search.terms import Terms, Word
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.lexicon import is_listed, rarity
 from wenmai.vectors.embeddings import load_same_model
-from wenmai.vectors.quantised import QuantisedRows, highest, quantise
+from wenmai.vectors.quantised import Codes, QuantisedRows, highest, quantise
 
 if TYPE_CHECKING:
     from wenmai.vectors.embeddings import SentenceModel
@@ -54,14 +55,18 @@ _UNRELATED = (
 )
 # A Chinese word also scores by its characters.
 _CHINESE_WEIGHT = 1.5
-# A passage's words also score by its best sentence and by its document.
-_PASSAGE_WEIGHT = 1.3
+# In the other language, no word shows where in a stored passage the answer is. So the model reads the
+# sentences of this many of the closest, if they are within the margin of the first.
+_REREAD, _REREAD_MARGIN = 8, 0.15
+# A Chinese document has at least this many characters for each word that is indexed.
+_HAN_IN_WORD = 2
 # The part of a document's closeness that is its opening's, which says what it is about.
 _OPENING = 0.25
 # Below this share of the words' weight, the closest passage shows better than they do why a document matched.
 _FEW_WORDS = 0.25
 # A rarer character that stands alone is more likely noise than a word.
 _RAREST_CHARACTER = 5.0
+_SENTENCES_KEPT = 4096
 
 
 class Meaning:
@@ -69,6 +74,7 @@ class Meaning:
 
     def __init__(self, collection: Collection, lists: Occurrences) -> None:
         self._collection, self._lists = collection, lists
+        self._sentence = lru_cache(_SENTENCES_KEPT)(partial(_embedded, collection.analyzer))
 
     def check(self, wanted: bool | None, scorer: str | Scorer) -> tuple[bool, tuple[Message, ...]]:
         """Whether a search uses meaning, and what its user should know. Asking for it in vain is an error."""
@@ -98,8 +104,9 @@ class Meaning:
             return None
         vector = self._encoded(text)
         gibberish = float(self._closeness(self._gibberish.cosines(vector)).max(initial=0))
-        floor = _FLOOR + _GIBBERISH_SHARE * gibberish * (len(terms.counts) <= _SHORT_QUERY)
-        if not self._is_language(text, terms):
+        forms = [form for form in self._collection.analyzer.words(text).forms if not form.isdigit()]
+        floor = _FLOOR + _GIBBERISH_SHARE * gibberish * (len(forms) <= _SHORT_QUERY)
+        if not self._is_language(forms, terms):
             floor = max(floor, gibberish + _GIBBERISH_MARGIN)
         return self._to(vector, terms, by_words, inf if query.has_or else floor)
 
@@ -145,17 +152,15 @@ class Meaning:
             return model.embed([text], self._collection.analyzer).ravel()
         return model.encode([text], query=True).ravel()
 
-    def _is_language(self, text: str, terms: Terms) -> bool:
+    def _is_language(self, forms: Sequence[str], terms: Terms) -> bool:
         """Whether at least half of the query's words are the library's, or a dictionary's."""
         found = zip(terms.names, self._lists.each(terms.field, terms.names), strict=True)
         held = {term for term, postings in found if len(postings.documents)}
-        analyzer = self._collection.analyzer
-        forms = [form for form in analyzer.words(text).forms if not form.isdigit()]
         known = [
-            (term in held and len(term) > 1)
+            not term
+            or (term in held and len(term) > 1)
             or (is_listed(form) if len(form) > 1 else rarity(form) < _RAREST_CHARACTER)
-            for form, term in zip(forms, analyzer.terms_of(forms), strict=True)
-            if term
+            for form, term in zip(forms, self._collection.analyzer.terms_of(forms), strict=True)
         ]
         return 2 * sum(known) >= len(known)
 
@@ -165,16 +170,37 @@ class Meaning:
             return None
         found = zip(terms.counts.items(), self._lists.each(terms.field, terms.names), strict=True)
         words = [
-            _Counted(sqrt(count) * (_CHINESE_WEIGHT if word.by_character else 1), held)
+            _Counted(word, sqrt(count) * (_CHINESE_WEIGHT if word.by_character else 1), held)
             for (word, count), held in found
         ]
         of_rows = self._closeness(rows.vectors.rows.cosines(vector))
-        return Closeness(rows, of_rows, floor, by_words, words, self._lists.index.live_count)
+        reread = partial(self._reread, vector, cache(lambda number: self._collection.documents([number])[0]))
+        return Closeness(rows, of_rows, floor, by_words, words, self._lists.index, reread)
+
+    def _reread(
+        self, vector: Floats, stored: Callable[[int], Document], row: int
+    ) -> list[tuple[int, int, float]]:
+        """The start, end and closeness of each sentence of a stored passage, unless it is only one."""
+        vectors = self._rows.vectors
+        document = stored(int(vectors.documents[row]))
+        offset, side = int(vectors.starts[row]), document.tag_side
+        text = document.text[offset : vectors.ends[row]]
+        spans = [block[:2] for block in self._collection.analyzer.sentences(Document(text, tag_side=side))]
+        if len(spans) < 2:
+            return []
+        codes = np.array([self._sentence(self._model, text[start:end], side) for start, end in spans])
+        found = self._closeness(QuantisedRows(codes).cosines(vector)).tolist()
+        return [(offset + start, offset + end, own) for (start, end), own in zip(spans, found, strict=True)]
+
+
+def _embedded(analyzer: Analyzer, model: "SentenceModel", text: str, side: TagSide | None) -> Codes:
+    return quantise(model.embed([Document(text, tag_side=side)], analyzer).ravel())
 
 
 class _Counted(NamedTuple):
     """A word of the query."""
 
+    word: Word
     weight: float
     held: Postings
 
@@ -213,11 +239,12 @@ class Closeness:
         floor: float,
         by_words: Ranking,
         words: Sequence[_Counted],
-        size: int,
+        index: Index,
+        reread: Callable[[int], list[tuple[int, int, float]]],
     ) -> None:
         self.rows, self.of_rows, self.allowed = rows, of_rows, by_words.allowed
-        self._by_words, self._words = by_words, words
-        self._weight = self._weigh(lambda held: idf(len(held.documents), size))
+        self._by_words, self._words, self._index, self._reread = by_words, words, index, reread
+        self._weight = self._weigh(lambda held: idf(len(held.documents), index.live_count))
         is_one_each = len(rows.firsts) == len(of_rows)
         self._of_documents = of_rows if is_one_each else np.maximum.reduceat(of_rows, rows.firsts)
         may_match = self.allowed[rows.numbers]
@@ -231,16 +258,32 @@ class Closeness:
         rows, words = self.rows, self._by_words
         hits = np.flatnonzero(self.matches[rows.numbers])
         closeness = (1 - _OPENING) * self._of_documents[hits] + _OPENING * self.of_rows[rows.firsts[hits]]
-        joined = replace(
-            words, matches=self.matches, scores=words.scores.copy(), adjustments=[*words.adjustments]
-        )
-        joined.adjust(
-            "meaning", rows.numbers[hits], self._weight * np.maximum(closeness, 0, dtype=np.float64)
-        )
+        numbers, joined = rows.numbers[hits], words.widened(self.matches, self._index)
+        weights = self._weight * (1 + self.foreignness(numbers))
+        joined.adjust("meaning", numbers, weights * np.maximum(closeness, 0, dtype=np.float64))
         return joined
 
+    def foreignness(self, numbers: Ints) -> Floats:
+        """1 for a document that is all in the other language, and 0 if half of it or of the query is not."""
+        lettered = [one for one in self._words if any(map(str.isalpha, one.word.term))]
+        asked = fsum(one.weight for one in lettered if one.word.by_character)
+        asked /= fsum(one.weight for one in lettered) or 1
+        han, words = (self._index.lengths(field)[numbers] for field in (Field.CHARACTERS, Field.WORDS))
+        written = np.minimum(han / np.maximum(_HAN_IN_WORD * words, 1), 1)
+        foreignness: Floats = np.maximum((2 * asked - 1) * (1 - 2 * written), 0)
+        return foreignness
+
     def of_passages(self, rarity_of: Callable[[Postings], float]) -> "PassageCloseness":
-        return PassageCloseness(self, _PASSAGE_WEIGHT * self._weigh(rarity_of))
+        close = self.close_rows(_REREAD)
+        close = close[self.of_rows[close] >= self.best - _REREAD_MARGIN]
+        foreign = close[self.foreignness(self.rows.vectors.documents[close]) > 0].tolist()
+        return PassageCloseness(self, self._weigh(rarity_of), {row: self._reread(row) for row in foreign})
+
+    def close_rows(self, count: int) -> Ints:
+        """The closest stored passages that are allowed and close enough."""
+        rows = np.flatnonzero(self.of_rows >= self.floor)
+        rows = rows[self.allowed[self.rows.vectors.documents[rows]]]
+        return rows[highest(self.of_rows[rows], count)]
 
     def marked(
         self, hit: Hit, number: int, document: Document, wanted: Sequence[Sought], analyzer: Analyzer
@@ -262,26 +305,29 @@ class Closeness:
 
     def _weigh(self, rarity_of: Callable[[Postings], float]) -> float:
         """About what the query's words give a text that has each of them once."""
-        return fsum(weight * rarity_of(held) for weight, held in self._words) or 1.0
+        return fsum(weight * rarity_of(held) for _, weight, held in self._words) or 1.0
 
 
-# The part of a passage's closeness that is the mean of all that it overlaps. It settles ties.
-_WHOLE = 0.02
+# The part of a sentence's closeness that is its own, and not its stored passage's.
+_SENTENCE = 0.6
+# What is closer by this much is e times as likely to hold the answer.
+_TEMPERATURE = 0.06
 
 
 @dataclass(frozen=True, slots=True)
 class PassageCloseness:
-    """Closeness of passages of any length, from that of the stored ones that they overlap."""
+    """Closeness of passages of any length: a soft maximum over the stored ones, by the share that it holds.
+
+    So of two passages with the closest sentence, the one with the likelier text around it wins.
+    """
 
     closeness: Closeness
     weight: float
+    sentences: Mapping[int, Sequence[tuple[int, int, float]]]  # of some rows: start, end and closeness
 
     def candidates(self, count: int) -> list[tuple[int, int]]:
         """`count` is at least twice the passages wanted."""
-        closeness, vectors = self.closeness, self.closeness.rows.vectors
-        rows = np.flatnonzero(closeness.of_rows >= closeness.floor)
-        rows = rows[closeness.allowed[vectors.documents[rows]]]
-        rows = rows[highest(closeness.of_rows[rows], count // 2)]
+        rows, vectors = self.closeness.close_rows(count // 2), self.closeness.rows.vectors
         # Both ends, as a stored passage may lie across two stretches.
         numbers, edges = vectors.documents[rows].tolist(), (vectors.starts[rows], vectors.ends[rows] - 1)
         return [pair for edge in edges for pair in zip(numbers, edge.tolist(), strict=True)]
@@ -289,12 +335,27 @@ class PassageCloseness:
     def scores(self, numbers: Ints, starts: Ints, ends: Ints) -> tuple[Floats, Flags]:
         closeness, vectors, size = self.closeness, self.closeness.rows.vectors, len(numbers)
         owners, rows = closeness.rows.overlapping(numbers, starts, ends)
-        row_starts, row_ends = vectors.starts[rows], vectors.ends[rows]
-        shared = np.minimum(ends[owners], row_ends) - np.maximum(starts[owners], row_starts)
-        own = closeness.of_rows[rows].astype(np.float64)
-        means = divide(sums_by(owners, shared * own, size), sums_by(owners, shared, size))
-        # A passage that holds all of a stored one is as close as it, however much else it holds.
-        peaks = means.copy()
-        np.maximum.at(peaks, owners, means[owners] + (own - means[owners]) * shared / (row_ends - row_starts))
-        gains = self.weight * np.maximum((1 - _WHOLE) * peaks + _WHOLE * means, 0)
-        return gains, (peaks >= closeness.floor) & closeness.allowed[numbers]
+        starts, ends, row_starts, row_ends = (
+            starts[owners],
+            ends[owners],
+            vectors.starts[rows],
+            vectors.ends[rows],
+        )
+        shared, own = _shared(starts, ends, row_starts, row_ends), closeness.of_rows[rows].astype(np.float64)
+        odds = shared * np.exp(own / _TEMPERATURE)
+        for row, sentences in self.sentences.items():
+            if sentences and len(pairs := np.flatnonzero(rows == row)):
+                odds[pairs] = sum(
+                    _shared(starts[pairs], ends[pairs], start, end)
+                    * np.exp((_SENTENCE * closer + (1 - _SENTENCE) * own[pairs]) / _TEMPERATURE)
+                    for start, end, closer in sentences
+                )
+        held = _TEMPERATURE * np.log(np.maximum(sums_by(owners, odds / (row_ends - row_starts), size), 1))
+        gains = self.weight * (1 + closeness.foreignness(numbers)) * held
+        is_much = 2 * shared >= np.minimum(ends - starts, row_ends - row_starts)
+        is_close = np.bincount(owners[is_much & (own >= closeness.floor)], minlength=size) > 0
+        return gains, is_close & closeness.allowed[numbers]
+
+
+def _shared(starts: Ints, ends: Ints, other_starts: Ints | int, other_ends: Ints | int) -> Ints:
+    return np.maximum(np.minimum(ends, other_ends) - np.maximum(starts, other_starts), 0)

@@ -1,7 +1,7 @@
 """From a query's terms to its documents in order. A score is the sum of shares, which `explain` lists."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from math import sqrt
@@ -18,6 +18,7 @@ from wenmai.search.collection import Collection
 from wenmai.search.emphasis import character_weights, word_weight
 from wenmai.search.matching import (
     POSITION_BITS,
+    SHORT_WORDS,
     Occurrences,
     any_between,
     by_document,
@@ -258,6 +259,17 @@ class Ranking:
         order = documents.argsort()
         self.adjustments.append(Share(kind, "", documents[order], changes[order]))
         self.scores[documents] += changes
+
+    def widened(self, matches: Flags, index: Index) -> "Ranking":
+        """With more matches. A long one starts at 0, whatever characters of the query are scattered in it."""
+        counts = self.matches | (index.lengths(Field.WORDS) <= SHORT_WORDS)
+
+        def evidence() -> Iterator[Share]:
+            for share in self.evidence():
+                yield share._replace(scores=share.scores * counts[share.documents])
+
+        scores, adjustments = self.scores * counts, [*self.adjustments]
+        return replace(self, matches=matches, scores=scores, evidence=evidence, adjustments=adjustments)
 
     def best(self, count: int) -> list[RankedDocument]:
         """The first hits. Ties go to the smaller id."""

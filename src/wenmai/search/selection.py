@@ -115,7 +115,7 @@ class Selection:
         self._backgrounds = np.reshape(backgrounds, (len(evidence), len(numbers)))
         self._weights = np.array([one.weight for one in evidence])[:, None]
         self._lengths = counts.relative_lengths(numbers)
-        self._of_documents = DOCUMENT_WEIGHT * asked.ranking.scores[numbers]
+        self._of_documents = DOCUMENT_WEIGHT * asked.ranking.scores[numbers] * asked.ranking.matches[numbers]
         self._of_sentences = self._sentence_scores()
         sizes = windows.ends - windows.starts
         self._sizes, self._listed = (np.append(0, s.cumsum()) for s in (sizes, sizes * windows.is_list))
@@ -153,10 +153,10 @@ class Selection:
         """Minus infinity for a window that is no hit."""
         scores, held = np.full(len(firsts), -np.inf), np.flatnonzero(lasts > firsts)
         firsts, lasts = firsts[held], lasts[held]
-        is_hit = self._is_hit_by_words(firsts, lasts)
+        has_words = self._is_hit_by_words(firsts, lasts)
         gains, is_near = self._by_meaning(firsts, lasts)
-        is_hit |= is_near
-        by_words = self._by_words(firsts[is_hit], lasts[is_hit])
+        is_hit = has_words | is_near
+        by_words = self._by_words(firsts[is_hit], lasts[is_hit], has_words[is_hit])
         scores[held[is_hit]] = (by_words + gains[is_hit]).round(SCORE_DECIMALS)
         return scores
 
@@ -187,9 +187,11 @@ class Selection:
         stands[stands] = np.isin(windows.numbers[stands], np.concatenate([ranking.by_citing, *named]))
         return stands & ~np.isin(windows.numbers, matching)
 
-    def _shares(self, counts: Ints, owners: Ints) -> Floats:
+    def _shares(self, counts: Ints, owners: Ints, has_words: Flags) -> Floats:
+        """Without a word of the query, its characters are there by chance."""
         weighed = saturation(counts + self._backgrounds[:, owners], self._lengths[owners], _K1, _B)
         shares: Floats = _OWN * self._weights * weighed
+        shares[np.ix_(~self._is_word, ~has_words)] = 0
         return shares
 
     def _sentence_scores(self) -> Floats:
@@ -208,10 +210,10 @@ class Selection:
         listed = (self._listed[lasts] - self._listed[firsts]) / (self._sizes[lasts] - self._sizes[firsts])
         return sentences, self._of_documents[self._windows.owners[firsts]], 1 - (1 - _LIST_WEIGHT) * listed
 
-    def _by_words(self, firsts: Ints, lasts: Ints) -> Floats:
-        shares = self._shares(self._counts(firsts, lasts), self._windows.owners[firsts])
+    def _by_words(self, firsts: Ints, lasts: Ints, has_words: Flags) -> Floats:
+        shares = self._shares(self._counts(firsts, lasts), self._windows.owners[firsts], has_words)
         sentences, documents, weights = self._others(firsts, lasts)
-        scores: Floats = (shares.sum(axis=0) + sentences + documents) * weights
+        scores: Floats = (shares.sum(axis=0) + sentences * has_words + documents) * weights
         return scores
 
     def _by_meaning(self, firsts: Ints, lasts: Ints) -> tuple[Floats, Flags]:
@@ -238,14 +240,17 @@ class Selection:
 
     def _parts(self, first: int, last: int) -> tuple[ScorePart, ...]:
         firsts, lasts = np.array([first]), np.array([last])
-        counts = self._counts(firsts, lasts)
-        shares = self._shares(counts, self._windows.owners[firsts])[:, 0]
+        counts, has_words = self._counts(firsts, lasts), self._is_hit_by_words(firsts, lasts)
+        shares = self._shares(counts, self._windows.owners[firsts], has_words)[:, 0]
         sentence, document, weight = (float(one[0]) for one in self._others(firsts, lasts))
         parts = [
             ScorePart(one.kind, one.term, share, count, len(one.held.documents) if one.held else None)
             for one, share, count in zip(self._evidence, shares.tolist(), counts[:, 0].tolist(), strict=True)
         ]
-        parts += [ScorePart("best sentence", "", sentence), ScorePart("document", "", document)]
+        parts += [
+            ScorePart("best sentence", "", sentence * bool(has_words[0])),
+            ScorePart("document", "", document),
+        ]
         parts.append(ScorePart("list", "", (weight - 1) * sum(part.score for part in parts)))
         parts.append(ScorePart("meaning", "", float(self._by_meaning(firsts, lasts)[0][0])))
         return tuple(replace(part, score=round(part.score, SCORE_DECIMALS)) for part in parts if part.score)

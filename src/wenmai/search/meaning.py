@@ -152,7 +152,7 @@ class Meaning:
             return model.embed([text], self._collection.analyzer).ravel()
         return model.encode([text], query=True).ravel()
 
-    def _is_language(self, forms: Sequence[str], terms: Terms) -> bool:
+    def _is_language(self, forms: list[str], terms: Terms) -> bool:
         """Whether at least half of the query's words are the library's, or a dictionary's."""
         found = zip(terms.names, self._lists.each(terms.field, terms.names), strict=True)
         held = {term for term, postings in found if len(postings.documents)}
@@ -358,4 +358,5 @@ class PassageCloseness:
 
 
 def _shared(starts: Ints, ends: Ints, other_starts: Ints | int, other_ends: Ints | int) -> Ints:
-    return np.maximum(np.minimum(ends, other_ends) - np.maximum(starts, other_starts), 0)
+    shared: Ints = np.maximum(np.minimum(ends, other_ends) - np.maximum(starts, other_starts), 0)
+    return shared

@@ -82,6 +82,15 @@ def test_another_release_with_the_same_analysis_keeps_its_segments(tmp_path, mon
     assert (found(library, "oak"), files(tmp_path)) == (["a"], before)
 
 
+def test_segmented_text_that_was_indexed_with_its_punctuation_is_out_of_date():
+    own = Analyzer(segmented=True, stopwords=["的"])
+    for analyzer in (own, Analyzer(segmented=True), Analyzer(stopwords=["的"])):
+        today = settings.Settings.of(analyzer, "any")
+        assert today.is_current(analyzer)
+        earlier = replace(today, versions=settings.installed_versions())
+        assert earlier.is_current(analyzer) == (analyzer is not own)
+
+
 def test_a_users_own_analyzer(tmp_path, monkeypatch):
     library = Library(tmp_path, analyzer=Spelling())
     library.add(Document("grey heron", "a"))

@@ -127,6 +127,10 @@ def test_tags_go_from_either_side(text, side, words):
     assert terms(text, segmented=True, stopwords=[]) == words.split()
 
 
+def test_punctuation_is_no_word_under_ones_own_stop_list():
+    assert terms("苹果/n 的/u ，/w 3/m ——/w 。/w", segmented=True, stopwords=["的"]) == ["苹果", "3"]
+
+
 def test_segmented_text_keeps_its_words_under_a_dictionary():
     analyzer = Analyzer(segmented=True, dictionary=["机器学习", "WHO"])
     assert analyzer.words("這個 机器 学习 WHO ，").term_list() == ["机器", "学习", "WHO"]

@@ -113,7 +113,7 @@ def test_a_full_table_says_so_and_offers_every_pair(app, client, key, score, dow
 def test_a_stop_list_may_be_a_table(client, finish):
     files = [("files", ("a.txt", CORPUS)), ("stop_list", ("stop.CSV", "word,note\n的,x\n了,y\n".encode()))]
     key = finish(client.post(f"{API}/corpora", files=files))["details"]["key"]
-    assert client.get(f"{API}/corpora/{key}").json()["stop_words_removed"] == 8
+    assert client.get(f"{API}/corpora/{key}").json()["stop_words_removed"] == 16  # half are punctuation
 
 
 def test_bad_input_is_explained(client, open_corpus, key):
@@ -254,3 +254,141 @@ def test_the_librarys_documents_stay_text_in_a_narrow_window(page, library):
     page.get_by_role("link", name="Pair 26").press("Enter")
     expect(page.locator("dialog .text").first).to_contain_text("<img src=x onerror=alert(1)>")
     expect(page.locator("dialog h2").first).to_contain_text("<b>")
+
+
+def choose(page, name, content, zone="corpus"):
+    file = {"name": name, "mimeType": "text/plain", "buffer": content}
+    page.locator(f"#{zone} input").first.set_input_files(file)
+
+
+def open_library(page, stage):
+    page.goto("/similarity")
+    page.get_by_label("The library’s").check()
+    page.get_by_role("button", name="Open the corpus").click()
+    visit(page, stage)
+
+
+def visit(page, stage):
+    page.get_by_role("link", name=stage, exact=True).click()
+    expect(page.locator(".stages [aria-current]")).to_contain_text(stage)
+    page.wait_for_load_state()
+
+
+def score_on_page(page):
+    before = page.url
+    page.get_by_role("button", name="Score the pairs").click()
+    page.wait_for_url(lambda url: url != before)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"classic": True},
+        *({"classic": False, "measure": name} for name in ("cosine", "bm25", "jaccard", "dice", "pivoted")),
+    ],
+)
+def test_a_pairs_shares_are_those_of_compare(client, open_corpus, score, options):
+    texts = ["小孩在湿地看候鸟，候鸟很多。", "孩子们在湿地喂候鸟。", "湿地需要保护。", "Rye grows."]
+    table = score(open_corpus("\n".join(texts).encode(), None)["details"]["key"], **options)
+    rows = client.get(f"{API}/pairs/{table}").json()["rows"]
+    number = next(row["number"] for row in rows if (row["a"], row["b"]) == ("1", "2"))
+    pair = client.get(f"{API}/pairs/{table}/{number}").json()
+    expected = next(wenmai.compare_each([texts[:2], texts[2:]], **options))
+    assert pair["words"] == [term.text for term in expected.terms]
+    assert pair["shares"] == pytest.approx([term.score / expected.score for term in expected.terms])
+    assert sum(pair["shares"]) == pytest.approx(1, abs=1e-4)
+    for side in (pair["a"], pair["b"]):
+        assert [side["text"][slice(*span)] for span in side["shared"]] == [
+            pair["words"][n] for n in side["words"]
+        ]
+        assert set(side["words"]) == set(range(len(pair["words"])))
+
+
+def test_a_pairs_words_go_by_their_share_and_the_rest_open(page, library):
+    masthead = " ".join(f"street{n}" for n in range(60))
+    library.add([f"{masthead} {'owls ' * 30}", f"{masthead} {'owls ' * 20}", "owls sleep", "rye", "oats"])
+    open_library(page, "Remove stop words")
+    page.get_by_role("link", name="and 40 more").click()
+    expect(page.locator("td.words").first).to_contain_text(masthead + " owl" * 30)
+    visit(page, "Weigh")
+    page.get_by_role("link", name="and 51 more").last.click()
+    expect(page.locator("td.words").nth(1).locator("small")).to_have_count(61)
+    visit(page, "Compare")
+    score_on_page(page)
+    page.get_by_role("link", name="Pair 1", exact=True).click()
+    words = page.locator("dialog .badge")
+    expect(words.first).to_have_text("owls 75.7%")
+    marks = page.locator("dialog mark")
+    for last, first in ((marks.last, marks.first), (words.first, words.nth(1))):
+        expect(last).to_have_class(re.compile("part-4"))
+        expect(first).to_have_class(re.compile("part-1"))
+    expect(words.last).to_be_hidden()
+    page.get_by_text("and 41 more · 16.6%").click()
+    expect(words.last).to_be_visible()
+    page.keyboard.press("Escape")
+    page.get_by_label("Measure").select_option("lcs")
+    score_on_page(page)
+    page.get_by_role("link", name="Pair 1", exact=True).click()
+    expect(page.locator("dialog")).to_contain_text("no sum over words")
+    expect(words.first).to_have_text("street0")
+
+
+def test_a_table_with_two_text_columns_asks_which(page):
+    rows = "".join(f"Where do the {n} owls hunt?,They hunt over {n} wet fields.\n" for n in range(3))
+    page.goto("/similarity")
+    choose(page, "faq.csv", f"asked,it's <b>said</b>\n{rows}".encode())
+    page.get_by_role("button", name="Open the corpus").click()
+    expect(page.locator("#which-column button")).to_have_text(["asked", "it's <b>said</b>"])
+    page.locator("#which-column button").last.click()
+    visit(page, "Remove stop words")
+    expect(page.locator("td.words").first).to_contain_text("wet field")
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_a_long_path_keeps_its_files_name_in_view(page, library, width):
+    folder = "archive/" + "minutes of the board/" * 8
+    library.add([Document(text, f"{folder}part-{n}.txt") for n, text in enumerate(ON_ONE_SUBJECT)])
+    page.set_viewport_size({"width": width, "height": 900})
+
+    def name_is_whole():
+        cell = page.locator(".named").first
+        expect(cell.locator("b")).to_have_text("part-0.txt")
+        name, around = cell.locator("b").bounding_box(), cell.bounding_box()
+        return name["x"] + name["width"] <= around["x"] + around["width"] <= width * 0.7
+
+    open_library(page, "Remove stop words")
+    assert name_is_whole()
+    visit(page, "Compare")
+    score_on_page(page)
+    assert name_is_whole()
+
+
+def test_the_scored_table_survives_other_steps(page, key):
+    page.goto(f"/similarity/corpora/{key}?stage=pairs")
+    page.get_by_label("Measure").select_option("dice")
+    score_on_page(page)
+    page.get_by_role("link", name="Document B").click()
+    expect(page).to_have_url(re.compile("sort=b"))
+    visit(page, "Weigh")
+    visit(page, "Compare")
+    expect(page.locator("#scored-heading")).to_have_text("4 pairs · Dice")
+    expect(page.locator("[aria-sort=ascending]")).to_have_text("Document B")
+    expect(page.locator("#stale")).to_have_count(0)
+    visit(page, "Select")
+    page.get_by_label("In at most").fill("5")
+    page.get_by_role("button", name="Apply").click()
+    page.wait_for_url(re.compile("max_df=5"))
+    visit(page, "Compare")
+    expect(page.locator("#stale")).to_be_visible()
+    score_on_page(page)
+    expect(page.locator("#scored-heading")).to_have_text("10 pairs · Dice")
+    expect(page.locator("#stale")).to_have_count(0)
+
+
+def test_punctuation_is_no_word_with_ones_own_stop_list(page):
+    page.goto("/similarity")
+    choose(page, "语料.txt", CORPUS)
+    choose(page, "stop.txt", "的\n了\n".encode(), "stop-list")
+    page.get_by_role("button", name="Open the corpus").click()
+    visit(page, "Remove stop words")
+    expect(page.locator("td.words").first).to_have_text("果园 苹果 今年 丰收 果农 很 高兴")

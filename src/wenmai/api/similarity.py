@@ -31,7 +31,8 @@ from wenmai.similarity.measures import Method
 from wenmai.similarity.pairs import Pair as Pair
 from wenmai.similarity.pairs import PairBlock as PairBlock
 from wenmai.similarity.pairs import PairFilter, loading_kernels, pair_blocks
-from wenmai.similarity.scores import InnerProducts, Scores
+from wenmai.similarity.scores import InnerProducts
+from wenmai.similarity.scores import Scores as Scores
 from wenmai.stages.vectors import Vectors, holds_vectors, vectors_in
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.documents import checked, checked_each, names_a_file
@@ -42,6 +43,7 @@ class Pairs(ResultStream[Pair]):
 
     `ids` are those of the documents that were compared, and `previews` their titles or opening words, which
     files have none of. `directed` says whether the score of b and a may differ from that of a and b.
+    `scores` is what scored them, by their places in `ids`.
     """
 
     def __init__(
@@ -51,9 +53,10 @@ class Pairs(ResultStream[Pair]):
         previews: Sequence[str],
         directed: bool,
         paths: Sequence[Input] = (),
+        scores: Scores | None = None,
     ) -> None:
         super().__init__((), paths)
-        self.ids, self.previews, self.directed = ids, previews, directed
+        self.ids, self.previews, self.directed, self.scores = ids, previews, directed, scores
         self._blocks = ResultStream(blocks)
         self._begun: PairBlock | None = None
         self._left: deque[Pair] = deque()  # of the block that is begun
@@ -214,7 +217,7 @@ def _listed(
             yield first
             yield from found
 
-    return Pairs(blocks(), sides.ids, previews, scores.directed, paths)
+    return Pairs(blocks(), sides.ids, previews, scores.directed, paths, scores)
 
 
 def compare(

@@ -37,7 +37,7 @@ from wenmai.stages.workbench import MarkedText as MarkedText
 from wenmai.stages.workbench import PairTable as PairTable
 from wenmai.stages.workbench import SortKey as SortKey
 from wenmai.stages.workbench import best_pairs
-from wenmai.stages.workbench import mark_terms as mark_terms
+from wenmai.stages.workbench import mark_shares as mark_shares
 from wenmai.text.analyzer import STOP, Analyzer
 from wenmai.text.cutting import tag_side_of
 from wenmai.text.documents import as_document

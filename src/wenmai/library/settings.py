@@ -19,6 +19,8 @@ from wenmai.text.lazy import packaged_file
 _TOKENIZERS = {"rjieba": "rjieba", "opencc": "opencc", "Stemmer": "pystemmer"}
 # Raise it when a document would be indexed under other terms or positions. Libraries are then indexed again.
 _ANALYSIS = 2
+# The same for segmented text with its own stop list alone, so that no other library is indexed again.
+_SEGMENTED_WITH_LIST = 1
 # Raise it when a paper's record, or the links among papers, would come out otherwise. Only those are redone.
 _PAPERS = 4
 # What a library was made with if it is older than these two numbers.
@@ -38,12 +40,17 @@ class Settings:
 
     @classmethod
     def of(cls, analyzer: Analyzer, codec: str) -> Self:
+        versions = dict(installed_versions())
+        if analyzer.custom_name:
+            versions["analyzer"] = str(analyzer.version)
+        if analyzer.segmented and analyzer.stopwords:
+            versions["segmented"] = str(_SEGMENTED_WITH_LIST)
         return cls(
             None if analyzer.stopwords is None else sorted(analyzer.stopwords),
             sorted(analyzer.dictionary),
             analyzer.segmented,
             analyzer.custom_name,
-            installed_versions() | ({"analyzer": str(analyzer.version)} if analyzer.custom_name else {}),
+            versions,
             codec,
         )
 

@@ -25,7 +25,7 @@ from wenmai.similarity.corpus import CorpusEntry, entry_of, first_spellings, gat
 from wenmai.similarity.features import CHARACTER_MARK
 from wenmai.similarity.measures import Method
 from wenmai.similarity.pairs import rounded
-from wenmai.similarity.scores import Scores, checked_scores
+from wenmai.similarity.scores import checked_scores
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.cutting import find_tag_side
 
@@ -87,7 +87,7 @@ def comparisons(
             reverse = rounded(checked_scores(scores, b, a)).tolist()
         scored = zip(compress(prepared, complete), a.tolist(), b.tolist(), forward, reverse, strict=True)
         found = (
-            Comparison(pair.id, score, _shared_terms(scores, i, j, pair.spellings), back)
+            Comparison(pair.id, score, shared_terms(scores.shares(i, j), pair.spellings), back)
             for pair, i, j, score, back in scored
         )
 
@@ -118,10 +118,10 @@ class _CountedPair(NamedTuple):
 def _counted_pair(analyzer: Analyzer, classic: bool, keep_text: bool, pair: TextPair) -> _CountedPair:
     a, b = (entry_of(analyzer, classic, keep_text, document) for document in (pair.a, pair.b))
     ours, theirs = (first_spellings(side.text, words_of(analyzer, side)) for side in (pair.a, pair.b))
-    return _CountedPair(pair.id, (a, b), _spellings(ours, theirs))
+    return _CountedPair(pair.id, (a, b), shared_spellings(ours, theirs))
 
 
-def _spellings(ours: dict[str, str], theirs: dict[str, str]) -> dict[str, _Spelling]:
+def shared_spellings(ours: dict[str, str], theirs: dict[str, str]) -> dict[str, _Spelling]:
     """How a text writes what it shares with another. A character of a shared word goes under that word."""
     holders = {character: word for term, word in reversed(theirs.items()) for character in term}
     shared: dict[str, _Spelling] = {}
@@ -139,9 +139,10 @@ def _spellings(ours: dict[str, str], theirs: dict[str, str]) -> dict[str, _Spell
     return lone | shared
 
 
-def _shared_terms(scores: Scores, a: int, b: int, spellings: dict[str, _Spelling]) -> tuple[SharedTerm, ...]:
+def shared_terms(shares: list[tuple[str, float]], spellings: dict[str, _Spelling]) -> tuple[SharedTerm, ...]:
+    """The parts of a score, added up under their spellings, best first."""
     parts: defaultdict[_Spelling, float] = defaultdict(float)
-    for term, part in scores.shares(a, b):
+    for term, part in shares:
         parts[spellings.get(term, (term, None))] += part
     values = rounded(np.array(list(parts.values()))).tolist()
     terms = (

@@ -192,9 +192,14 @@ def _spelt(document: Document) -> list[str]:
     return [document.text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
+def counted_terms(words: Words) -> tuple[list[str], Ints]:
+    """The terms, and each word's place among them. In a text of stop words alone, those are terms."""
+    return (words.terms, words.term_ids) if words.terms else (words.forms, words.form_ids)
+
+
 def first_spellings(text: str, words: Words) -> dict[str, str]:
-    """How a text first writes each folded, stemmed term. In a text of stop words alone, those are terms."""
-    terms, ids = (words.terms, words.term_ids) if words.terms else (words.forms, words.form_ids)
+    """How a text first writes each folded, stemmed term."""
+    terms, ids = counted_terms(words)
     found, places = np.unique(ids, return_index=True)
     spans = zip(found.tolist(), words.starts[places].tolist(), words.ends[places].tolist(), strict=True)
     written = ((terms[term], text[start:end]) for term, start, end in spans if term != STOP)

@@ -47,6 +47,8 @@ def chinese_shares(texts: Sequence[str]) -> Floats:
 class WordsAndMeaning(Scores):
     """A weighted mean of the words' cosine and the model's, from 0 to 1."""
 
+    has_shares = True
+
     def __init__(self, words: Scores, meanings: Floats, texts: Sequence[str]) -> None:
         self._words, self._meanings = words, Cosines(meanings)
         self._chinese = chinese_shares(texts)

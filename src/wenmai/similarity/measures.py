@@ -156,17 +156,30 @@ def _bm25(corpus: Corpus, method: Method) -> Scores:
         np.column_stack((np.ones(len(values)), values)).ravel(),
     )
     products = InnerProducts(doubled, doubled.with_values(doubled.values.reshape(-1, 2)[:, ::-1].ravel()))
-    return Ratios(products, counts.row_sums(values), lambda shared, sizes: sizes)
+    return Ratios(products, counts.row_sums(values), _total)
 
 
 def _jaccard(corpus: Corpus, method: Method) -> Scores:
     sets = weights.presence(corpus.counts)
-    return Ratios(InnerProducts(sets), sets.row_sums(), lambda shared, sizes: sizes - shared)
+    return Ratios(InnerProducts(sets), sets.row_sums(), _union)
 
 
 def _dice(corpus: Corpus, method: Method) -> Scores:
     sets = weights.presence(corpus.counts)
-    return Ratios(InnerProducts(sets), sets.row_sums(), lambda shared, sizes: sizes / 2)
+    return Ratios(InnerProducts(sets), sets.row_sums(), _mean)
+
+
+# What `Ratios` divide by. They are no lambdas, so that a worker can send its scores back.
+def _total(shared: Floats, sizes: Floats) -> Floats:
+    return sizes
+
+
+def _union(shared: Floats, sizes: Floats) -> Floats:
+    return sizes - shared
+
+
+def _mean(shared: Floats, sizes: Floats) -> Floats:
+    return sizes / 2
 
 
 def _pivoted(corpus: Corpus, method: Method) -> Scores:

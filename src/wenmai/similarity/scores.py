@@ -40,6 +40,8 @@ class Scores(ABC):
 
     # Whether the score of a and b may differ from that of b and a.
     directed: bool = False
+    # Whether a score is a sum over terms, which `shares` lists.
+    has_shares: bool = False
 
     @abstractmethod
     def between(self, a: Ints, b: Ints) -> Floats:
@@ -110,6 +112,8 @@ class InnerProducts(Scores):
     Without `targets` both rows are from `queries`, and the scores have no direction.
     """
 
+    has_shares = True
+
     def __init__(self, queries: TermMatrix, targets: TermMatrix | None = None) -> None:
         self.directed = targets is not None
         self._terms: Sequence[str] = queries.terms
@@ -173,6 +177,8 @@ class InnerProducts(Scores):
 
 class Ratios(Scores):
     """An inner product over `whole(product, sum of the two rows' sizes)`, which is symmetric."""
+
+    has_shares = True
 
     def __init__(
         self, products: InnerProducts, sizes: Floats, whole: Callable[[Floats, Floats], Floats]

@@ -1,18 +1,20 @@
 """What the workbench adds to the stages: a table of the best pairs, and the words that a pair shares."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import accumulate, compress, pairwise
+from itertools import accumulate, chain, pairwise, starmap
 from typing import Literal
 
 import numpy as np
 
 from wenmai.core.arrays import Ints
 from wenmai.core.document import Document, Span
-from wenmai.similarity.corpus import keeps_own_words, words_of
+from wenmai.similarity.comparison import SharedTerm, shared_spellings, shared_terms
+from wenmai.similarity.corpus import counted_terms, first_spellings, keeps_own_words, words_of
+from wenmai.similarity.features import CHARACTER_MARK
 from wenmai.similarity.pairs import PairBlock, rounded
 from wenmai.similarity.scores import Cells
-from wenmai.text.analyzer import Analyzer
+from wenmai.text.analyzer import STOP, Analyzer, Words
 
 SortKey = Literal["number", "a", "b", "score"]
 
@@ -74,27 +76,40 @@ class MarkedText:
     title: str
     text: str
     shared: tuple[Span, ...]
+    words: tuple[int, ...]  # for each span, its place among the pair's words
 
 
-def mark_terms(
-    analyzer: Analyzer, documents: list[Document], terms: list[str], keep_tags: bool
-) -> list[MarkedText]:
-    """The texts, with the spans of these terms.
+def mark_shares(
+    analyzer: Analyzer, documents: list[Document], shares: list[tuple[str, float]], keep_tags: bool
+) -> tuple[tuple[SharedTerm, ...], list[MarkedText]]:
+    """A pair's words, the greatest share first as in `compare`, and its two texts with their spans.
 
     Without `keep_tags`, a text such as `苹果/n 熟/a` is given as its words alone.
     """
+    cut = [words_of(analyzer, document) for document in documents]
+    spellings = shared_spellings(*map(first_spellings, (document.text for document in documents), cut))
+    listed = shared_terms(shares, spellings)
+    by_spelling = {(word.text, word.within): place for place, word in enumerate(listed)}
+    places = {term: by_spelling.get(spellings.get(term, (term, None))) for term, _ in shares}
 
-    def marked(document: Document) -> MarkedText:
-        text, words = document.text, words_of(analyzer, document)
-        spans = list(map(Span, words.starts.tolist(), words.ends.tolist()))
+    def marks(term: str, span: Span) -> Iterator[tuple[Span, int]]:
+        if (place := places.get(term)) is not None:
+            yield span, place
+        elif not term.isascii() and len(term) == span.end - span.start:
+            # Short texts also score by the characters of words that they do not share.
+            for start, character in enumerate(term, span.start):
+                if (place := places.get(CHARACTER_MARK + character)) is not None:
+                    yield Span(start, start + 1), place
+
+    def marked(document: Document, words: Words) -> MarkedText:
+        text, spans = document.text, list(map(Span, words.starts.tolist(), words.ends.tolist()))
         if not keep_tags and (analyzer.segmented or keeps_own_words(analyzer, document)):
             text = " ".join(text[start:end] for start, end in spans)
             starts = accumulate((end - start + 1 for start, end in spans), initial=0)
             spans = [Span(start, following - 1) for start, following in pairwise(starts)]
-        wanted = [place for place, term in enumerate(words.terms) if term in sought]
-        return MarkedText(
-            document.id, document.title, text, tuple(compress(spans, np.isin(words.term_ids, wanted)))
-        )
+        terms, ids = counted_terms(words)
+        counted = ((terms[id], span) for id, span in zip(ids.tolist(), spans, strict=True) if id != STOP)
+        found = dict(chain.from_iterable(starmap(marks, counted)))
+        return MarkedText(document.id, document.title, text, tuple(found), tuple(found.values()))
 
-    sought = set(terms)
-    return list(map(marked, documents))
+    return listed, list(map(marked, documents, cut))

@@ -83,7 +83,7 @@ class Analyzer:
 
     `stopwords` replaces the built-in list, and an empty one drops it. `dictionary` entries stay whole.
     With `segmented`, words are what white space separates, less their tags, and are not folded or stemmed;
-    a dictionary then changes no word's edges.
+    a dictionary then changes no word's edges, and punctuation is a word only if the stop list is empty.
 
     >>> wenmai.Analyzer().words("The owls were hunting").term_list()
     ['owl', 'hunt']
@@ -237,9 +237,8 @@ class Analyzer:
 
     def _find_term(self, form: str) -> str:
         if self.segmented:
-            if self.stopwords is not None:
-                return "" if form in self._stopped else form
-            return form if _LETTER_OR_DIGIT.search(form) and fold_text(form) not in self._stopped else ""
+            listed = (fold_text(form) if self.stopwords is None else form) in self._stopped
+            return "" if listed or (self._stopped and not _LETTER_OR_DIGIT.search(form)) else form
         form = " ".join(form.split())
         if form in self._stopped:
             return ""

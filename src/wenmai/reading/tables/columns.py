@@ -109,8 +109,8 @@ class Columns:
         likely = [key for key in choices if plain_name(key) in names.LIKELY_TEXT]
         if len(likely) == 1:
             return likely[0]
-        rivals = listed([key for key in present if key in choices])
-        raise ReadError(table, "reading.text_column_unclear", columns=rivals)
+        rivals = [key for key in present if key in choices]
+        raise ReadError(table, "reading.text_column_unclear", columns=listed(rivals), choices=rivals)
 
 
 def stated_fields(options: ReadOptions) -> list[str]:

@@ -171,7 +171,7 @@ def file(site: Site, job: str) -> Response:
 
 @api.get("/similarity/pairs/{key}/{number}")
 def pair(site: Site, key: str, number: int) -> SharedWords:
-    """Both texts of a pair, with the spans of the words that they share."""
+    """Both texts of a pair, with the words that they share, their shares of the score and their spans."""
     return shared_words(site, site.memory.get(key, ScoredPairs), number, keep_tags=True)
 
 

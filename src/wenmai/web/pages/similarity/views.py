@@ -1,24 +1,29 @@
 """The workbench's pages. Each stage, order and pair has an address."""
 
+from contextlib import suppress
 from functools import partial
+from math import ceil, sqrt
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
-from fastapi import Query, Request, Response
+from fastapi import HTTPException, Query, Request, Response
+from fastapi.responses import RedirectResponse
 
 from wenmai.api.workbench import SELECTING, StageName, Workbench
 from wenmai.output.terminal import shorten
 from wenmai.web.pages.similarity.work import (
     MEASURES,
     Count,
+    CountOrBlank,
     Measuring,
     OpenedCorpus,
     ScoredPairs,
+    SharedWords,
     Sorting,
     WordBounds,
     shared_words,
 )
-from wenmai.web.rendering import render
+from wenmai.web.rendering import render, url
 from wenmai.web.routing import Site, new_router
 
 router = new_router()
@@ -26,15 +31,20 @@ router = new_router()
 Stage = Literal["corpus", "once", "rest", "selected", "vectors", "pairs"]
 _ROWS = {"corpus": 20, "once": 60, "rest": 60, "selected": 20, "vectors": 20, "pairs": 25}
 _SHADES = 8
+_WORD_SHADES = 4
 _PREVIEW_CELLS = 64
 
 
 class StageAddress(WordBounds):
     stage: Stage | None = None
     page: Count = 1
+    row: CountOrBlank = None  # one document alone, with all its words
 
 
 class TableAddress(Sorting):
+    # Set if the bounds were changed after the table was scored.
+    min_df: CountOrBlank = None
+    max_df: CountOrBlank = None
     page: Count = 1
     view: Literal["table", "map"] = "table"
 
@@ -58,6 +68,11 @@ def start(request: Request, site: Site) -> Response:
 def stage(request: Request, site: Site, key: str, query: Annotated[StageAddress, Query()]) -> Response:
     opened = site.memory.get(key, OpenedCorpus)
     show = partial(render, request, key=key, opened=opened, stage=query.stage, selection=query)
+    scored = _latest_table(site, opened)  # at every stage, which keeps it in memory
+    if query.stage == "pairs" and scored:
+        changed = query.bounds if query.bounds != scored.measuring.bounds else {}
+        kept = {**opened.table_query, **changed, "lang": request.query_params.get("lang")}
+        return RedirectResponse(url(f"/similarity/pairs/{opened.table}", **kept), 303)
     if query.stage == "pairs":
         classic = bool(opened.bench.count_kept(**query.bounds))
         measuring = Measuring(min_df=query.min_df, max_df=query.max_df, classic=classic)
@@ -65,14 +80,21 @@ def stage(request: Request, site: Site, key: str, query: Annotated[StageAddress,
     return show("similarity/stage.html", **_listed(opened.bench, query.stage, query))
 
 
+def _latest_table(site: Site, opened: OpenedCorpus) -> ScoredPairs | None:
+    with suppress(HTTPException):  # it has expired
+        return site.memory.get(opened.table or "", ScoredPairs)
+    return None
+
+
 def _listed(bench: Workbench, name: StageName | None, query: StageAddress) -> dict[str, Any]:
     kept = bench.count_kept(**query.bounds) if name in SELECTING else None
     if name is None or kept == 0:
         return {"rows": None}
-    size, page = _ROWS[name], query.page
-    found = bench.stage(name, slice((page - 1) * size, page * size), **query.bounds)
-    pages = -(-found.total // size)
-    return {"rows": list(found.rows), "total": found.total, "kept": kept, "page": page, "pages": pages}
+    size, page = (1, query.row) if query.row else (_ROWS[name], query.page)
+    first = (page - 1) * size
+    found = bench.stage(name, slice(first, first + size), **query.bounds)
+    paging = {"first": first, "page": page, "pages": -(-found.total // size)}
+    return {"rows": list(found.rows), "total": found.total, "kept": kept, **paging}
 
 
 @router.get("/similarity/pairs/{key}")
@@ -83,6 +105,9 @@ def pairs(request: Request, site: Site, key: str, query: Annotated[TableAddress,
     page = max(1, min(query.page, pages))
     places = table.order(query.sort, query.descending)[(page - 1) * size : page * size]
     shown = table.pairs.take(places)
+    order = {"sort": query.sort, "descending": str(query.descending).lower()}
+    scored.opened.table, scored.opened.table_query = key, {**order, "page": page, "view": query.view}
+    changed = {"min_df": query.min_df, "max_df": query.max_df} if query.min_df else {}
 
     def named(row: int) -> tuple[str, str]:
         return documents[row].id, shorten(shown.previews[row], _PREVIEW_CELLS) or documents[row].title
@@ -95,7 +120,8 @@ def pairs(request: Request, site: Site, key: str, query: Annotated[TableAddress,
         key=scored.key,
         opened=scored.opened,
         stage="pairs",
-        selection=scored.measuring,
+        selection=WordBounds.model_validate(changed) if changed else scored.measuring,
+        changed=changed,
         measuring=scored.measuring,
         measures=MEASURES,
         scored=scored,
@@ -124,4 +150,14 @@ def _cells(scored: ScoredPairs) -> list[MapCell]:
 def pair(request: Request, site: Site, key: str, number: int) -> Response:
     scored = site.memory.get(key, ScoredPairs)
     found = shared_words(site, scored, number, keep_tags=False)
-    return render(request, "similarity/pair.html", table_key=key, scored=scored, pair=found)
+    return render(
+        request, "similarity/pair.html", table_key=key, scored=scored, pair=found, shades=_word_shades(found)
+    )
+
+
+def _word_shades(found: SharedWords) -> list[int]:
+    """Darkest for the greatest share, and 0 for a word that lowers the score. Without shares, all alike."""
+    if found.shares is None:
+        return [_WORD_SHADES // 2] * len(found.words)
+    # A few words make most of a score, so a straight scale would leave all the others palest.
+    return [ceil(_WORD_SHADES * sqrt(share / found.shares[0])) if share > 0 else 0 for share in found.shares]

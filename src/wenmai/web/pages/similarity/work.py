@@ -1,7 +1,7 @@
 """The workbench's long work: opening a corpus, scoring its pairs, and writing downloads."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args
@@ -10,8 +10,8 @@ from fastapi import HTTPException, Response, UploadFile
 from pydantic import BaseModel, BeforeValidator, Field
 
 from wenmai.api.inputs import Upload, read, stated_options
-from wenmai.api.similarity import TEXT_MEASURES, Pairs
-from wenmai.api.workbench import MarkedText, PairTable, SortKey, StageName, Workbench, mark_terms, pair_table
+from wenmai.api.similarity import TEXT_MEASURES, Pairs, Scores
+from wenmai.api.workbench import MarkedText, PairTable, SortKey, StageName, Workbench, mark_shares, pair_table
 from wenmai.core.arrays import Ints
 from wenmai.core.errors import WenmaiError
 from wenmai.core.messages import Message
@@ -53,25 +53,29 @@ class CorpusForm(BaseModel):
         default=None, description="Spaces separate the words. By default, in each text that has tags."
     )
     encoding: str | None = None
+    text_field: str | None = Field(default=None, description="A table's column of text.")
     stop_list: UploadFile | None = Field(
         default=None, description="One word a line, instead of the usual list."
     )
     keep_stop_words: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass
 class OpenedCorpus:
     bench: Workbench
     files: list[str]  # none for the library
     stop_list: str | None
     feedback: Feedback
+    # The key of the table that was last scored or seen, and its order, page and view.
+    table: str | None = None
+    table_query: dict[str, Any] = field(default_factory=dict)
 
 
 def start_opening(site: Services, form: CorpusForm) -> Job:
-    """The job's details get the `key` of an `OpenedCorpus`."""
+    """The job's details get the `key` of an `OpenedCorpus`, or the `columns` of a table to choose among."""
     files = form.files if form.source == "files" else []
     lines = len(files) == 1 if form.lines is None else form.lines
-    reading = stated_options({"lines": lines, "encoding": form.encoding})
+    reading = stated_options({"lines": lines, "encoding": form.encoding, "text_field": form.text_field})
     corpus, lists = save(files), save([form.stop_list] if form.stop_list and not form.keep_stop_words else [])
     library = [site.library.path] if form.source == "library" else []
 
@@ -80,6 +84,8 @@ def start_opening(site: Services, form: CorpusForm) -> Job:
         options = library, reading, form.keep_stop_words, form.segmented
         bench, feedback = run_on_uploads(job, _open, (corpus, lists), *options, reading=reading)
         if len(bench.documents) < 2:
+            if feedback.failures and feedback.failures[0].code == "reading.text_column_unclear":
+                job.details["columns"] = list(feedback.failures[0].params["choices"])
             too_few = WenmaiError("similarity.one_document" if bench.documents else "similarity.no_text")
             raise feedback.failures[0] if feedback.failures else too_few
         opened = OpenedCorpus(
@@ -157,13 +163,15 @@ class ScoredPairs:
     table: PairTable
     grid: Grid
     why_empty: Message | None
+    scores: Scores | None  # if they are sums over words
 
 
 @dataclass(frozen=True)
 class SharedWords:
     number: int
     score: float
-    words: list[str]  # rarest first
+    words: list[str]  # by falling share, or without shares the rarest first
+    shares: list[float] | None  # each word's part of the score, if that is a sum over words
     a: MarkedText
     b: MarkedText
 
@@ -186,14 +194,18 @@ def start_scoring(site: Services, key: str, measuring: Measuring) -> Job:
         job.stage = Message("similarity.comparing")
         found = job.run(_score, opened.bench, options)
         job.details["key"] = site.memory.put(ScoredPairs(key, opened, measuring, options, *found))
+        opened.table, opened.table_query = job.details["key"], {}
 
     return site.jobs.start(work)
 
 
-def _score(bench: Workbench, options: dict[str, Any]) -> tuple[PairTable, Grid, Message | None]:
+def _score(
+    bench: Workbench, options: dict[str, Any]
+) -> tuple[PairTable, Grid, Message | None, Scores | None]:
     feedback = Feedback()
-    table = pair_table(_similar(bench, options, feedback))
-    return table, binned(table.pairs, (), _MAP_CELLS), next(iter(feedback.notices), None)
+    table = pair_table(pairs := _similar(bench, options, feedback))
+    scores = pairs.scores if pairs.scores and pairs.scores.has_shares else None
+    return table, binned(table.pairs, (), _MAP_CELLS), next(iter(feedback.notices), None), scores
 
 
 def _similar(bench: Workbench, options: dict[str, Any], feedback: Feedback) -> Pairs:
@@ -207,12 +219,20 @@ def shared_words(site: Services, scored: ScoredPairs, number: int, *, keep_tags:
         raise HTTPException(404, "similarity.no_such_pair")
     pair, measuring = table.pairs.take(slice(number - 1, number)), scored.measuring
     a, b = int(pair.a[0]), int(pair.b[0])
-    terms = bench.shared_terms(a, b, **(measuring.bounds if measuring.selects else {}))
+    if scored.scores:
+        parts = scored.scores.shares(a, b)
+    else:  # equal parts keep their order
+        parts = [
+            (term, 1.0)
+            for term in bench.shared_terms(a, b, **(measuring.bounds if measuring.selects else {}))
+        ]
     # The two texts are cut again, which is a worker's business.
-    texts = site.workers.run(
-        mark_terms, bench.analyzer, [bench.documents[a], bench.documents[b]], terms, keep_tags
+    words, texts = site.workers.run(
+        mark_shares, bench.analyzer, [bench.documents[a], bench.documents[b]], parts, keep_tags
     )
-    return SharedWords(number, next(iter(pair)).score, [bench.written[term] for term in terms], *texts)
+    score = next(iter(pair)).score
+    shares = [word.score / score for word in words] if scored.scores else None
+    return SharedWords(number, score, [word.text for word in words], shares, *texts)
 
 
 class WrittenFile(NamedTuple):

@@ -4,8 +4,8 @@ import { modelAllowed } from "/static/model.js";
 const WHOLE_TEXT_MEASURES = ["lcs", "edit", "meaning"];
 const panel = document.getElementById("progress");
 
-/** On submit, start a job, follow it, and go to what it made. */
-function submitsJob(form, start, folder) {
+/** On submit, start a job, follow it, and go to what it made. `onFailure` gets the details of one that failed. */
+function submitsJob(form, start, folder, onFailure = () => {}) {
   const button = form.querySelector(".primary");
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
@@ -14,6 +14,7 @@ function submitsJob(form, start, folder) {
       const started = await start(new FormData(form));
       const job = started && (await follow(started.id, panel));
       if (job?.state === "done") location.assign(`/similarity/${folder}/${job.details.key}`);
+      if (job?.state === "failed") onFailure(job.details);
     } finally {
       button.disabled = false;
     }
@@ -26,12 +27,28 @@ function setUpOpening(form) {
   const showSource = () => (document.getElementById("from-files").hidden = form.elements.source.value !== "files");
   form.addEventListener("change", showSource);
   addEventListener("pageshow", showSource);
-  dropzone(document.getElementById("corpus"), (files) => (corpus = files));
+  const question = document.getElementById("which-column");
+  const column = form.elements.text_field;
+  let answer;
+  const askColumn = ({ columns }) => {
+    if (!columns) return;
+    // These buttons submit the form again.
+    const buttons = columns.map((name) => element("button", { onclick: () => (column.value = answer = name) }, name));
+    question.querySelector(".row").replaceChildren(...buttons);
+    [panel.hidden, question.hidden] = [true, false];
+    buttons[0].focus();
+  };
+  dropzone(document.getElementById("corpus"), (files) => {
+    corpus = files;
+    question.hidden = true;
+    if (column.value === answer) column.value = ""; // it was about other files
+  });
   dropzone(document.getElementById("stop-list"), ([file]) => {
     stopList = file;
     form.elements.stop.value = "own";
   });
   const start = (fields) => {
+    question.hidden = true;
     const [fromFiles, stop] = [fields.get("source") === "files", fields.get("stop")];
     if (fromFiles && !corpus.length) return notify(t("similarity.choose_first"), "warning");
     if (stop === "own" && !stopList) return notify(t("similarity.choose_stop_list"), "warning");
@@ -41,7 +58,7 @@ function setUpOpening(form) {
     fields.set("keep_stop_words", stop === "none");
     return upload("/api/similarity/corpora", fields, panel);
   };
-  submitsJob(form, start, "corpora");
+  submitsJob(form, start, "corpora", askColumn);
 }
 
 function setUpMeasuring(form) {
@@ -73,7 +90,7 @@ async function showPair(link) {
   document.querySelector("dialog.wide")?.remove();
   const dialog = element("dialog", { className: "wide", ariaLabel: article.querySelector("h1").textContent }, article);
   close.onclick = () => dialog.close();
-  dialog.onclick = ({ target }) => target === dialog && dialog.close();
+  dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
   dialog.onclose = () => dialog.remove();
   link.focus({ preventScroll: true }); // where the dialog gives the focus back
   document.body.appendChild(dialog).showModal();
@@ -104,6 +121,19 @@ function setUpPairs(section) {
   });
 }
 
+/** "And N more" brings the rest of a document's words into its row. */
+function setUpWords(table) {
+  table.addEventListener("click", async (event) => {
+    const link = event.target.closest("a.more");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    const cell = link.closest("td");
+    cell.replaceChildren(...(await request(link.href, { html: true })).querySelector("td.words").childNodes);
+    cell.tabIndex = -1;
+    cell.focus({ preventScroll: true });
+  });
+}
+
 let writing = Promise.resolve(); // files take turns, as they share one progress bar
 
 async function download(address) {
@@ -119,7 +149,8 @@ document.addEventListener("click", ({ target }) => {
   if (address) writing = writing.then(() => download(address)).catch((error) => notify(error.message));
 });
 
-for (const [id, setUp] of Object.entries({ open: setUpOpening, measure: setUpMeasuring, scored: setUpPairs })) {
+const parts = { open: setUpOpening, measure: setUpMeasuring, scored: setUpPairs, "by-document": setUpWords };
+for (const [id, setUp] of Object.entries(parts)) {
   const found = document.getElementById(id);
   if (found) setUp(found);
 }

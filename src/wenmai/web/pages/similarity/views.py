@@ -32,6 +32,7 @@ Stage = Literal["corpus", "once", "rest", "selected", "vectors", "pairs"]
 _ROWS = {"corpus": 20, "once": 60, "rest": 60, "selected": 20, "vectors": 20, "pairs": 25}
 _SHADES = 8
 _WORD_SHADES = 4
+_DARKEST_SHARE = 0.2
 _PREVIEW_CELLS = 64
 
 
@@ -160,4 +161,5 @@ def _word_shades(found: SharedWords) -> list[int]:
     if found.shares is None:
         return [_WORD_SHADES // 2] * len(found.words)
     # A few words make most of a score, so a straight scale would leave all the others palest.
-    return [ceil(_WORD_SHADES * sqrt(share / found.shares[0])) if share > 0 else 0 for share in found.shares]
+    darkest = min(max(found.shares, default=0), _DARKEST_SHARE)
+    return [ceil(_WORD_SHADES * sqrt(min(1, share / darkest))) if share > 0 else 0 for share in found.shares]

@@ -124,7 +124,7 @@ def test_search_marks_hits_by_meaning_and_can_leave_them_out(page, library, tiny
 
 def score_by_meaning(page):
     page.goto("/similarity")
-    page.get_by_label("The library’s 3 documents").check()
+    page.get_by_label("The library’s").check()
     press(page, "Open the corpus")
     page.get_by_role("link", name="Compare", exact=True).click()
     page.wait_for_load_state()
@@ -139,6 +139,13 @@ def test_the_workbench_pairs_a_translation(page, library, tiny_model):
     expect(page.locator("tbody tr").first).to_contain_text(f"{best.score:#.6g}")
     page.locator("tbody a").first.click()
     expect(page.get_by_role("dialog")).to_contain_text("The score comes from their meaning")
+
+
+def test_the_workbench_gives_meaning_its_share_of_a_score(page, library):
+    library.add(wenmai.Document("Owls hunt mice at night.", "copy.txt"))
+    score_by_meaning(page)
+    page.locator("tbody tr", has_text="copy.txt").filter(has_text="owls.txt").click()
+    expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"The other \d\d\.\d% comes from meaning"))
 
 
 @default_model

@@ -38,6 +38,12 @@ FIREFOX_PREFERENCES = {
 }
 
 
+def needs_chromium(action):
+    """Ends the test here in Firefox, once what went before has passed."""
+    if NAME != "chromium":
+        pytest.skip(f"Playwright can {action} only in Chromium")
+
+
 def launch(playwright):
     if NAME not in PROGRAMS:
         pytest.fail(f"WENMAI_BROWSER is {NAME!r}; choose from {', '.join(PROGRAMS)}")

@@ -6,6 +6,7 @@ from threading import Event
 import pytest
 from copying.texts import BRIDGE, FERRY, PHARMACY, STRAW, size
 from playwright.sync_api import expect
+from web.browsers import needs_chromium
 
 from wenmai import CheckedDocument, Document, check
 from wenmai.copying.results import Status
@@ -288,6 +289,7 @@ def test_the_saved_report_sorts_filters_exports_and_prints(browser, tmp_path):
 
     page.evaluate("() => { window.print = () => {}; }")
     page.locator("#d3").get_by_role("button", name="Print this document").click()
+    needs_chromium("emulate print")
     page.emulate_media(media="print")
     expect(page.locator("h2:visible")).to_have_text(["a.txt"])
     page.evaluate("dispatchEvent(new Event('afterprint'))")

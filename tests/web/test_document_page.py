@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 from samples import EXAMPLES
+from web.browsers import needs_chromium
 
 import wenmai
 from wenmai.summaries.summarizer import METHODS
@@ -198,6 +199,7 @@ def test_keywords_are_copied_and_downloaded(reader):
 def test_a_long_summary_is_whole_on_screen_and_clear_of_the_keywords_in_print(reader):
     reader.goto("/document?id=a&n=20")
     assert reader.locator("#summary").evaluate("box => box.scrollHeight <= box.clientHeight + 1")
+    needs_chromium("emulate print")
     reader.emulate_media(media="print")
     for width in (700, 1280):
         reader.set_viewport_size({"width": width, "height": 900})

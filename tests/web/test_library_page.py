@@ -4,6 +4,7 @@ import misbehaving
 from playwright.sync_api import expect
 from reading.scans import TEXT, saved, snippet
 from samples import EXAMPLES
+from web.browsers import needs_chromium
 from zipping import write_zip, zipped
 
 from wenmai import Document, Library
@@ -248,6 +249,7 @@ def test_files_and_a_folder_are_added_and_a_bad_file_says_why(page, library, tmp
     (tmp_path / "notes/inner").mkdir(parents=True)
     (tmp_path / "notes/inner/a.txt").write_text("Herons nest.")
     (tmp_path / "notes/.hidden").write_text("Not a document.")
+    needs_chromium("choose a folder")
     page.get_by_label("选择文件夹").set_input_files(tmp_path / "notes")
     expect(page.locator("#held")).to_have_text("共 2 篇文档")
     assert [one.id for one in library] == ["湿地与候鸟.txt", "notes/inner/a.txt"]
@@ -255,6 +257,7 @@ def test_files_and_a_folder_are_added_and_a_bad_file_says_why(page, library, tmp
 
 def test_a_folder_can_be_dropped(page, library):
     page.goto("/")
+    needs_chromium("use the DevTools protocol")
     browser = page.context.new_cdp_session(page)
     data = {"items": [], "files": [str(EXAMPLES / "en")], "dragOperationsMask": 1}
     for step in ("dragEnter", "dragOver", "drop"):
@@ -270,6 +273,7 @@ def test_a_mixed_folder_is_searchable_with_nothing_unexplained(page, tmp_path):
     (folder / "clip.mp4").write_bytes(b"\0\0\0\x18ftypmp42" + bytes(range(256)) * 8)
     (folder / "t.csv").write_text("text\nOwls hunt.\nVoles dig.\n")
     page.goto("/")
+    needs_chromium("choose a folder")
     page.get_by_label("Choose a folder").set_input_files(folder)
     expect(page.get_by_text("4 documents added · 2 files could not be read")).to_be_visible()
     expect(page.locator(".import li")).to_contain_text(

@@ -151,7 +151,9 @@ def test_a_pasted_text_may_be_the_name_of_a_file(library):
 def reader(page, library):
     """The page of one document, whose clipboard is `window.copied`."""
     library.add(wenmai.Document(TEXT, id="a"))
-    page.add_init_script("navigator.clipboard.writeText = async (text) => { window.copied = text; }")
+    page.add_init_script(
+        "if (isSecureContext) navigator.clipboard.writeText = async (text) => { window.copied = text; }"
+    )
     page.goto("/document?id=a")
     return page
 

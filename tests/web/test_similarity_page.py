@@ -6,6 +6,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from web.browsers import needs_chromium
 from zipping import zipped
 
 import wenmai
@@ -219,6 +220,7 @@ def test_from_files_to_an_export(page):
     expect(page.locator("#scored-heading")).to_have_text("8 pairs · BM25")
     page.wait_for_load_state()  # before its script has run, a heading is a plain link
     page.get_by_role("link", name="Document A").press("Enter")
+    needs_chromium("keep the focus in this window")
     expect(page.locator("[aria-sort=ascending] a")).to_be_focused()
     with page.expect_download() as saved:
         page.get_by_role("button", name="TXT").click()

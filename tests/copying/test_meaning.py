@@ -78,3 +78,12 @@ def test_a_stored_check_runs_again_by_meaning(tiny_model, tmp_path):
     )
     stored.run_again({"late": "".join(CHINESE)})
     assert [passage.kind for passage in stored.report[1].passages] == ["translated"]
+
+
+def test_names_that_a_translation_keeps_do_not_part_it(tiny_model):
+    names = ["Ysolde Quarrendon", "Tobiah Vexley", "Marisol Okwuosa", "Ingvar Thackeray", "Zubeida Pellworth"]
+    english = [*ENGLISH[:2], f"Our doctor met {' and then also '.join(names)}.", *ENGLISH[2:]]
+    chinese = [*CHINESE[:2], f"医生见了 {'，还有 '.join(names)}。", *CHINESE[2:]]
+    sides = {"essay": " ".join(english)}, {"source": "".join(chinese)}
+    assert [p.kind for p in wenmai.check(*sides)[0].passages] == ["reworded"]
+    assert [p.kind for p in wenmai.check(*sides, model=tiny_model)[0].passages] == ["translated"]

@@ -20,7 +20,7 @@ from wenmai.copying.alignment import (
     shared_in_any_order,
     verbatim_runs,
 )
-from wenmai.copying.counting import merged
+from wenmai.copying.counting import merged, outside
 from wenmai.copying.meaning import Chain, MeaningIndex
 from wenmai.copying.prepared import SENTENCE_END, PreparedText, prepare, sentence_starts, span_of
 from wenmai.copying.seeds import SeedIndex
@@ -174,11 +174,14 @@ def _with_chains(
     document: PreparedText,
     source: PreparedText,
     source_number: int | None,
-    chains: Iterable[Chain],
+    chains: Sequence[Chain],
     found: Sequence[MatchedPassage],
 ) -> list[MatchedPassage]:
     """One document's passages, and what only meaning shows. Shared wording is the better evidence."""
-    taken, passages = [Span(passage.start, passage.end) for passage in found], list(found)
+    # The names and figures that a translation keeps can pass for a rewording.
+    translations = [(c.pairs[0].span.start, c.pairs[-1].span.end) for c in chains if c.translated]
+    passages = [p for p in found if p.kind is not Kind.REWORDED or any(outside(p.start, p.end, translations))]
+    taken = [Span(passage.start, passage.end) for passage in passages]
     for pairs, translated in (part for whole in chains for part in whole.outside(taken)):
         start, end = pairs[0].span.start, pairs[-1].span.end
         source_start, source_end = pairs[0].source_span.start, pairs[-1].source_span.end

@@ -215,3 +215,13 @@ def test_each_file_is_reported(library, shell):
         "absent.txt": (0, 0, 1),
         "t.jsonl": (1, 0, 1),
     }
+
+
+@pytest.mark.parametrize("head", ["Sea Walls", "# Sea Walls", "---\ntitle: Sea Walls\n---\n\n# Sea Walls"])
+def test_a_listed_opening_starts_after_the_title(tmp_path, head):
+    file = tmp_path / ("walls.md" if "#" in head else "walls.txt")
+    file.write_text(f"{head}\n\nThe marsh shelters the wall.\n", encoding="utf-8")
+    library = Library(tmp_path / "listed")
+    library.index(file, jobs=1)
+    (entry,) = library.listing().documents
+    assert (entry.title, entry.opening) == ("Sea Walls", "The marsh shelters the wall.")

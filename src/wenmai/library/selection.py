@@ -10,6 +10,7 @@ from pathlib import Path, PurePath
 from typing import Literal, TypeAlias
 
 from wenmai.core.callbacks import Callbacks, OnError
+from wenmai.core.document import Document, Role
 from wenmai.core.errors import ReadError
 from wenmai.library.catalog import NO_FILE, Catalog
 from wenmai.library.corrections import corrected_titles, stored_correction
@@ -141,10 +142,21 @@ def listed(catalog: Catalog, id: str) -> ListedDocument:
         document = catalog.document(number)
     except DamagedDocumentError:  # still listed, so that it can be removed
         return ListedDocument(id, "", "", 0, damaged=True)
-    body = document.text.lstrip().removeprefix(document.title).lstrip()
+    body = _after_title(document)
     title = (stored_correction(catalog, number) or {}).get("title", document.title)
     body = body.removeprefix(title).lstrip()
     return ListedDocument(id, title, " ".join(body[:_OPENING_CHARACTERS].split()), len(document.text))
+
+
+def _after_title(document: Document) -> str:
+    """In Markdown, marks and front matter stand before the title."""
+    text = document.text
+    for block in (document.blocks or ())[:2]:
+        if text[block.start : block.end] == document.title:
+            return text[block.end :].lstrip()
+        if block.role != Role.FRONT_MATTER:
+            break
+    return text.lstrip().removeprefix(document.title).lstrip()
 
 
 def by_file(catalog: Catalog, ids: Iterable[str], named: str, most: int, *, zips: bool = False) -> FileList:

@@ -160,6 +160,15 @@ def test_titles_stay_text(tmp_path, name):
     assert len({listing.publication.key for listing in listings}) == len(titles)
 
 
+def test_a_paper_without_a_year_is_written_with_the_one_that_it_is_cited_by(tmp_path):
+    folder = export(tmp_path / "export", text=BIB.replace("year = {2018},", ""))
+    papers = wenmai.citations(wenmai.read(folder))
+    assert [paper.year for paper in papers] == [None, None]
+    wenmai.write(papers, tmp_path / "a.bib")
+    (bark, straw), _ = read_bibliography((tmp_path / "a.bib").read_text(encoding="utf-8"), "a.bib")
+    assert (bark.year, straw.year) == (2018, None)
+
+
 def test_the_command_writes_each_format(tmp_path):
     folder = export(tmp_path / "export")
     shutil.copy(folder / "straw.txt", folder / "straw copy.txt")

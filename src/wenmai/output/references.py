@@ -14,6 +14,7 @@ from wenmai.papers.paper import Publication, Reference
 from wenmai.papers.publications import KINDS, Name, after_title, read_publication, split_name
 from wenmai.papers.results import Citations, MissingWork
 from wenmai.papers.spelling import has_han
+from wenmai.papers.timeline import year_as_cited
 
 Works: TypeAlias = Iterable[Citations | MissingWork]
 
@@ -66,28 +67,28 @@ def _entries(given: Works) -> Iterator[_Entry]:
     counts: Counter[str] = Counter()
     for work in works:
         if isinstance(work, Citations):
-            where = work.publication or _as_cited(work, citing.get(work.work, []))
+            references = citing.get(work.work, [])
+            year = work.year or year_as_cited(references)
+            where = work.publication or _as_cited(year, references)
             title, abstract, written = work.title or PurePath(work.id).stem, work.abstract, ""
         else:
-            where = read_publication(work.text, work.title)
+            year, where = work.year, read_publication(work.text, work.title)
             title, abstract, written = work.title or _LABEL.sub("", work.text), "", work.text
         authors = filter(None, map(_line, work.authors))
         names = [Name(name) if name in where.organisations else split_name(name) for name in authors]
-        key = stem = where.key if _USABLE_KEY.fullmatch(where.key) else _key(names, work.year, title)
+        key = stem = where.key if _USABLE_KEY.fullmatch(where.key) else _key(names, year, title)
         while key.lower() in taken or (key != where.key and key.lower() in own):
             counts[stem] += 1
             key = f"{stem}-{counts[stem] + 1}"
         taken.add(key.lower())
         where = Publication._make(_line(part) if isinstance(part, str) else part for part in where)
         doi, has_title = _line(work.doi), bool(work.title or not written)
-        yield _Entry(
-            key, _line(title), names, work.year, doi, where, _line(abstract), _line(written), has_title
-        )
+        yield _Entry(key, _line(title), names, year, doi, where, _line(abstract), _line(written), has_title)
 
 
-def _as_cited(paper: Citations, references: list[Reference]) -> Publication:
+def _as_cited(year: int | None, references: list[Reference]) -> Publication:
     """A paper's own pages seldom say plainly where it appeared, but the entries that cite it do."""
-    same_year = (entry for entry in references if entry.year and paper.year in (None, entry.year))
+    same_year = (entry for entry in references if year and entry.year == year)
     found = sorted(read_publication(on_one_line(entry.text), entry.title) for entry in same_year)
     fullest = max(found, key=lambda where: sum(map(bool, where)), default=Publication())
     return fullest._replace(more_authors=False)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import median_low
 
 from wenmai.core.document import Document
 from wenmai.papers.entries import surnames
@@ -11,7 +10,7 @@ from wenmai.papers.linking import find_missing, link_papers
 from wenmai.papers.paper import Paper
 from wenmai.papers.results import Citations, Impact, MissingWork
 from wenmai.papers.spelling import has_han, squeeze
-from wenmai.papers.timeline import Link, Period, implied, periods
+from wenmai.papers.timeline import Link, Period, implied, periods, year_as_cited
 from wenmai.text.analyzer import Analyzer
 
 
@@ -89,9 +88,9 @@ class Network:
         entries = (
             entry for id in paper.cited_by if id in self.papers for entry in self.papers[id].references
         )
-        given = [entry.year for entry in entries if entry.paper == paper.work and entry.year]
+        given = year_as_cited(entry for entry in entries if entry.paper == paper.work)
         own = (entry.year for entry in paper.references if entry.year)
-        return median_low(given) if given else max(own, default=None)
+        return given or max(own, default=None)
 
 
 def _surname(authors: tuple[str, ...]) -> str:

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, median_low
 from typing import TypeAlias
+
+from wenmai.papers.paper import Reference
 
 Link: TypeAlias = tuple[str, str]  # citing and cited
 
@@ -15,6 +17,12 @@ _SWEEPS = 4
 class Period:
     year: int | None
     rows: tuple[tuple[str, ...], ...]  # a paper that cites one of its own year is in a later row
+
+
+def year_as_cited(entries: Iterable[Reference]) -> int | None:
+    """The year that the entries which cite a paper give it."""
+    given = [entry.year for entry in entries if entry.year]
+    return median_low(given) if given else None
 
 
 def periods(years: Mapping[str, int | None], links: Sequence[Link]) -> tuple[Period, ...]:

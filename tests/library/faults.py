@@ -113,9 +113,9 @@ class Disk:
             for path in (path for path in paths if os.path.samestat(path.stat(), os.fstat(descriptor))):
                 self.synced(path)
 
-        def unlink(path):
+        def unlink(path, missing_ok=False):
             step("delete")
-            real_unlink(path)
+            real_unlink(path, missing_ok)
 
         def replace(draft, path):
             step("rename")

@@ -287,13 +287,15 @@ def test_a_short_name_is_sentence_transformers_own():
 
 
 @pytest.mark.skipif(not os.environ.get("WENMAI_REAL_MODEL"), reason="set WENMAI_REAL_MODEL=1 to download it")
-def test_the_default_model_gives_the_cosines_of_sentence_transformers():
+def test_the_default_model_gives_the_cosines_of_sentence_transformers(tmp_path):
     code = """
 from wenmai.vectors.embeddings import load_sentence_model
 shares = []
 model = load_sentence_model(download=True, on_progress=shares.append)
 rows = model.encode(["Owls hunt at night.", "猫头鹰在夜间捕猎。", "The bridge is old."])
 print(len(shares) > 10, *rows[1:] @ rows[0])"""
-    env = os.environ | {"HF_HUB_OFFLINE": "0"}
+    # Caches of its own, as other tests need this model to be missing.
+    caches = {name: str(tmp_path / name) for name in ("WENMAI_CACHE", "HF_HUB_CACHE")}
+    env = os.environ | caches | {"HF_HUB_OFFLINE": "0"}
     progressed, *cosines = subprocess.check_output([sys.executable, "-c", code], env=env, text=True).split()
     assert (progressed, list(map(float, cosines))) == ("True", pytest.approx([0.83, 0.123], abs=0.02))

@@ -220,8 +220,8 @@ def _plain_bags(analyzer: Analyzer, texts: list[list[Document]]) -> list[Bag]:
 def _with_title(source: Document) -> list[Document]:
     """The document, and its title unless the text holds that."""
     document = as_document(source)
-    titled = document.title and document.title not in document.text
-    return [document, Document(document.title)] if titled else [document]
+    lacks_title = document.title and document.title not in document.text
+    return [document, Document(document.title)] if lacks_title else [document]
 
 
 class _Weighting:

@@ -67,9 +67,11 @@ class Chain(NamedTuple):
         for end, pair in enumerate(self.pairs):
             reach = self.pairs[end - 1].span.end if end else pair.span.start
             if any(inside(min(reach, pair.span.start), pair.span.end, spans)):
-                yield from [self._replace(pairs=self.pairs[start:end])] * (start < end)
+                if start < end:
+                    yield self._replace(pairs=self.pairs[start:end])
                 start = end + any(inside(*pair.span, spans))
-        yield from [self._replace(pairs=self.pairs[start:])] * (start < len(self.pairs))
+        if start < len(self.pairs):
+            yield self._replace(pairs=self.pairs[start:])
 
 
 def embed_sentences(model: "SentenceModel", text: PreparedText) -> Sentences:
@@ -102,14 +104,17 @@ class MeaningIndex:
         )
         if not len(theirs.starts) or not len(self._codes):
             return
-        step = max(1, _CELLS_AT_ONCE // len(theirs.starts))
-        tables = (
-            cosine_table(self._codes[at : at + step], theirs.codes) for at in range(0, len(self._codes), step)
-        )
-        near = np.concatenate([table.max(axis=1) >= _NEAR for table in tables])
+        near = np.concatenate([table.max(axis=1) >= _NEAR for _, table in _tables(self._codes, theirs.codes)])
         for number in np.flatnonzero(np.diff(bounds_of(near)[self._bounds]) > 1).tolist():
             if number != source_number and (found := find_chains(self._sentences[number], theirs)):
                 yield number, found
+
+
+def _tables(ours: Codes, theirs: Codes) -> Iterator[tuple[int, Floats]]:
+    """All the cosines, some rows at a time, each table with the place of its first row."""
+    step = max(1, _CELLS_AT_ONCE // len(theirs))
+    for first in range(0, len(ours), step):
+        yield first, cosine_table(ours[first : first + step], theirs)
 
 
 class _Link(NamedTuple):
@@ -168,11 +173,9 @@ def _links(ours: Sentences, theirs: Sentences) -> Iterator[_Link]:
 
 def _candidates(ours: Sentences, theirs: Sentences) -> Iterator[tuple[int, int, float, float]]:
     """In order, each sentence with its few nearest: their places, their cosine, and what the pair earns."""
-    step = max(1, _CELLS_AT_ONCE // len(theirs.starts))
-    for first in range(0, len(ours.starts), step):
-        table = cosine_table(ours.codes[first : first + step], theirs.codes).astype(np.float64)
-        rows = np.flatnonzero(table.max(axis=1) >= _NEAR)
-        table = table[rows]
+    for first, whole in _tables(ours.codes, theirs.codes):
+        rows = np.flatnonzero(whole.max(axis=1) >= _NEAR)
+        table = whole[rows].astype(np.float64)
         nearest = np.argsort(-table, axis=1, kind="stable")[:, : _TRIED + _RIVALS]
         cosines = np.take_along_axis(table, nearest, axis=1)
         # On one subject many sentences are near, and being near says less.

@@ -1,6 +1,6 @@
 """Each stage of the similarity pipeline alone: a corpus's words, their selection, and its vectors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar, Unpack
@@ -14,17 +14,19 @@ from wenmai.core.errors import UsageError, check_choice
 from wenmai.core.messages import Message
 from wenmai.reading.sources import Input
 from wenmai.runtime.parallel import Batched, Jobs
-from wenmai.similarity.corpus import ENTRIES_SCALE, entries_of, gather, is_blank
+from wenmai.similarity.corpus import ENTRIES_SCALE, entries_of, gather, is_blank, joined_words
 from wenmai.similarity.measures import Method, WeightOptions
+from wenmai.similarity.spellings import spelt_bags
 from wenmai.stages.terms import TERM_LISTINGS as TERM_LISTINGS
 from wenmai.stages.terms import Term as Term
 from wenmai.stages.terms import WordList as WordList
-from wenmai.stages.terms import after_selection, spelt_bag, terms_of, word_list
+from wenmai.stages.terms import after_selection, terms_of, word_lists
 from wenmai.stages.vectors import Posting as Posting
 from wenmai.stages.vectors import Vector as Vector
 from wenmai.stages.vectors import Vectors as Vectors
 from wenmai.stages.vectors import vectors_in, vectors_of
 from wenmai.text.analyzer import Analyzer
+from wenmai.text.batch import JoinedWords
 from wenmai.vectors.weights import check_bounds
 
 Result = TypeVar("Result")
@@ -55,7 +57,7 @@ def list_terms(
     check_choice("listing", listing, TERM_LISTINGS)
     bounds = _bounds(min_df, max_df, None if listing == "kept" else listing)
     work = Work(on_error, on_notice, on_progress, jobs)
-    found = terms_of(_each(work, spelt_bag, texts, analyzer), listing, *bounds)
+    found = terms_of(_each(work, spelt_bags, texts, analyzer), listing, *bounds)
     if not found and not work.failed:
         work.notify(Message("similarity.empty_listing", listing=listing))
     return ResultList(found, paths_of(texts))
@@ -82,7 +84,7 @@ def list_corpus(
     [('owl',), ('owl',), ()]
     """
     bounds = _bounds(min_df, max_df, None if select else "corpus")
-    corpus = _each(Work(on_error, on_notice, on_progress, jobs), word_list, texts, analyzer)
+    corpus = _each(Work(on_error, on_notice, on_progress, jobs), word_lists, texts, analyzer)
     return ResultStream(after_selection(corpus, *bounds) if select else corpus, paths_of(texts))
 
 
@@ -95,16 +97,19 @@ def _bounds(min_df: float | None, max_df: float | None, unselected: str | None) 
 
 
 def _each(
-    work: Work, job: Callable[[Analyzer, Document], Result], texts: Texts, analyzer: Analyzer | None
+    work: Work, job: Callable[[JoinedWords], list[Result]], texts: Texts, analyzer: Analyzer | None
 ) -> Iterator[Result]:
-    found = work.each(partial(_unless_blank, job, analyzer_for(analyzer, texts)), texts)
+    found = work.each(
+        Batched(partial(_unless_blank, job, analyzer_for(analyzer, texts)), ENTRIES_SCALE), texts
+    )
     return (result for result in found if result is not None)
 
 
 def _unless_blank(
-    job: Callable[[Analyzer, Document], Result], analyzer: Analyzer, document: Document
-) -> Result | None:
-    return None if is_blank(document) else job(analyzer, document)
+    job: Callable[[JoinedWords], list[Result]], analyzer: Analyzer, documents: Sequence[Document]
+) -> list[Result | None]:
+    results = zip(documents, job(joined_words(analyzer, documents)), strict=True)
+    return [None if is_blank(document) else result for document, result in results]
 
 
 def vectorize(

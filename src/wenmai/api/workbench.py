@@ -1,7 +1,7 @@
 """A corpus held in memory and cut into words once, for looking at each stage and pair in turn."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress, islice
@@ -19,29 +19,37 @@ from wenmai.core.callbacks import OnError, OnNotice, OnProgress
 from wenmai.core.document import Document, TagSide
 from wenmai.core.errors import WenmaiError, check_choice
 from wenmai.reading.word_list import read_word_list
-from wenmai.runtime.parallel import Jobs
+from wenmai.runtime.parallel import BATCH_WEIGHT, Jobs, cut_by_weight
 from wenmai.similarity.corpus import (
     Corpus,
     CorpusEntry,
     entry_of,
-    first_spellings,
     is_blank,
+    joined_words,
     untagged,
-    words_of,
 )
 from wenmai.similarity.measures import MeasureOptions, Method
 from wenmai.similarity.pairs import PairFilter
-from wenmai.stages.terms import Term, WordList, line_of, listed_columns, terms_at
+from wenmai.similarity.spellings import Spellings, spelt_bags
+from wenmai.stages.terms import (
+    Term,
+    WordList,
+    counted_and_written,
+    line_of,
+    listed_columns,
+    places_in_bags,
+    terms_at,
+)
 from wenmai.stages.vectors import Posting, Vector, Vectors, vectors_of
 from wenmai.stages.workbench import MarkedText as MarkedText
 from wenmai.stages.workbench import PairTable as PairTable
 from wenmai.stages.workbench import SortKey as SortKey
 from wenmai.stages.workbench import best_pairs
 from wenmai.stages.workbench import mark_shares as mark_shares
-from wenmai.text.analyzer import STOP, Analyzer
+from wenmai.text.analyzer import Analyzer
 from wenmai.text.cutting import tag_side_of
 from wenmai.text.documents import as_document
-from wenmai.vectors.counts import Bag, TermMatrix, bag_of
+from wenmai.vectors.counts import Bag
 from wenmai.vectors.weights import selected
 
 StageName = Literal["corpus", "once", "rest", "kept", "selected", "vectors", "index"]
@@ -96,26 +104,26 @@ class Workbench:
         if stopwords is not None or segmented != usual.segmented:
             stopwords = usual.stopwords if stopwords is None else stopwords
             self.analyzer = Analyzer(stopwords=stopwords, dictionary=usual.dictionary, segmented=segmented)
-        self.written: dict[str, str] = {}  # each term as the corpus first writes it
         self.words = self.stopped = 0  # how many the stop list left, and removed
         self._bags: list[Bag] = []
         self._orders: list[Ints] = []  # each document's terms in reading order, as places in its bag
-        report = work.progress("similarity.cutting")
-        for done, document in enumerate(self.documents, 1):
-            self._cut(document)
-            report(done / len(documents))
-        self.counts = TermMatrix.of_bags(self._bags)
+        self.counts, self._written = counted_and_written(self._cut(work.progress("similarity.cutting")))
 
-    def _cut(self, document: Document) -> None:
-        words = words_of(self.analyzer, document)
-        order = words.term_ids[words.term_ids != STOP].astype(np.int32)
-        self._bags.append(bag_of(words))
-        self._orders.append(order)
-        self.words += len(order)
-        self.stopped += len(words.term_ids) - len(order)
-        if not all(map(self.written.__contains__, words.terms)):
-            for term, word in first_spellings(document.text, words).items():
-                self.written.setdefault(term, word)
+    @property
+    def written(self) -> dict[str, str]:
+        """Each term as the corpus first writes it."""
+        return dict(zip(self.counts.terms, self._written, strict=True))
+
+    def _cut(self, report: Callable[[float], None]) -> Iterator[tuple[Bag, Spellings]]:
+        for some in cut_by_weight(self.documents, lambda document: len(document.text), BATCH_WEIGHT):
+            words = joined_words(self.analyzer, some)
+            self._orders += (orders := places_in_bags(words))
+            self.words += (kept := sum(map(len, orders)))
+            self.stopped += len(words.terms) - kept
+            counted = spelt_bags(words)
+            self._bags += [bag for bag, _ in counted]
+            yield from counted
+            report(len(self._bags) / len(self.documents))
 
     def count_kept(self, min_df: float = 2, max_df: float | None = None) -> int:
         """How many distinct words selection keeps. With none, the stages after it raise an error."""
@@ -136,7 +144,7 @@ class Workbench:
         counts = self.counts
         if name in ("once", "rest", "kept"):
             columns = listed_columns(counts, name, min_df, max_df)
-            return StageRows(len(columns), terms_at(counts, columns[rows], self.written))
+            return StageRows(len(columns), terms_at(counts, columns[rows], self._written))
         if name in ("corpus", "selected"):
             kept = None
             if name == "selected":

@@ -1,16 +1,15 @@
 """The score of given pairs of texts, with the shared words that make it up, and tables of such pairs."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain, compress, islice
+from functools import lru_cache, partial
+from itertools import chain, compress, islice, pairwise, repeat, starmap
 from os import PathLike
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from wenmai.core.arrays import SCORE_DECIMALS
+from wenmai.core.arrays import SCORE_DECIMALS, Ints, sums_by
 from wenmai.core.callbacks import Callbacks, OnProgress
 from wenmai.core.display import Displayed
 from wenmai.core.document import Document
@@ -20,19 +19,29 @@ from wenmai.reading.sources import Source
 from wenmai.reading.tables import names
 from wenmai.reading.tables.records import field_text
 from wenmai.reading.tables.rows import Row, read_rows
-from wenmai.runtime.parallel import Jobs, map_in_order
-from wenmai.similarity.corpus import CorpusEntry, entry_of, first_spellings, gather, words_of
-from wenmai.similarity.features import CHARACTER_MARK
+from wenmai.runtime.parallel import Jobs, map_batches
+from wenmai.similarity.corpus import (
+    ENTRIES_SCALE,
+    CorpusEntry,
+    entry_of,
+    gather,
+    joined_words,
+    keeps_own_words,
+    words_of,
+)
 from wenmai.similarity.measures import Method
 from wenmai.similarity.pairs import rounded
-from wenmai.similarity.scores import checked_scores
+from wenmai.similarity.scores import Scores, Shares, checked_scores
+from wenmai.similarity.spellings import Spelling, Spellings, shared_spellings, spelt_bags
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.cutting import find_tag_side
+from wenmai.vectors.counts import Bag
 
 # A table's usual columns of text: a and b, or one of these with a and b or 1 and 2 after it.
 _STEMS = ("", "text", "sentence", "sent", "question", "query", "doc", "s", "q", "文本", "句子", "问题")
 _USUAL_COLUMNS = [(stem + a, stem + b) for stem in _STEMS for a, b in ("ab", "12") if stem or a == "a"]
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 400
+_PAIRS_AT_ONCE = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,34 +79,54 @@ def comparisons(
 ) -> Iterator[Comparison]:
     """The texts of all the pairs are the corpus. A pair with a blank text scores 0."""
     report = Callbacks(on_progress=on_progress).progress("similarity.comparing")
-    job = partial(_counted_pair, analyzer, method.classic, method.needs_text)
-    prepared = list(
-        map_in_order(job, pairs, jobs=jobs, weight=lambda pair: len(pair.a.text) + len(pair.b.text))
-    )
-    entries = [entry for pair in prepared for entry in pair.entries]
-    present = np.array([entry.bag is not None for entry in entries], np.bool_)
+    job = partial(_counted_pairs, analyzer, method.classic, method.needs_text)
+    ids: list[str] = []
+    spellings: list[Spellings | None] = []  # two for each pair, and None for a blank text
+
+    def entries() -> Iterator[CorpusEntry]:
+        for id, *sides in map_batches(job, pairs, jobs=jobs, weight=_weight, scale=ENTRIES_SCALE):
+            ids.append(id)
+            for entry, spelling in sides:
+                spellings.append(None if entry.bag is None else spelling)
+                yield entry
+
+    corpus = gather(entries(), None, analyzer)[0]
+    present = np.fromiter(map(bool, spellings), np.bool_, len(spellings))
     complete = present[::2] & present[1::2]
     found: Iterator[Comparison] = iter(())
     if complete.any():
-        scores = method.scores(gather(entries, None, analyzer)[0], on_progress)
         a, b = (present.cumsum() - 1).reshape(-1, 2)[complete].T
-        forward = rounded(checked_scores(scores, a, b)).tolist()
-        reverse = [None] * len(a)
-        if scores.directed:
-            reverse = rounded(checked_scores(scores, b, a)).tolist()
-        scored = zip(compress(prepared, complete), a.tolist(), b.tolist(), forward, reverse, strict=True)
-        found = (
-            Comparison(pair.id, score, shared_terms(scores.shares(i, j), pair.spellings), back)
-            for pair, i, j, score, back in scored
-        )
+        scores = method.scores(corpus, on_progress)
+        found = _scored(scores, compress(ids, complete), a, b, list(filter(None, spellings)))
 
     def in_order() -> Iterator[Comparison]:
-        for done, (pair, is_complete) in enumerate(zip(prepared, complete, strict=True), 1):
-            result = next(found) if is_complete else Comparison(pair.id, 0.0, ())
+        for done, (id, is_complete) in enumerate(zip(ids, complete.tolist(), strict=True), 1):
+            result = next(found) if is_complete else Comparison(id, 0.0, ())
             yield _with_meaning(result) if method.joins_meaning else result
-            report(done / len(prepared))
+            report(done / len(ids))
 
     return in_order()
+
+
+def _weight(pair: TextPair) -> int:
+    return len(pair.a.text) + len(pair.b.text)
+
+
+def _scored(
+    scores: Scores, ids: Iterable[str], a: Ints, b: Ints, spellings: Sequence[Spellings]
+) -> Iterator[Comparison]:
+    """The scores are found at once, so that a faulty measure fails early, and the terms as they are taken."""
+    parts = [
+        (a[at : at + _PAIRS_AT_ONCE], b[at : at + _PAIRS_AT_ONCE]) for at in range(0, len(a), _PAIRS_AT_ONCE)
+    ]
+
+    def terms(a: Ints, b: Ints) -> list[tuple[SharedTerm, ...]]:
+        sides = [(spellings[i], spellings[j]) for i, j in zip(a.tolist(), b.tolist(), strict=True)]
+        return shared_terms(scores.all_shares(a, b), sides)
+
+    forward = rounded(checked_scores(scores, a, b)).tolist()
+    reverse = rounded(checked_scores(scores, b, a)).tolist() if scores.directed else repeat(None)
+    return map(Comparison, ids, forward, chain.from_iterable(starmap(terms, parts)), reverse)
 
 
 def _with_meaning(found: Comparison) -> Comparison:
@@ -105,50 +134,43 @@ def _with_meaning(found: Comparison) -> Comparison:
     return replace(found, meaning=max(0.0, round(rest, SCORE_DECIMALS)))
 
 
-# A `SharedTerm`'s text and `within`.
-_Spelling = tuple[str, tuple[str, str] | None]
+_Side: TypeAlias = tuple[CorpusEntry, Spellings]
 
 
-class _CountedPair(NamedTuple):
-    id: str
-    entries: tuple[CorpusEntry, CorpusEntry]
-    spellings: dict[str, _Spelling]
+def _counted_pairs(
+    analyzer: Analyzer, classic: bool, keep_text: bool, pairs: Sequence[TextPair]
+) -> list[tuple[str, _Side, _Side]]:
+    documents = [document for pair in pairs for document in pair[1:]]
+
+    def side(document: Document, counted: tuple[Bag, Spellings]) -> _Side:
+        bag, spellings = counted
+        if bag.joined_terms and not (keep_text and keeps_own_words(analyzer, document)):
+            return CorpusEntry("", None, bag, document.text if keep_text else None), spellings
+        spellings = Spellings.of(document.text, words_of(analyzer, document))
+        return entry_of(analyzer, classic, keep_text, document), spellings
+
+    sides = list(map(side, documents, spelt_bags(joined_words(analyzer, documents))))
+    return list(zip((pair.id for pair in pairs), sides[::2], sides[1::2], strict=True))
 
 
-def _counted_pair(analyzer: Analyzer, classic: bool, keep_text: bool, pair: TextPair) -> _CountedPair:
-    a, b = (entry_of(analyzer, classic, keep_text, document) for document in (pair.a, pair.b))
-    ours, theirs = (first_spellings(side.text, words_of(analyzer, side)) for side in (pair.a, pair.b))
-    return _CountedPair(pair.id, (a, b), shared_spellings(ours, theirs))
-
-
-def shared_spellings(ours: dict[str, str], theirs: dict[str, str]) -> dict[str, _Spelling]:
-    """How a text writes what it shares with another. A character of a shared word goes under that word."""
-    holders = {character: word for term, word in reversed(theirs.items()) for character in term}
-    shared: dict[str, _Spelling] = {}
-    lone: dict[str, _Spelling] = {}
-    for term, word in ours.items():
-        if term in theirs:
-            shared[term] = word, None
-        if term.isascii():
-            continue
-        for character, letter in zip(term, word if len(word) == len(term) else term, strict=True):
-            if term in theirs:
-                shared.setdefault(CHARACTER_MARK + character, (word, None))
-            elif character in holders:
-                lone.setdefault(CHARACTER_MARK + character, (letter, (word, holders[character])))
-    return lone | shared
-
-
-def shared_terms(shares: list[tuple[str, float]], spellings: dict[str, _Spelling]) -> tuple[SharedTerm, ...]:
-    """The parts of a score, added up under their spellings, best first."""
-    parts: defaultdict[_Spelling, float] = defaultdict(float)
-    for term, part in shares:
-        parts[spellings.get(term, (term, None))] += part
-    values = rounded(np.array(list(parts.values()))).tolist()
-    terms = (
-        SharedTerm(text, value, within) for (text, within), value in zip(parts, values, strict=True) if value
-    )
-    return tuple(sorted(terms, key=lambda term: -term.score))
+def shared_terms(
+    shares: Shares, sides: Sequence[tuple[Spellings, Spellings]]
+) -> list[tuple[SharedTerm, ...]]:
+    """For each pair, the parts of its score, added up under their spellings, best first."""
+    bounds = shares.pairs.searchsorted(np.arange(len(sides) + 1)).tolist()
+    listed: list[Spelling] = []
+    firsts: list[int] = []  # for each part, the first of its pair with its spelling
+    for (start, end), (ours, theirs) in zip(pairwise(bounds), sides, strict=True):
+        if start < end:
+            listed += (own := shared_spellings(shares.terms[start:end], ours, theirs))
+            firsts += map({}.setdefault, own, range(start, end))
+    sums = rounded(sums_by(np.array(firsts, np.intp), shares.parts, len(firsts)))
+    kept = np.flatnonzero(sums)
+    kept = kept[np.lexsort((-sums[kept], shares.pairs[kept]))]
+    spelt = zip(map(listed.__getitem__, kept.tolist()), sums[kept].tolist(), strict=True)
+    terms = [SharedTerm(text, part, within) for (text, within), part in spelt]
+    bounds = shares.pairs[kept].searchsorted(np.arange(len(sides) + 1)).tolist()
+    return [tuple(terms[start:end]) for start, end in pairwise(bounds)]
 
 
 def pairs_in_file(
@@ -175,23 +197,34 @@ def pairs_in_rows(
         yield from errors or [ReadError(table, "similarity.no_rows")]
         return
     chosen = _text_columns(sample, table, columns, id_field)
-    texts = (field_text(row.fields, _key(row, [name])) for row in sample for name in chosen)
+
+    @lru_cache(_SAMPLE_ROWS)
+    def keys_among(*fields: str) -> list[str | None]:
+        """Those of the two texts and of the id."""
+        return [
+            _key(fields, wanted) for wanted in (chosen[:1], chosen[1:], [id_field] if id_field else names.ID)
+        ]
+
+    texts = (field_text(row.fields, key) for row in sample for key in keys_among(*row.fields)[:2])
     side = find_tag_side(" ".join(text[:_SAMPLE_CHARACTERS] for text in texts))
     for row in chain(opening, rows):
         if isinstance(row, ReadError):
             yield row
             continue
-        keys = [_key(row, [name]) for name in chosen]
-        if any(key is None or isinstance(row.fields[key], list | dict | Document | PathLike) for key in keys):
+        fields = row.fields
+        a, b, id = keys_among(*fields)
+        if a is None or b is None or not (_is_text(fields[a]) and _is_text(fields[b])):
             yield ReadError(row.name_in(table), "similarity.needs_two_texts", a=chosen[0], b=chosen[1])
             continue
-        a, b = (Document(field_text(row.fields, key), tag_side=side) for key in keys)
-        if ids and not id_field:
-            yield TextPair(ids[row.number - 1], a, b)
-        else:
-            yield TextPair(
-                field_text(row.fields, _key(row, [id_field] if id_field else names.ID)) or row.place, a, b
-            )
+        yield TextPair(
+            ids[row.number - 1] if ids and not id_field else field_text(fields, id) or row.place,
+            Document(field_text(fields, a), tag_side=side),
+            Document(field_text(fields, b), tag_side=side),
+        )
+
+
+def _is_text(cell: object) -> bool:
+    return isinstance(cell, str) or not isinstance(cell, list | dict | Document | PathLike)
 
 
 def _text_columns(
@@ -212,6 +245,6 @@ def _text_columns(
     return chosen
 
 
-def _key(row: Row, wanted: Sequence[str]) -> str | None:
-    keys = {names.plain_name(key): key for key in row.fields}
+def _key(fields: Iterable[str], wanted: Sequence[str]) -> str | None:
+    keys = {names.plain_name(key): key for key in fields}
     return next((keys[name] for name in map(names.plain_name, wanted) if name in keys), None)

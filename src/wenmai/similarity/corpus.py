@@ -14,12 +14,12 @@ from wenmai.core.arrays import Ints
 from wenmai.core.callbacks import OnProgress
 from wenmai.core.document import Document, Origin, TagSide
 from wenmai.reading.ids import with_its_file
-from wenmai.text.analyzer import STOP, Analyzer, Words, number
+from wenmai.text.analyzer import Analyzer, Words, number
+from wenmai.text.batch import JoinedWords
 from wenmai.text.cutting import split_words, tag_side_of
 from wenmai.text.documents import as_document
 from wenmai.text.folding import fold_text
 from wenmai.text.scripts import HAN
-from wenmai.text.wraps import unwrap
 from wenmai.vectors.counts import Bag, TermMatrix, bag_of, bags_of, count_every_text, count_terms
 
 # The `scale` of the `Batched` job that makes entries: counting is quicker in larger batches.
@@ -177,6 +177,14 @@ def words_of(analyzer: Analyzer, document: Document) -> Words:
     return Words(starts, ends, form_ids, term_ids, forms, terms[1:], None)
 
 
+def joined_words(analyzer: Analyzer, sources: Sequence[Document]) -> JoinedWords:
+    """`words_of` each of one or more documents, as one set of arrays."""
+    documents = list(map(as_document, sources))
+    if any(keeps_own_words(analyzer, document) for document in documents):
+        return JoinedWords(analyzer, documents, each=[words_of(analyzer, d) for d in documents])
+    return JoinedWords(analyzer, documents)
+
+
 def untagged(document: Document) -> Document:
     """A tagged document as plain text, without its tags or the spaces between Chinese words."""
     if tag_side_of(document) is TagSide.NONE:
@@ -195,12 +203,3 @@ def _spelt(document: Document) -> list[str]:
 def counted_terms(words: Words) -> tuple[list[str], Ints]:
     """The terms, and each word's place among them. In a text of stop words alone, those are terms."""
     return (words.terms, words.term_ids) if words.terms else (words.forms, words.form_ids)
-
-
-def first_spellings(text: str, words: Words) -> dict[str, str]:
-    """How a text first writes each folded, stemmed term."""
-    terms, ids = counted_terms(words)
-    found, places = np.unique(ids, return_index=True)
-    spans = zip(found.tolist(), words.starts[places].tolist(), words.ends[places].tolist(), strict=True)
-    written = ((terms[term], text[start:end]) for term, start, end in spans if term != STOP)
-    return {term: unwrap(word) if "\n" in word else word for term, word in written}

@@ -8,7 +8,7 @@ import numpy as np
 from wenmai.core.arrays import Floats, Ints, divide
 from wenmai.core.callbacks import Callbacks, OnProgress
 from wenmai.runtime.parallel import Jobs, cut_by_weight
-from wenmai.similarity.scores import Blocks, Cosines, Scores
+from wenmai.similarity.scores import Blocks, Cosines, Scores, Shares, SumsOverTerms
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.scripts import columns
 from wenmai.vectors.embeddings import DEFAULT_MODEL, load_model
@@ -44,10 +44,8 @@ def chinese_shares(texts: Sequence[str]) -> Floats:
     return np.minimum(divide(2 * (widths - lengths), widths), 1)
 
 
-class WordsAndMeaning(Scores):
+class WordsAndMeaning(SumsOverTerms):
     """A weighted mean of the words' cosine and the model's, from 0 to 1."""
-
-    has_shares = True
 
     def __init__(self, words: Scores, meanings: Floats, texts: Sequence[str]) -> None:
         self._words, self._meanings = words, Cosines(meanings)
@@ -60,9 +58,9 @@ class WordsAndMeaning(Scores):
     def between(self, a: Ints, b: Ints) -> Floats:
         return self._joined(self._words.between(a, b), self._meanings.between(a, b), a, b)
 
-    def shares(self, a: int, b: int) -> list[tuple[str, float]]:
-        weight = 1 - float(self._model_shares[a] + self._model_shares[b]) / 2
-        return [(term, weight * part) for term, part in self._words.shares(a, b)]
+    def all_shares(self, a: Ints, b: Ints) -> Shares:
+        pairs, terms, parts = self._words.all_shares(a, b)
+        return Shares(pairs, terms, (1 - (self._model_shares[a] + self._model_shares[b]) / 2)[pairs] * parts)
 
     def blocks(self, queries: Ints, targets: Ints, jobs: Jobs) -> Blocks:
         cosines = self._meanings.against(targets)

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Floats, Ints, divide, spread, sums_by
+from wenmai.core.arrays import Flags, Floats, Ints, bounds_of, divide, owners_of, spread, sums_by
 from wenmai.core.errors import UsageError
 from wenmai.runtime.parallel import Jobs
 from wenmai.similarity.corpus import Corpus
@@ -35,6 +36,20 @@ class Cells(NamedTuple):
     values: Floats
 
 
+class Shares(NamedTuple):
+    """The terms whose parts add up to the scores of some pairs, in the order of the pairs."""
+
+    pairs: Ints  # for each part, its pair's place
+    terms: list[str]
+    parts: Floats
+
+    @classmethod
+    def of(cls, each: Sequence[Sequence[tuple[str, float]]]) -> "Shares":
+        listed = list(chain.from_iterable(each))
+        parts = np.array([part for _, part in listed], np.float64)
+        return cls(owners_of(bounds_of(map(len, each))), [term for term, _ in listed], parts)
+
+
 class Scores(ABC):
     """How alike any two rows of a corpus are. Only `between` is needed: the rest are ways to be quicker."""
 
@@ -50,6 +65,10 @@ class Scores(ABC):
     def shares(self, a: int, b: int) -> list[tuple[str, float]]:
         """The terms whose parts add up to a pair's score, if it is such a sum."""
         return []
+
+    def all_shares(self, a: Ints, b: Ints) -> Shares:
+        """The `shares` of row `a[i]` and row `b[i]`, for each `i`."""
+        return Shares.of(list(map(self.shares, a.tolist(), b.tolist())))
 
     def blocks(self, queries: Ints, targets: Ints, jobs: Jobs) -> Blocks:
         """Every score, as (place in `queries`, some queries from there by all the targets)."""
@@ -106,13 +125,24 @@ def best_in_rows(cells: Cells, k: int) -> Cells:
     return Cells(cells.rows[kept], cells.columns[kept], cells.values[kept])
 
 
-class InnerProducts(Scores):
+class SumsOverTerms(Scores):
+    """Scores whose shares are found for many pairs at once."""
+
+    has_shares = True
+
+    @abstractmethod
+    def all_shares(self, a: Ints, b: Ints) -> Shares: ...
+
+    def shares(self, a: int, b: int) -> list[tuple[str, float]]:
+        _, terms, parts = self.all_shares(np.array([a]), np.array([b]))
+        return list(zip(terms, parts.tolist(), strict=True))
+
+
+class InnerProducts(SumsOverTerms):
     """Row `a` of `queries` times row `b` of `targets`, by the nearest-neighbour kernel.
 
     Without `targets` both rows are from `queries`, and the scores have no direction.
     """
-
-    has_shares = True
 
     def __init__(self, queries: TermMatrix, targets: TermMatrix | None = None) -> None:
         self.directed = targets is not None
@@ -124,9 +154,9 @@ class InnerProducts(Scores):
         parts = self._parts(a, b)
         return sums_by(parts.rows, parts.values, len(a))
 
-    def shares(self, a: int, b: int) -> list[tuple[str, float]]:
-        _, columns, values = self._parts(np.array([a]), np.array([b]))
-        return [(self._terms[c], value) for c, value in zip(columns.tolist(), values.tolist(), strict=True)]
+    def all_shares(self, a: Ints, b: Ints) -> Shares:
+        pairs, columns, parts = self._parts(a, b)
+        return Shares(pairs, list(map(self._terms.__getitem__, columns.tolist())), parts)
 
     def blocks(self, queries: Ints, targets: Ints, jobs: Jobs) -> Blocks:
         return product_blocks(*self._operands(queries, targets), jobs=jobs)
@@ -175,10 +205,8 @@ class InnerProducts(Scores):
         return Cells(*np.divmod(keys, width), left.data[i] * right.data[j])
 
 
-class Ratios(Scores):
+class Ratios(SumsOverTerms):
     """An inner product over `whole(product, sum of the two rows' sizes)`, which is symmetric."""
-
-    has_shares = True
 
     def __init__(
         self, products: InnerProducts, sizes: Floats, whole: Callable[[Floats, Floats], Floats]
@@ -188,10 +216,10 @@ class Ratios(Scores):
     def between(self, a: Ints, b: Ints) -> Floats:
         return self._ratios(self._products.between(a, b), a, b)
 
-    def shares(self, a: int, b: int) -> list[tuple[str, float]]:
-        parts = self._products.shares(a, b)
-        whole = self._whole(np.array(sum(part for _, part in parts)), self._sizes[a] + self._sizes[b])
-        return [(term, part / float(whole)) for term, part in parts]
+    def all_shares(self, a: Ints, b: Ints) -> Shares:
+        pairs, terms, parts = self._products.all_shares(a, b)
+        wholes = self._whole(sums_by(pairs, parts, len(a)), self._sizes[a] + self._sizes[b])
+        return Shares(pairs, terms, parts / wholes[pairs])
 
     def blocks(self, queries: Ints, targets: Ints, jobs: Jobs) -> Blocks:
         for first, block in self._products.blocks(queries, targets, jobs):

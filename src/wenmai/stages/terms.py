@@ -1,19 +1,20 @@
 """The first stages: a corpus's words, and which of them selection keeps."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import compress
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import chain, compress, pairwise
 
 import numpy as np
 
-from wenmai.core.arrays import Ints
+from wenmai.core.arrays import Ints, bounds_of, owners_of, renumbered
 from wenmai.core.document import Document
-from wenmai.similarity.corpus import first_spellings, words_of
-from wenmai.text.analyzer import Analyzer, number
-from wenmai.vectors.counts import Bag, TermMatrix, bag_of
-from wenmai.vectors.weights import selected
+from wenmai.similarity.spellings import Spellings, first_written
+from wenmai.text.analyzer import STOP
+from wenmai.text.batch import JoinedWords
+from wenmai.vectors.counts import Bag, TermMatrix
+from wenmai.vectors.weights import selected, selected_among
 
 TERM_LISTINGS = ("frequencies", "once", "rest", "kept")
 
@@ -34,26 +35,25 @@ class WordList:
     line: int | None  # set if the id is the number of its line or row
     words: tuple[str, ...]
 
-    def bag(self) -> Bag:
-        terms, ids = number(self.words)
-        return Bag("\n".join(terms), np.bincount(ids, minlength=len(terms)).astype(np.int32))
+
+def word_lists(words: JoinedWords) -> list[WordList]:
+    kept = np.flatnonzero(words.terms != STOP)
+    used, places = renumbered(words.terms.take(kept))
+    terms = np.array(words.book.spell(used), object).take(places).tolist()
+    bounds = pairwise(kept.searchsorted(words.word_bounds).tolist())
+    return [
+        WordList(document.id, line_of(document), tuple(terms[start:end]))
+        for document, (start, end) in zip(words.documents, bounds, strict=True)
+    ]
 
 
-class SpeltBag(NamedTuple):
-    """One document's terms, and how it writes each."""
-
-    bag: Bag
-    spellings: dict[str, str]
-
-
-def spelt_bag(analyzer: Analyzer, document: Document) -> SpeltBag:
-    words = words_of(analyzer, document)
-    return SpeltBag(bag_of(words), first_spellings(document.text, words) if words.terms else {})
-
-
-def word_list(analyzer: Analyzer, document: Document) -> WordList:
-    words = words_of(analyzer, document).term_list()
-    return WordList(document.id, line_of(document), tuple(words))
+def places_in_bags(words: JoinedWords) -> list[Ints]:
+    """Each document's terms in reading order, as places in its bag."""
+    kept = np.flatnonzero(words.terms != STOP)
+    firsts, bounds = words.firsts(words.terms.take(kept), kept), kept.searchsorted(words.word_bounds)
+    earlier = bounds_of(firsts == np.arange(len(firsts)))
+    places = (earlier[firsts] - earlier[bounds[:-1]][owners_of(bounds)]).astype(np.int32)
+    return [places[start:end] for start, end in pairwise(bounds.tolist())]
 
 
 def line_of(document: Document) -> int | None:
@@ -61,17 +61,24 @@ def line_of(document: Document) -> int | None:
     return row if document.id == str(row) else None
 
 
-def terms_of(corpus: Iterable[SpeltBag], listing: str, min_df: float, max_df: float | None) -> list[Term]:
-    written: dict[str, str] = {}
+def counted_and_written(corpus: Iterable[tuple[Bag, Spellings]]) -> tuple[TermMatrix, list[str]]:
+    """The counts, and how the corpus first writes each of their terms."""
+    written: list[str] = []
 
     def bags() -> Iterator[Bag]:
         for bag, spellings in corpus:
-            written.update({term: word for term, word in spellings.items() if term not in written})
+            written.append(spellings.written)
             yield bag
 
-    if not (counts := TermMatrix.of_bags(bags())).size:
-        return []
-    return terms_at(counts, listed_columns(counts, listing, min_df, max_df), written)
+    counts = TermMatrix.of_bags(bags())
+    return counts, first_written(counts, written)
+
+
+def terms_of(
+    corpus: Iterable[tuple[Bag, Spellings]], listing: str, min_df: float, max_df: float | None
+) -> list[Term]:
+    counts, written = counted_and_written(corpus)
+    return terms_at(counts, listed_columns(counts, listing, min_df, max_df), written) if counts.size else []
 
 
 def listed_columns(counts: TermMatrix, listing: str, min_df: float, max_df: float | None) -> Ints:
@@ -85,19 +92,24 @@ def listed_columns(counts: TermMatrix, listing: str, min_df: float, max_df: floa
     return order[shown[order]]
 
 
-def terms_at(counts: TermMatrix, columns: Ints, written: dict[str, str]) -> list[Term]:
-    frequencies, totals = counts.document_frequencies(), counts.column_sums()
-    return [
-        Term(counts.terms[t], int(frequencies[t]), int(totals[t]), written[counts.terms[t]])
-        for t in columns.tolist()
-    ]
+def terms_at(counts: TermMatrix, columns: Ints, written: list[str]) -> list[Term]:
+    terms, spellings = (map(words.__getitem__, columns.tolist()) for words in (counts.terms, written))
+    frequencies, totals = (
+        counts.document_frequencies()[columns],
+        counts.column_sums()[columns].astype(np.int64),
+    )
+    return list(map(Term, terms, frequencies.tolist(), totals.tolist(), spellings))
 
 
 def after_selection(corpus: Iterable[WordList], min_df: float, max_df: float | None) -> Iterator[WordList]:
     """Each document with only the words that selection keeps."""
     # Interned, so that a word costs a pointer each time it occurs.
-    held = [replace(listed, words=tuple(map(sys.intern, listed.words))) for listed in corpus]
-    if not (counts := TermMatrix.of_bags(listed.bag() for listed in held)).size:
+    held = [WordList(listed.id, listed.line, tuple(map(sys.intern, listed.words))) for listed in corpus]
+    if not held:
         return iter(())
-    kept = frozenset(compress(counts.terms, selected(counts, min_df, max_df)))
-    return (replace(listed, words=tuple(filter(kept.__contains__, listed.words))) for listed in held)
+    frequencies = Counter(chain.from_iterable(set(listed.words) for listed in held))
+    chosen = selected_among(np.fromiter(frequencies.values(), np.intp), len(held), min_df, max_df)
+    kept = frozenset(compress(frequencies, chosen))
+    return (
+        WordList(listed.id, listed.line, tuple(filter(kept.__contains__, listed.words))) for listed in held
+    )

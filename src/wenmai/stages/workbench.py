@@ -9,11 +9,12 @@ import numpy as np
 
 from wenmai.core.arrays import Ints
 from wenmai.core.document import Document, Span
-from wenmai.similarity.comparison import SharedTerm, shared_spellings, shared_terms
-from wenmai.similarity.corpus import counted_terms, first_spellings, keeps_own_words, words_of
+from wenmai.similarity.comparison import SharedTerm, shared_terms
+from wenmai.similarity.corpus import counted_terms, keeps_own_words, words_of
 from wenmai.similarity.features import CHARACTER_MARK
 from wenmai.similarity.pairs import PairBlock, rounded
-from wenmai.similarity.scores import Cells
+from wenmai.similarity.scores import Cells, Shares
+from wenmai.similarity.spellings import Spellings, shared_spellings
 from wenmai.text.analyzer import STOP, Analyzer, Words
 
 SortKey = Literal["number", "a", "b", "score"]
@@ -87,10 +88,13 @@ def mark_shares(
     Without `keep_tags`, a text such as `苹果/n 熟/a` is given as its words alone.
     """
     cut = [words_of(analyzer, document) for document in documents]
-    spellings = shared_spellings(*map(first_spellings, (document.text for document in documents), cut))
-    listed = shared_terms(shares, spellings)
+    ours, theirs = map(Spellings.of, (document.text for document in documents), cut)
+    parts = Shares.of([shares])
+    (listed,) = shared_terms(parts, [(ours, theirs)])
     by_spelling = {(word.text, word.within): place for place, word in enumerate(listed)}
-    places = {term: by_spelling.get(spellings.get(term, (term, None))) for term, _ in shares}
+    places = dict(
+        zip(parts.terms, map(by_spelling.get, shared_spellings(parts.terms, ours, theirs)), strict=True)
+    )
 
     def marks(term: str, span: Span) -> Iterator[tuple[Span, int]]:
         if (place := places.get(term)) is not None:

@@ -65,18 +65,18 @@ def _bag(terms: list[str], occurrences: Ints) -> Bag:
 
 def count_together(analyzer: Analyzer, sources: Sequence[Document]) -> list[Bag]:
     """`count_terms` of each document, but quicker."""
-    if not sources:
-        return []
-    words = JoinedWords(analyzer, list(map(as_document, sources)))
+    return bags_in(JoinedWords(analyzer, list(map(as_document, sources))))[0] if sources else []
+
+
+def bags_in(words: JoinedWords) -> tuple[list[Bag], Ints]:
+    """Each document's bag; and for the terms of them all, the word that is the first use in its document."""
     kept = np.flatnonzero(words.terms != STOP)
     terms = words.terms.take(kept)
     firsts, counts = tallied(terms, words.word_documents.take(kept))
     bounds = firsts.searchsorted(kept.searchsorted(words.word_bounds))
     joined = words.book.lines(terms.take(firsts), bounds)
-    return [
-        Bag(own, counts[start:end])
-        for own, (start, end) in zip(joined, pairwise(bounds.tolist()), strict=True)
-    ]
+    spans = zip(joined, pairwise(bounds.tolist()), strict=True)
+    return [Bag(own, counts[start:end]) for own, (start, end) in spans], kept.take(firsts)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

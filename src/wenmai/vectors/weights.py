@@ -141,11 +141,15 @@ def select_terms(counts: TermMatrix, min_df: float = 2, max_df: float | None = N
 
 def selected(counts: TermMatrix, min_df: float = 2, max_df: float | None = None) -> Flags:
     """Which terms `select_terms` keeps. It is an error if there are none."""
-    fewest, most = document_bounds(counts.size, min_df, max_df)
-    frequencies = counts.document_frequencies()
+    return selected_among(counts.document_frequencies(), counts.size, min_df, max_df)
+
+
+def selected_among(frequencies: Ints, total: int, min_df: float, max_df: float | None) -> Flags:
+    """`selected`, from the terms' document frequencies in `total` documents."""
+    fewest, most = document_bounds(total, min_df, max_df)
     kept: Flags = (frequencies >= fewest) & (frequencies <= most)
     if not kept.any():
-        raise _nothing_selected(frequencies, counts.size, fewest, most)
+        raise _nothing_selected(frequencies, total, fewest, most)
     return kept
 
 

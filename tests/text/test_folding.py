@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from text.strings import ANY_TEXT
 
 from wenmai.text.folding import fold, fold_character, fold_text, kind_of, simplify
+from wenmai.text.lazy import packaged_file
 from wenmai.text.markup import find_entities
 from wenmai.text.scripts import is_han
 
@@ -67,3 +68,16 @@ def test_files_in_the_current_folder_do_not_change_folding(tmp_path):
     code = "from wenmai.text.folding import fold_text; print(ord(fold_text('\\u9577')))"
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, check=True)
     assert int(done.stdout) == ord("长")
+
+
+def test_only_the_clauses_that_may_change_need_simplifying(tmp_path):
+    """Every phrase in OpenCC's own table, and odd neighbours, among text that is simplified already."""
+    folder, table = packaged_file("opencc", "clib"), tmp_path / "phrases.txt"
+    stored = folder / "share" / "opencc" / "TSPhrases.ocd2"
+    subprocess.run(
+        [folder / "bin" / "opencc_dict", "-i", stored, "-o", table, "-f", "ocd2", "-t", "text"], check=True
+    )
+    phrases = [line.split()[0] for line in table.read_text(encoding="utf-8").splitlines()]
+    for words in (phrases, ["看著", "显著", "著名", "显，著"], ["⿰魚，頁", "⿲魚。頁", "頁"]):
+        text = "".join(f"{'今天天气很好' * 30}{'，。 '[n % 3]}{word}，" for n, word in enumerate(words))[:-1]
+        assert fold(text).text == simplify("".join(map(fold_character, text)))

@@ -14,12 +14,14 @@ import Stemmer
 from wenmai.core.arrays import Ints, bounds_of, shifted, spread
 from wenmai.core.document import Block, Document
 from wenmai.core.errors import UsageError
+from wenmai.text.blocks import BlockTable, as_blocks
 from wenmai.text.cutting import cover_tokens, cut, find_tag_side, split_words
 from wenmai.text.dictionary import Dictionary, PhraseFinder, split_at
 from wenmai.text.folding import Folded, fold, fold_text, to_codes
 from wenmai.text.lazy import Memo
 from wenmai.text.paragraphs import split_paragraphs
 from wenmai.text.scripts import FIRST_WIDE
+from wenmai.text.sentence_screen import split_blocks
 from wenmai.text.sentences import split_sentences
 from wenmai.text.wordbook import PerWord, Wordbook, spelt
 from wenmai.text.wordlists import BUILT_IN, is_phrase
@@ -28,6 +30,8 @@ from wenmai.text.wraps import breaks_inside_words
 STOP = -1  # a stop word's term id
 # Joins the texts of a batch. The spaces end any word, and the "<" ends any HTML tag that a text left open.
 BETWEEN_TEXTS = " < "
+# Below this many characters, setting up arrays to find sentences takes longer than it saves.
+SHORTEST_SCREENED = 8000
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
@@ -150,13 +154,25 @@ class Analyzer:
         document = _with_blocks(source)
         if document.sentences is not None:
             return [Block(*span) for span in document.sentences]
-        # The generated constructor of a named tuple takes twice as long.
-        found = [
-            tuple.__new__(Block, (start, end, role))
-            for block_start, block_end, role in document.blocks
-            for start, end in split_sentences(document.text, block_start, block_end)
-        ]
+        if len(document.text) >= SHORTEST_SCREENED:
+            found = as_blocks(*_split(document.text, BlockTable.of([document.blocks]))[:3])
+        else:
+            found = [
+                tuple.__new__(Block, (start, end, role))  # twice as quick as the generated constructor
+                for block_start, block_end, role in document.blocks
+                for start, end in split_sentences(document.text, block_start, block_end)
+            ]
         return cover_tokens(document.text, found) if self.segmented else found
+
+    def sentences_together(self, documents: Sequence[Document], text: str, bounds: Ints) -> BlockTable:
+        """The `sentences` of each document, in their `joined_text`."""
+        if len(text) >= SHORTEST_SCREENED and not self.segmented:
+            documents = list(map(_with_blocks, documents))
+            if all(
+                d.sentences is None and (not d.blocks or d.blocks[-1][1] <= len(d.text)) for d in documents
+            ):
+                return _split(text, BlockTable.of([document.blocks for document in documents], bounds))
+        return BlockTable.of(list(map(self.sentences, documents)), bounds)
 
     def words(self, source: str | Document) -> Words:
         found = self.cut_together([Document(source) if isinstance(source, str) else source])
@@ -266,6 +282,11 @@ def number(items: Sequence[str]) -> tuple[list[str], Ints]:
     ids: defaultdict[str, int] = defaultdict(count().__next__)
     numbered = np.fromiter(map(ids.__getitem__, items), np.intp, len(items))
     return list(ids), numbered
+
+
+def _split(text: str, blocks: BlockTable) -> BlockTable:
+    starts, ends, owners = split_blocks(text, blocks.starts, blocks.ends)
+    return BlockTable(starts, ends, blocks.roles.take(owners), owners.searchsorted(blocks.bounds))
 
 
 def _with_blocks(source: str | Document) -> Document:

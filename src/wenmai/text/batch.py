@@ -5,8 +5,6 @@ The results must be those of `Analyzer.analyze` on each document alone.
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
-from operator import itemgetter
 
 import numpy as np
 
@@ -21,9 +19,10 @@ from wenmai.core.arrays import (
     shifted,
     spread,
 )
-from wenmai.core.document import Document, Role
+from wenmai.core.document import Block, Document, Role
 from wenmai.core.errors import UsageError
 from wenmai.text.analyzer import BETWEEN_TEXTS, STOP, Analysis, Analyzer, Words, joined_text
+from wenmai.text.blocks import ROLE_NUMBERS, BlockTable, as_blocks
 from wenmai.text.folding import Folded, fold
 from wenmai.text.wordbook import Wordbook, shared_book
 
@@ -98,9 +97,6 @@ def _joined_folds(each: Sequence[Folded | None], bounds: Ints) -> Folded | None:
     )
 
 
-_ROLE_NUMBERS = {role: number for number, role in enumerate(Role)}
-
-
 class Batch(JoinedWords):
     """Their sentences too. A job's result for a document must not depend on the others of its batch."""
 
@@ -111,30 +107,28 @@ class Batch(JoinedWords):
         self.analyzer = analyzer
         if analyses is None and not analyzer.can_batch:
             analyses = list(map(analyzer.analyze, documents))
-        if analyses is None:
-            each = list(map(analyzer.sentences, documents))
-            super().__init__(analyzer, documents)
-        else:
-            each = [analysis.sentences for analysis in analyses]
+        if analyses is not None:
             super().__init__(analyzer, documents, each=[analysis.words for analysis in analyses])
-        self.sentences = list(chain.from_iterable(each))  # with their own document's offsets
-        self.sentence_bounds = bounds_of(map(len, each))
+            found = BlockTable.of([analysis.sentences for analysis in analyses], self.text_bounds)
+        else:
+            super().__init__(analyzer, documents)
+            found = analyzer.sentences_together(documents, self.text, self.text_bounds)
+        self.sentence_starts, self.sentence_ends, self._roles, self.sentence_bounds = found
         if ((np.diff(self.sentence_bounds) == 0) & (np.diff(self.word_bounds) > 0)).any():
             raise UsageError("analysis.words_without_sentence")
         self.sentence_documents = owners_of(self.sentence_bounds)
-        self.sentence_starts, self.sentence_ends = (
-            np.fromiter(map(itemgetter(side), self.sentences), np.intp, len(self.sentences))
-            + self.text_bounds[self.sentence_documents]
-            for side in (0, 1)
-        )
-        roles = map(_ROLE_NUMBERS.__getitem__, map(itemgetter(2), self.sentences))
-        self._roles = np.fromiter(roles, np.intp, len(self.sentences))
         # Where each sentence's words begin, and then where the last one's end.
         self.sentence_words: Ints = np.append(
             self.starts.searchsorted(self.sentence_starts), len(self.starts)
         )
         self.sentence_words[self.sentence_bounds] = self.word_bounds
         self.word_sentences = owners_of(self.sentence_words)
+
+    @cached_property
+    def sentences(self) -> list[Block]:
+        """With their own document's offsets. Making these is slow, so prefer the arrays."""
+        shifts = self.text_bounds[self.sentence_documents]
+        return as_blocks(self.sentence_starts - shifts, self.sentence_ends - shifts, self._roles)
 
     def totals(self, by_word: Flags) -> Ints:
         """How many of each document's words are flagged."""
@@ -145,8 +139,8 @@ class Batch(JoinedWords):
         return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
     def sentences_with(self, *roles: Role) -> Flags:
-        wanted = np.zeros(len(_ROLE_NUMBERS), np.bool_)
-        wanted[[_ROLE_NUMBERS[role] for role in roles]] = True
+        wanted = np.zeros(len(ROLE_NUMBERS), np.bool_)
+        wanted[[ROLE_NUMBERS[role] for role in roles]] = True
         return wanted[self._roles]
 
     def has_role(self, *roles: Role) -> Flags:

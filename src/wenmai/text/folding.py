@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from wenmai.core.arrays import Ints, changes, spread
+from wenmai.core.arrays import Ints, changes, distinct, spread
 from wenmai.text.lazy import Memo, packaged_file
 from wenmai.text.markup import find_entities, unescape
 from wenmai.text.scripts import is_han
@@ -37,6 +37,12 @@ _PLAIN_LETTERS = str.maketrans(
 )
 # Taiwan writes 著 for 着 too. OpenCC's table for that would spoil simplified text (显著, 著称).
 _PARTICLE_ZHE = re.compile("著(?<![显名编土原巨专论卓昭译合拙遗新所]著)(?![名作称述者录书])")
+# OpenCC changes these inside certain words, but not alone.
+_SIMPLIFIED_IN_WORDS = "著坏藉甦俱彷瞭么覆哩衹沈"
+# These describe a character by its parts, which OpenCC then leaves alone, whatever they are.
+_DESCRIBING = "".join(map(chr, [*range(0x2FF0, 0x3000), 0x31EF]))
+# With more than this share of characters to simplify, picking out their clauses saves nothing.
+_MOSTLY_TRADITIONAL = 0.05
 _ACCENT = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # and variation selectors
 _NOT_PART_OF_A_WORD = ("<super>", "<circle>", "<fraction>")  # ², ™, ①, ½
 
@@ -51,6 +57,8 @@ def fold_character(character: str) -> str:
     """What one character becomes, before traditional forms are simplified: nothing, or one or more."""
     if character in _SPECIAL:
         return _SPECIAL[character]
+    if "\u4e00" <= character <= "\u9fff":  # most of those that a text has, and none changes
+        return character
     category = unicodedata.category(character)
     if category == "Cf" or _ACCENT.match(character):
         return ""
@@ -72,7 +80,7 @@ _REST_OF_ENTITY = 0xFE00
 _TABLE = np.zeros(0x110000, np.uint32)
 _KIND_SHIFT = 24
 _CODE_MASK, _KIND_MASK = (1 << _KIND_SHIFT) - 1, 3
-_SEEN, _EXPANDS, _VANISHES, _IS_ACCENT = (1 << bit for bit in range(28, 32))
+_MAY_SIMPLIFY, _SEEN, _EXPANDS, _VANISHES, _IS_ACCENT = (1 << bit for bit in range(27, 32))
 
 
 def to_codes(text: str) -> Ints:
@@ -118,10 +126,22 @@ def fold(
         entries, sources = _resized(codes, entries)
     folded: Ints = entries & _CODE_MASK
     kinds = (entries >> _KIND_SHIFT).astype(np.uint8) & _KIND_MASK
-    result = from_codes(folded)
     if kinds.max(initial=OTHER) == HAN_CHARACTER:
-        folded = to_codes(result := simplify(result))
-    return Folded(result, folded, kinds, sources)
+        _simplify_around(folded, np.flatnonzero(entries & _MAY_SIMPLIFY != 0))
+    return Folded(from_codes(folded), folded, kinds, sources)
+
+
+def _simplify_around(codes: Ints, places: Ints) -> None:
+    """`simplify` in place, given all the characters that it could change. Only their clauses go to OpenCC."""
+    if not len(places):
+        return
+    chosen: Ints | slice = slice(None)
+    if len(places) < _MOSTLY_TRADITIONAL * len(codes) and codes.take(places).min() > ord(_DESCRIBING[-1]):
+        breaks = np.flatnonzero((codes == ord("，")) | (codes == ord("。")) | (codes == ord(" ")))
+        bounds = np.concatenate(([0], breaks + 1, [len(codes)]))
+        clauses = distinct(breaks.searchsorted(places))
+        chosen = spread(bounds[clauses], bounds[clauses + 1] - bounds[clauses])
+    codes[chosen] = to_codes(simplify(from_codes(codes[chosen])))
 
 
 def _resized(codes: Ints, entries: Ints) -> tuple[Ints, tuple[Ints, Ints]]:
@@ -165,10 +185,17 @@ def _entries(codes: Ints) -> Ints:
     for code in set(codes[entries == 0].tolist()):
         if folded := fold_character(chr(code)):
             entry = ord(folded[0]) | kind_of(folded[0]) << _KIND_SHIFT | _EXPANDS * (len(folded) > 1)
+            entry |= _MAY_SIMPLIFY * _may_simplify(folded[0])
         else:
             entry = _VANISHES | _IS_ACCENT * bool(_ACCENT.match(chr(code)))
         _TABLE[code] = entry | _SEEN
     return _TABLE.take(codes)
+
+
+def _may_simplify(character: str) -> bool:
+    if character in _SIMPLIFIED_IN_WORDS or character in _DESCRIBING:
+        return True
+    return is_han(character) and _simplifier().convert(character) != character
 
 
 @cache

@@ -28,6 +28,12 @@ from wenmai.text.wordlists import (
 # which also bounds what an opener without a partner can hide.
 _SHORT_CHINESE = 80
 _SHORT_ENGLISH = 160
+_SHORT_NOTE = 200
+LONGEST_ENCLOSED = _SHORT_NOTE + len("（注：")
+STOPS = "。｡．.！？!?…"
+ENCLOSURES = (("(（", ")）"), ("“", "”"), ("《", "》"), ("「", "」"), ("『", "』"), ("【", "】"))
+# What may make a 。 before it less than a sentence's end: more stops, closers, citations and notes.
+AFTER_A_DOUBTFUL_STOP = "。．.！？!?…”’」』》】)）\"'[［〔（(¹²³⁰⁴⁵⁶⁷⁸⁹①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
 
 
 def _enclosed(openers: str, closers: str, longest: int) -> str:
@@ -36,7 +42,7 @@ def _enclosed(openers: str, closers: str, longest: int) -> str:
     return "|".join(f"{re.escape(opener)}(?:{inside})?" for opener in openers)
 
 
-_ORDINARY = r"""[^。｡．.！？!?…“「『《【(（"`]*+"""
+_ORDINARY = f"""[^{STOPS}{"".join(openers for openers, _ in ENCLOSURES)}"`]*+"""
 # Mostly English if it starts with a Latin word, and so allowed more characters.
 _CURLY_QUOTED_ENGLISH = rf"“(?=[A-Za-z']+\ )[^“”]{{0,{_SHORT_ENGLISH}}}(?=.”)"
 _STRAIGHT_QUOTED = rf"""
@@ -52,23 +58,20 @@ _INNER_DOT = rf"\.(?<=[!-~]\.)(?=[0-9a-z])(?<![)\]%]\.)(?!{_NOTE_NUMBER}) | \.(?
 _PASSED_OVER = "|".join(
     [
         _INNER_DOT,
-        _enclosed("(（", ")）", _SHORT_ENGLISH),
+        _enclosed(*ENCLOSURES[0], _SHORT_ENGLISH),
         _CURLY_QUOTED_ENGLISH,
-        *(
-            _enclosed(opener, closer, _SHORT_CHINESE)
-            for opener, closer in ("“”", "《》", "「」", "『』", "【】")
-        ),
+        *(_enclosed(opener, closer, _SHORT_CHINESE) for opener, closer in ENCLOSURES[1:]),
         _STRAIGHT_QUOTED,
         _TEX_QUOTED,
     ]
 )
 # Stops that surely end a sentence. The last closes a quotation, and what follows is too long to be 他说。
-_PLAIN_END = r"""。(?![。．.！？!?…”’」』》】)）"'\[［〔（(¹²³⁰⁴-⁹①-⑳]) | \.?\Z
-    | [！？](?=[一-鿿“]) | 。”(?=[一-鿿][^。]{28})"""
+_PLAIN_END = rf"""。(?![{re.escape(AFTER_A_DOUBTFUL_STOP)}]) | \.?\Z
+    | [！？](?=[一-鿿“]) | 。”(?=[一-鿿][^。]{{28}})"""
 _CITATION = r"[\[［〔] \d{1,3} (?:[-–~,，、－～]\ ?\d{1,3}){0,20} [\]］〕]"
-_NOTE = r"[(（] (?: [注註][：:][^()（）]{0,200}[)）] | [Pp]\.?\d{1,4}[)）] | \d{1,4}[)）]\Z )"
+_NOTE = rf"[(（] (?: [注註][：:][^()（）]{{0,{_SHORT_NOTE}}} | [Pp]\.?\d{{1,4}} | \d{{1,4}}(?=.\Z) ) [)）]"
 _DOUBTFUL_END = rf"""
-    (?P<stop> [。｡．.！？!?…]++ (?:\ \.(?!\w))* )
+    (?P<stop> [{STOPS}]++ (?:\ \.(?!\w))* )
     (?P<closers> (?: [”’」』》】)）\]"'] | \s[”’」』)）](?!\w) )* )
     (?: {_CITATION} | {_NOTE} | {_NOTE_NUMBER} | [¹²³⁰⁴-⁹]+ | [①-⑳](?=\s|\Z)
       | (?:\ {_CITATION})+(?=\s*\Z|\s+[A-Z][a-z]*\ [a-z]) )*"""

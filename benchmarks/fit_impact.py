@@ -10,7 +10,7 @@ from scipy.special import log_softmax
 import wenmai
 from wenmai.evaluation.impact import SENTENCES, marked_sentences, overlaps
 from wenmai.papers.results import CitationContext
-from wenmai.papers.scoring import Similarities, evidence, paper_terms_of, votes
+from wenmai.papers.scoring import CitedPaper, Similarities, evidence, paper_terms_of, votes
 
 FOLDS = 5
 PENALTY = 0.01  # on the squared weights of standardised evidence
@@ -19,12 +19,12 @@ PENALTY = 0.01  # on the squared weights of standardised evidence
 def prepare(document, analyzer):
     document, marks = marked_sentences(document, analyzer)
     contexts = [CitationContext(context.citing, None, None, context.text, 1) for context in document.contexts]
-    terms, candidates = paper_terms_of(document, document.title, contexts, analyzer)
-    known = list(evidence(terms, candidates, Similarities.by_words(terms)))
+    terms, candidates = paper_terms_of([CitedPaper(document, document.title, contexts)], analyzer)
+    known = [each for _, each in evidence(terms, candidates, Similarities.by_words(terms))]
     cited = np.array([np.isin(terms.eligible, each["cited"]) for each in document.metadata["citances"]])
     return {
         "names": list(known[0]),
-        "evidence": np.array([list(each.values()) for each in known]).transpose(0, 2, 1),
+        "evidence": np.hstack([list(each.values()) for each in known]).T.reshape(*cited.shape, -1),
         "wanted": cited / max(cited.sum(), 1),
         "terms": terms,
         "marks": Counter(marks),

@@ -7,11 +7,12 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from common import load, process_cost
 
 import wenmai
 from wenmai.papers.results import CitationContext
-from wenmai.papers.scoring import Smoothing, backgrounds, kl_scores, paper_terms_of
+from wenmai.papers.scoring import CitedPaper, Smoothing, backgrounds, kl_scores, paper_terms_of
 
 SENTENCES, CONTEXTS = 1000, 20
 
@@ -41,9 +42,11 @@ def time_stages(path):
         contexts = [
             CitationContext(context.citing, None, None, context.text, 1) for context in paper.contexts
         ]
-        all_terms.append(paper_terms_of(paper, "", contexts, analyzer)[0])
+        all_terms.append(paper_terms_of([CitedPaper(paper, "", contexts)], analyzer, spelt=True)[0])
     started = time.process_time()
-    for terms, background in zip(all_terms, backgrounds(all_terms, [True] * len(all_terms)), strict=True):
+    for terms, background in zip(
+        all_terms, backgrounds(all_terms, np.ones((len(all_terms), 1), bool)), strict=True
+    ):
         kl_scores(terms, background, Smoothing())
     scoring = time.process_time() - started
     print(f"cutting: {cutting:.1f} s; KL scoring: {scoring:.1f} s; ratio {scoring / cutting:.2f}")

@@ -13,7 +13,7 @@ import pytest
 import wenmai
 from wenmai.core.document import Context, Document, Span
 from wenmai.papers.impact import NO_PROSE, NOT_CITED, WEAK_EVIDENCE
-from wenmai.papers.scoring import Similarities
+from wenmai.papers.scoring import Cells, Similarities
 from wenmai.vectors.counts import TermMatrix
 
 AS_GIVEN = wenmai.Analyzer(segmented=True, stopwords=[])
@@ -97,9 +97,27 @@ def test_likeness_is_the_dense_product(seed):
     norms, lengths = np.linalg.norm(a, axis=1), np.linalg.norm(b, axis=1)
     wanted = b @ a.T / np.outer(np.where(lengths, lengths, 1), (norms + norms.mean()) / 2)
     matrices = (TermMatrix(len(c), terms, *c.nonzero(), c[c > 0].astype(float)) for c in (own, citing))
-    likeness = Similarities(*matrices, weights)
-    assert np.array(list(likeness.of_contexts())) == pytest.approx(wanted)
-    assert np.array(list(likeness.of_sentences(np.array([2, 7])))) == pytest.approx(wanted.T[[2, 7]])
+    likeness = Similarities(*matrices, np.array([0, 9]), np.zeros(len(terms), int), weights)
+    (cells,) = Cells.in_pieces(np.arange(5), np.zeros(5, int), np.array([0, 9]))
+    assert likeness.of_contexts()(cells) == pytest.approx(wanted.ravel())
+    (cells,) = Cells.in_pieces(np.array([2, 7]), np.zeros(2, int), np.array([0, 5]))
+    assert likeness.of_sentences()(cells) == pytest.approx(wanted.T[[2, 7]].ravel())
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("options", [{}, {"max_words": 20}, {"ratio": 1.0}, {"method": "kl"}])
+def test_a_paper_has_the_same_summary_in_any_batch(seed, options, monkeypatch):
+    chance = random.Random(seed)
+    said = [*MARSH, ACCRETION, BIRDS, "河水在夜里上涨。", "河水到中午才退下去［3］。", "The of.", "…"]
+    papers = [
+        paper(chance.choices(said, k=chance.choice([0, 1, 4, 25])), *chance.sample(said, n % 5), id=str(n))
+        for n in range(15)
+    ]
+    together = wenmai.impact(papers, all_sentences=True, **options)
+    monkeypatch.setattr("wenmai.papers.scoring._CELLS_AT_ONCE", 7)
+    for module in ("papers.impact", "runtime.parallel"):
+        monkeypatch.setattr(f"wenmai.{module}.BATCH_WEIGHT", 0)
+    assert wenmai.impact(papers, all_sentences=True, **options) == together
 
 
 def test_each_sentence_has_the_contexts_that_point_at_it_and_no_repeat_is_chosen():

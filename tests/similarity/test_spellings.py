@@ -10,27 +10,8 @@ from wenmai.similarity.corpus import joined_words, words_of
 from wenmai.similarity.spellings import Spellings, shared_spellings, spelt_bags
 from wenmai.stages.terms import counted_and_written, places_in_bags
 
-WORDS = [
-    "Owls",
-    "owl",
-    "hunting",
-    "Hunt",
-    "the",
-    "of",
-    "小孩",
-    "孩子",
-    "學校",
-    "学生",
-    "学校",
-    "大学",
-    "的",
-    "河水",
-    "水果",
-    "Ｒｙｅ",
-    "rye",
-    "2020",
-    "，",
-]
+WORDS = ["Owls", "owl", "hunting", "Hunt", "the", "of", "Ｒｙｅ", "rye", "2020", "，"]
+WORDS += ["小孩", "孩子", "學校", "学生", "学校", "大学", "的", "河水", "水果"]
 ANALYZER = wenmai.Analyzer()
 
 

@@ -16,9 +16,11 @@ from wenmai.core.document import Context, Document, Span, TagSide
 from wenmai.papers.paper import CitingSentence
 from wenmai.papers.results import CitationContext
 from wenmai.papers.spelling import YEAR, size, squeeze
-from wenmai.text.analyzer import STOP, Analysis, Analyzer
+from wenmai.text.analyzer import STOP, Analyzer
+from wenmai.text.batch import JoinedWords
 from wenmai.text.lazy import LazyPattern
 from wenmai.text.scripts import HAN
+from wenmai.text.wordbook import Wordbook
 
 _IN_CLAUSE = 1.5
 _OUTSIDE_PROSE = 0.3
@@ -124,31 +126,58 @@ _MARK = LazyPattern(
     | (?:{_NAME}(?:\set\.?\sal\.?|\s?等人?)\s? | 文献)? [\[［〔][\d\s,，、~～–－-]{{1,40}}[\]］〕]
     | {_NAME}\set\.?\sal\b"""
 )
+# Every mark has one of these, which are far quicker to look for.
+_PART_OF_A_MARK = LazyPattern(r"19\d\d | 20\d\d | \[ | ［ | 〔 | et\.?\sal")
 
 
 class CutContexts(NamedTuple):
-    analysis: Analysis  # with each context as one sentence
+    """The contexts of some papers, numbered through them all."""
+
+    words: JoinedWords  # with each paper's contexts as one document
+    word_contexts: Ints
     in_marks: Flags  # for each word
     works: Ints  # how many each context cites
 
     def terms_outside_marks(self) -> list[str]:
-        words = self.analysis.words
-        return [words.terms[term] for term in words.term_ids[~self.in_marks].tolist() if term != STOP]
+        terms = self.words.terms
+        return self.words.book.spell(terms[~self.in_marks & (terms != STOP)])
 
 
 def cut_contexts(
     contexts: Sequence[CitationContext], analyzer: Analyzer, tag_side: TagSide | None = None
 ) -> CutContexts:
-    texts = [context.text for context in contexts]
+    return cut_contexts_together([(contexts, tag_side)], analyzer)
+
+
+def cut_contexts_together(
+    papers: Sequence[tuple[Sequence[CitationContext], TagSide | None]],
+    analyzer: Analyzer,
+    book: Wordbook | None = None,
+) -> CutContexts:
+    documents = [_as_sentences([context.text for context in own], tag_side) for own, tag_side in papers]
+    words = JoinedWords(analyzer, documents, book=book)
+    covered, starts, works = bytearray(len(words.text)), [], []
+    for (contexts, _), start in zip(papers, words.text_bounds.tolist(), strict=False):
+        for context in contexts:
+            marks = _marks_in(context.text)
+            works.append(max(len(marks), context.works, 1))
+            if context.start is not None:
+                marks += [(first - context.start, end - context.start) for first, end in context.marks]
+            for first, end in marks:
+                inside = range(start, start + len(context.text))[max(first, 0) : max(end, 0)]
+                covered[inside.start : inside.stop] = b"\1" * len(inside)
+            starts.append(start)
+            start += len(context.text) + 1
+    word_contexts = np.searchsorted(starts, words.starts, "right") - 1
+    in_marks = np.frombuffer(covered, np.bool_).take(words.starts)
+    return CutContexts(words, word_contexts, in_marks, np.array(works, np.int64))
+
+
+def _as_sentences(texts: list[str], tag_side: TagSide | None) -> Document:
     starts = accumulate((len(text) + 1 for text in texts), initial=0)
     spans = tuple(Span(start, start + len(text)) for start, text in zip(starts, texts, strict=False))
-    analysis = analyzer.analyze(Document("\n".join(texts), sentences=spans, tag_side=tag_side))
-    covered, works = np.zeros(len(analysis.document.text), np.bool_), []
-    for context, span in zip(contexts, spans, strict=True):
-        marks = [match.span() for match in _MARK.compiled.finditer(context.text)]
-        works.append(max(len(marks), context.works, 1))
-        if context.start is not None:
-            marks += [(start - context.start, end - context.start) for start, end in context.marks]
-        for start, end in marks:
-            covered[span.start : span.end][max(start, 0) : max(end, 0)] = True
-    return CutContexts(analysis, covered[analysis.words.starts], np.array(works, np.int64))
+    return Document("\n".join(texts), sentences=spans, tag_side=tag_side)
+
+
+def _marks_in(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _MARK.compiled.finditer(text)] if _PART_OF_A_MARK.search(text) else []

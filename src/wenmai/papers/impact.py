@@ -1,13 +1,15 @@
 """Impact summaries: link the papers, score each one's sentences by its contexts, and choose."""
 
 import pickle
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
-from wenmai.core.arrays import SCORE_DECIMALS, Floats, Ints, best_first
+from wenmai.core.arrays import SCORE_DECIMALS, Floats, best_first_within, bounds_of, owners_of
 from wenmai.core.document import Document
 from wenmai.core.errors import UsageError, check_choice
 from wenmai.core.messages import Message
@@ -16,6 +18,8 @@ from wenmai.papers.paper import Paper
 from wenmai.papers.reader import read_paper
 from wenmai.papers.results import CitationContext, Citations, Impact, ImpactSentence, MatchedContext
 from wenmai.papers.scoring import (
+    Cells,
+    CitedPaper,
     PaperTerms,
     Similarities,
     Smoothing,
@@ -24,11 +28,12 @@ from wenmai.papers.scoring import (
     kl_scores,
     paper_terms_of,
 )
-from wenmai.runtime.parallel import Jobs, map_in_order
+from wenmai.runtime.parallel import BATCH_WEIGHT, Jobs, cut_by_weight, map_batches, map_in_order
 from wenmai.summaries.candidates import Candidates
 from wenmai.summaries.selection import Length, Selection, join_sentences
 from wenmai.text.analyzer import Analyzer, default_analyzer
 from wenmai.text.documents import as_document
+from wenmai.vectors.counts import TermMatrix
 
 METHODS = ("default", "kl")
 NOT_CITED = Message("papers.not_cited")
@@ -36,6 +41,8 @@ NO_PROSE = Message("papers.no_prose")
 WEAK_EVIDENCE = Message("papers.weak_evidence")
 # A context is listed under a sentence if their similarity is this much, and this share of its best.
 _LEAST_SIMILARITY, _SHARE_OF_BEST = 0.08, 0.6
+_NO_LENGTH = Length()
+_SCALE, _PAPER_OVERHEAD = 2, 200  # of a batch
 
 
 class PickledDocument:
@@ -118,79 +125,117 @@ class ImpactSummarizer:
     def summarize(self, papers: Iterable[LinkedPaper], jobs: Jobs = 1) -> Iterator[Impact]:
         """In order. The default streams; kl first needs the words of every paper, cited or not."""
         if not self.needs_collection:
-            yield from map_in_order(self._by_votes, papers, jobs=jobs, weight=_size)
+            yield from map_batches(self._by_votes, papers, jobs=jobs, weight=_size, scale=_SCALE)
             return
-        held = list(papers)
-        all_terms = list(map_in_order(self._terms, held, jobs=jobs, weight=_size))
-        counted = [paper.citations.work == paper.citations.id for paper in held]
-        for paper, terms, background in zip(held, all_terms, backgrounds(all_terms, counted), strict=True):
-            yield _without_summary(paper, terms) or self._choose(
-                paper, terms, Similarities.by_words(terms), kl_scores(terms, background, self._smoothing)
-            )
+        batches = list(cut_by_weight(papers, lambda paper: _size(paper) + _PAPER_OVERHEAD, BATCH_WEIGHT))
+        all_terms = list(map_in_order(self._terms, batches, jobs=jobs, weight=lambda _: BATCH_WEIGHT))
+        counted = [np.array([p.citations.work == p.citations.id for p in batch]) for batch in batches]
+        for batch, terms, background in zip(batches, all_terms, backgrounds(all_terms, counted), strict=True):
+            scores = kl_scores(terms, background, self._smoothing)
+            texts = [paper.document.open().text for paper in batch]
+            yield from self._choose(batch, texts, terms, Similarities.by_words(terms), scores)
 
-    def _terms(self, paper: LinkedPaper) -> PaperTerms:
-        document, citations = paper.document.open(), paper.citations
-        return paper_terms_of(document, citations.title, citations.all_contexts, self._analyzer)[0]
+    def _terms(self, papers: Sequence[LinkedPaper]) -> PaperTerms:
+        return paper_terms_of(list(map(_opened, papers)), self._analyzer, spelt=True)[0]
 
-    def _by_votes(self, paper: LinkedPaper) -> Impact:
-        citations = paper.citations
-        if not citations.all_contexts:
-            return _empty(citations, NOT_CITED)
-        document = paper.document.open()
-        terms, table = paper_terms_of(document, citations.title, citations.all_contexts, self._analyzer)
-        if empty := _without_summary(paper, terms):
-            return empty
+    def _by_votes(self, papers: Sequence[LinkedPaper]) -> list[Impact]:
+        cited = [paper for paper in papers if paper.citations.contexts]
+        found = iter(self._voted(cited) if cited else ())
+        return [next(found) if p.citations.contexts else _empty(p.citations, NOT_CITED) for p in papers]
+
+    def _voted(self, papers: Sequence[LinkedPaper]) -> Iterable[Impact]:
+        opened = list(map(_opened, papers))
+        terms, table = paper_terms_of(opened, self._analyzer)
+        if not len(terms.eligible):
+            return [_empty(paper.citations, NO_PROSE) for paper in papers]
         by_words = Similarities.by_words(terms)
         votes = Votes(terms, table, by_words)
         scores = np.zeros(terms.sentences.size)
         scores[terms.eligible] = votes.shares
-        return self._choose(paper, terms, by_words, scores, votes.priorities())
+        texts = [paper.document.text for paper in opened]
+        return self._choose(papers, texts, terms, by_words, scores, votes.priorities())
 
     def _choose(
         self,
-        paper: LinkedPaper,
+        papers: Sequence[LinkedPaper],
+        texts: list[str],
         terms: PaperTerms,
         by_words: Similarities,
         scores: Floats,
         priorities: Floats | None = None,
-    ) -> Impact:
+    ) -> Iterator[Impact]:
         """By `priorities` of the eligible sentences, without near-repeats; or else simply by score."""
-        text, citations, eligible = paper.document.open().text, paper.citations, terms.eligible
-        texts = [text[start:end] for start, end in terms.spans[eligible].tolist()]
-        counts = terms.sentences.of_rows(eligible).counts(terms.vocabulary)
-        selection = Selection(Candidates(texts, counts, terms.word_counts, []), self._length_for(terms))
-        if priorities is None:
-            selection.take_best(scores[eligible])
-        else:
-            selection.take_distinct(priorities)
-        rows = np.array(selection.rows())
-        matched = _matched_contexts(by_words, rows, citations.all_contexts)
-        by_index = dict(zip(eligible[rows].tolist(), matched, strict=True))
-        sentences = []
-        for index in range(len(scores)) if self._all_sentences else by_index:
-            start, end = terms.spans[index].tolist()
-            score = round(float(scores[index]), SCORE_DECIMALS)
-            sentences.append(
-                ImpactSentence(index, start, end, text[start:end], score, by_index.get(index, ()))
+        spans, listed = terms.spans.tolist(), scores.tolist()
+        owners = owners_of(terms.sentence_bounds).tolist()
+        sentences = [texts[owner][start:end] for owner, (start, end) in zip(owners, spans, strict=True)]
+        eligible = terms.eligible.tolist()
+        pool = Candidates([sentences[row] for row in eligible], by_words.counts, terms.word_counts, [])
+        each = self._chosen_rows(pool, terms, scores[terms.eligible], priorities)
+        contexts = [context for paper in papers for context in paper.citations.all_contexts]
+        matched = _matched_contexts(by_words, terms, each, contexts)
+        bounds = pairwise(terms.sentence_bounds.tolist())
+        for (_, citations), rows, (first, end) in zip(papers, each, bounds, strict=True):
+            if not rows:
+                yield _empty(citations, NO_PROSE if citations.contexts else NOT_CITED)
+                continue
+            chosen = {eligible[row]: tuple(matched.get(row, ())) for row in rows}
+            shown = tuple(
+                ImpactSentence(
+                    at - first,
+                    *spans[at],
+                    sentences[at],
+                    round(listed[at], SCORE_DECIMALS),
+                    chosen.get(at, ()),
+                )
+                for at in (range(first, end) if self._all_sentences else chosen)
             )
-        summary, note = join_sentences(texts[row] for row in rows), None if any(matched) else WEAK_EVIDENCE
-        return Impact(citations.id, citations.title, summary, tuple(sentences), citations.coverage, note)
+            summary = join_sentences(sentences[at] for at in chosen)
+            note = None if any(chosen.values()) else WEAK_EVIDENCE
+            yield Impact(citations.id, citations.title, summary, shown, citations.coverage, note)
 
-    def _length_for(self, terms: PaperTerms) -> Length:
+    def _chosen_rows(
+        self, pool: Candidates, terms: PaperTerms, scores: Floats, priorities: Floats | None
+    ) -> list[list[int]]:
+        """Each paper's, as places among all the eligible sentences. One without contexts has none."""
+        counts, found = pool.counts, list[list[int]]()
+        entries = pairwise(counts.rows.searchsorted(terms.eligible_bounds).tolist())
+        columns = pairwise(terms.term_papers.searchsorted(np.arange(len(terms.eligible_bounds))).tolist())
+        bounds, cited = pairwise(terms.eligible_bounds.tolist()), np.diff(terms.context_bounds).tolist()
+        for (first, end), (start, stop), (left, right), contexts in zip(
+            bounds, entries, columns, cited, strict=True
+        ):
+            if first == end or not contexts:
+                found.append([])
+                continue
+            own = TermMatrix(
+                end - first,
+                counts.terms[left:right],
+                counts.rows[start:stop] - first,
+                counts.columns[start:stop] - left,
+                counts.values[start:stop],
+            )
+            candidates = Candidates(pool.texts[first:end], own, pool.word_counts[first:end], [])
+            selection = Selection(candidates, self._length_for(end - first, contexts))
+            if priorities is None:
+                selection.take_best(scores[first:end])
+            else:
+                selection.take_distinct(priorities[first:end])
+            found.append([first + row for row in selection.rows()])
+        return found
+
+    def _length_for(self, sentences: int, contexts: int) -> Length:
         """Unless a length was given, at most one sentence more than there are contexts."""
-        if self._length != Length():
+        if self._length != _NO_LENGTH:
             return self._length
-        return Length(min(self._length.most_sentences(len(terms.eligible)), 1 + terms.contexts.size))
+        return Length(min(self._length.most_sentences(sentences), 1 + contexts))
 
 
 def _size(paper: LinkedPaper) -> int:
-    return paper.document.size
+    return paper.document.size + sum(len(context.text) for context in paper.citations.all_contexts)
 
 
-def _without_summary(paper: LinkedPaper, terms: PaperTerms) -> Impact | None:
-    if not terms.contexts.size:
-        return _empty(paper.citations, NOT_CITED)
-    return None if len(terms.eligible) else _empty(paper.citations, NO_PROSE)
+def _opened(paper: LinkedPaper) -> CitedPaper:
+    return CitedPaper(as_document(paper.document.open()), paper.citations.title, paper.citations.all_contexts)
 
 
 def _empty(citations: Citations, note: Message) -> Impact:
@@ -198,20 +243,25 @@ def _empty(citations: Citations, note: Message) -> Impact:
 
 
 def _matched_contexts(
-    by_words: Similarities, rows: Ints, contexts: Sequence[CitationContext]
-) -> list[tuple[MatchedContext, ...]]:
+    by_words: Similarities, terms: PaperTerms, chosen: list[list[int]], contexts: Sequence[CitationContext]
+) -> dict[int, list[MatchedContext]]:
     """For each chosen sentence, the contexts that point at it."""
-    least = np.full(len(contexts), _LEAST_SIMILARITY)
-    for scores in by_words.of_sentences(rows):
-        np.maximum(least, _SHARE_OF_BEST * scores, out=least)
-    return [
-        tuple(
-            _matched(contexts[place], float(scores[place]))
-            for place in best_first(scores).tolist()
-            if scores[place] >= least[place]
-        )
-        for scores in by_words.of_sentences(rows)
-    ]
+    rows, papers = np.fromiter(chain.from_iterable(chosen), np.intp), owners_of(bounds_of(map(len, chosen)))
+    least, products, near = np.full(len(contexts), _LEAST_SIMILARITY), by_words.of_sentences(), []
+    for cells in Cells.in_pieces(rows, papers, terms.context_bounds):
+        scores = products(cells)
+        np.maximum.at(least, cells.others, _SHARE_OF_BEST * scores)
+        order = best_first_within(scores, cells.bounds)
+        kept = order[scores[order] >= least[cells.others[order]]]
+        near.append((cells.rows[cells.owners[kept]], cells.others[kept], scores[kept]))
+    matched: defaultdict[int, list[MatchedContext]] = defaultdict(list)
+    for owners, places, scores in near:
+        kept = scores >= least[places]
+        for row, place, score in zip(
+            *(part[kept].tolist() for part in (owners, places, scores)), strict=True
+        ):
+            matched[row].append(_matched(contexts[place], score))
+    return matched
 
 
 def _matched(context: CitationContext, score: float) -> MatchedContext:

@@ -318,6 +318,8 @@ _DIGITS = LazyPattern(r"\d+")
 
 def read_references(document: Document) -> list[Reference]:
     """The entries of the lists in reading order, and then the works that only notes give."""
+    if len(document.blocks) == 1 and document.blocks[0].role is Role.PROSE:  # as most rows of a table are
+        return []
     text = half_width(document.text)
     notes = find_notes(text, document.blocks)
     starts = {note.start for note in notes}

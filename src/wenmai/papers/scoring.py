@@ -1,30 +1,50 @@
-"""Scores of a paper's sentences by the contexts that cite it: by their votes, or by KL divergence."""
+"""Scores of a paper's sentences by the contexts that cite it: by their votes, or by KL divergence.
 
-import math
-from collections.abc import Iterator, Sequence
+Many papers are scored as one set of arrays. No two share a term, and every sum runs within one paper,
+so a paper's scores do not depend on its batch.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.core.arrays import SCORE_DECIMALS, Flags, Floats, Ints, best_first, divide, spread, sums_by
+from wenmai.core.arrays import (
+    SCORE_DECIMALS,
+    Flags,
+    Floats,
+    Ints,
+    best_first_within,
+    bounds_of,
+    changes,
+    divide,
+    owners_of,
+    runs_of,
+    spread,
+    stable_order,
+    sums_by,
+)
 from wenmai.core.document import Document, Role
 from wenmai.core.errors import UsageError
 from wenmai.papers.coefficients import WEIGHTS
-from wenmai.papers.contexts import cut_contexts
+from wenmai.papers.contexts import cut_contexts_together
 from wenmai.papers.results import CitationContext
 from wenmai.summaries.candidates import SentenceTable
 from wenmai.summaries.salience import features, fitted, rules, scaled, unfitted
 from wenmai.summaries.wording import Wording
-from wenmai.text.analyzer import STOP, Analysis, Analyzer, Words
+from wenmai.text.analyzer import STOP, Analyzer
 from wenmai.text.batch import Batch
 from wenmai.text.folding import fold_text
 from wenmai.text.lazy import LazyPattern
 from wenmai.text.lexicon import UNLISTED, rarity
-from wenmai.vectors.counts import TermMatrix, Vocabulary
-from wenmai.vectors.weights import smooth_idf, tfidf
+from wenmai.text.wordbook import PerWord, Wordbook
+from wenmai.vectors.counts import TermMatrix
+from wenmai.vectors.weights import tfidf
 
+_CELLS_AT_ONCE = 1 << 15
 _TITLE_SLACK = 4  # characters of punctuation by which a sentence may differ from the title
 
 
@@ -35,8 +55,8 @@ class TermSequence(NamedTuple):
     rows: Ints
     ids: Ints
 
-    def counts(self, terms: list[str]) -> TermMatrix:
-        return TermMatrix.of_occurrences(self.size, terms, self.rows, self.ids)
+    def counts(self, terms: int) -> TermMatrix:
+        return TermMatrix.of_occurrences(self.size, [""] * terms, self.rows, self.ids)
 
     def where(self, kept: Flags) -> "TermSequence":
         return TermSequence(self.size, self.rows[kept], self.ids[kept])
@@ -51,74 +71,95 @@ class TermSequence(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class PaperTerms:
-    """A paper's sentences and contexts as term numbers. It is compact, as kl holds every paper's at once."""
+    """Some papers' sentences and contexts as term numbers. It is compact, as kl holds every paper's at once.
 
-    joined_terms: str  # by line breaks, which no term holds
+    Bounds say where each paper's part begins, and then where the last one's ends.
+    """
+
+    joined_terms: str  # by line breaks, which no term holds; only if asked for
+    term_papers: Ints
     rarities: Floats  # of each term in the language at large
     sentences: TermSequence
-    spans: Ints  # each sentence's start and end
+    sentence_bounds: Ints
+    spans: Ints  # each sentence's start and end in its paper
     eligible: Ints  # the sentences that may be chosen
+    eligible_bounds: Ints
     word_counts: Ints  # of those, stop words included
     contexts: TermSequence
+    context_bounds: Ints
     in_marks: Flags  # for each token of the contexts
     works: Ints  # how many each context cites
     weights: Floats  # of each context, by its paper's citations
 
     @property
-    def vocabulary(self) -> list[str]:
-        return self.joined_terms.split("\n") if self.joined_terms else []
+    def width(self) -> int:
+        return len(self.term_papers)
+
+
+class CitedPaper(NamedTuple):
+    document: Document
+    title: str
+    contexts: Sequence[CitationContext]
+
+
+_RARITIES = PerWord(lambda book, forms: list(map(rarity, book.spell(forms))), np.float32)
 
 
 def paper_terms_of(
-    document: Document, title: str, contexts: Sequence[CitationContext], analyzer: Analyzer
+    papers: Sequence[CitedPaper], analyzer: Analyzer, *, spelt: bool = False
 ) -> tuple[PaperTerms, SentenceTable]:
-    paper = analyzer.analyze(document)
-    citing, in_marks, works = cut_contexts(contexts, analyzer, document.tag_side)
-    vocabulary = Vocabulary()
-    own_ids, citing_ids = vocabulary.ids(paper.words.terms), vocabulary.ids(citing.words.terms)
-    rarities = np.full(len(vocabulary.terms), UNLISTED, np.float32)
-    if contexts:
-        _lower_to_commonest_form(rarities, paper.words, own_ids)
-        _lower_to_commonest_form(rarities, citing.words, citing_ids)
-    table = SentenceTable(Batch(analyzer, [paper.document], [paper]))
-    choosable = _is_choosable(table, title)
-    terms = PaperTerms(
-        "\n".join(vocabulary.terms),
+    """Of one paper or more."""
+    batch = Batch(analyzer, [paper.document for paper in papers])
+    cut = cut_contexts_together([(p.contexts, p.document.tag_side) for p in papers], analyzer, batch.book)
+    own, citing = np.flatnonzero(batch.terms != STOP), np.flatnonzero(cut.words.terms != STOP)
+    owners = np.append(batch.word_documents.take(own), cut.words.word_documents.take(citing))
+    terms = np.append(batch.terms.take(own), cut.words.terms.take(citing))
+    ids, firsts = _numbered_within(terms, owners)
+    rarities = np.full(len(firsts), UNLISTED, np.float32)
+    forms = np.append(batch.forms.take(own), cut.words.forms.take(citing))
+    np.minimum.at(rarities, ids, _RARITIES.at(batch.book, forms))
+    table = SentenceTable(batch)
+    choosable = _is_choosable(table, [paper.title for paper in papers])
+    eligible, shifts = table.sentences[choosable], batch.text_bounds[batch.sentence_documents]
+    citations = [float(min(max(c.citations or 0, 0), 2**63)) for paper in papers for c in paper.contexts]
+    found = PaperTerms(
+        "\n".join(batch.book.spell(terms.take(firsts))) if spelt else "",
+        owners.take(firsts).astype(np.int32),
         rarities,
-        _tokens(paper, own_ids),
-        np.array([sentence[:2] for sentence in paper.sentences], np.int64).reshape(-1, 2),
-        table.indices[choosable],
+        TermSequence(len(shifts), batch.word_sentences.take(own).astype(np.int32), ids[: len(own)]),
+        batch.sentence_bounds,
+        np.column_stack((batch.sentence_starts - shifts, batch.sentence_ends - shifts)),
+        eligible,
+        eligible.searchsorted(batch.sentence_bounds),
         table.lengths[choosable],
-        _tokens(citing, citing_ids),
-        in_marks[citing.words.term_ids != STOP],
-        works,
-        1 + np.log1p([float(min(max(context.citations or 0, 0), 2**63)) for context in contexts]),
+        TermSequence(len(citations), cut.word_contexts.take(citing).astype(np.int32), ids[len(own) :]),
+        bounds_of(len(paper.contexts) for paper in papers),
+        cut.in_marks.take(citing),
+        cut.works,
+        1 + np.log1p(citations),
     )
-    return terms, table
+    return found, table
 
 
-def _tokens(analysis: Analysis, ids: Ints) -> TermSequence:
-    kept = analysis.words.term_ids != STOP
-    rows = analysis.word_sentences[kept].astype(np.int32)
-    return TermSequence(len(analysis.sentences), rows, ids[analysis.words.term_ids[kept]])
+def _numbered_within(terms: Ints, owners: Ints) -> tuple[Ints, Ints]:
+    """A number for each owner's each term, by owner and then by first use; and where each is first used."""
+    by_owner = stable_order(owners)
+    order, runs = runs_of(terms.take(by_owner), owners.take(by_owner))
+    is_first = np.zeros(len(terms), np.bool_)
+    is_first[firsts := order.take(runs)] = True
+    ids = np.empty(len(terms), np.int32)
+    ids[by_owner.take(order)] = np.repeat(bounds_of(is_first).take(firsts), np.diff(runs, append=len(order)))
+    return ids, by_owner[is_first]
 
 
-def _lower_to_commonest_form(rarities: Floats, words: Words, ids: Ints) -> None:
-    terms = np.empty(len(words.forms), np.intp)
-    terms[words.form_ids] = words.term_ids
-    of_forms = np.fromiter(map(rarity, words.forms), np.float32, len(words.forms))
-    np.minimum.at(rarities, ids[terms[terms != STOP]], of_forms[terms != STOP])
-
-
-def _is_choosable(table: SentenceTable, title: str) -> Flags:
+def _is_choosable(table: SentenceTable, titles: list[str]) -> Flags:
     """Neither the title, which given sentences may hold as prose, nor a sentence without words."""
-    sentences, letters = table.batch.sentences, _letters(title)
-    is_title = [
-        sentences[index].role is Role.TITLE
-        or (abs(len(text) - len(title)) <= _TITLE_SLACK and _letters(text) == letters)
-        for index, text in zip(table.indices.tolist(), table.texts, strict=True)
-    ]
-    return ~np.array(is_title, np.bool_) & (table.lengths > 0)
+    choosable: Flags = (table.lengths > 0) & ~table.batch.sentences_with(Role.TITLE)[table.sentences]
+    sizes, title_sizes = (np.fromiter(map(len, texts), np.intp) for texts in (table.texts, titles))
+    letters = cache(_letters)
+    for row in np.flatnonzero(abs(sizes - title_sizes[table.documents]) <= _TITLE_SLACK).tolist():
+        choosable[row] &= _letters(table.texts[row]) != letters(titles[table.documents[row]])
+    return choosable
 
 
 def _letters(text: str) -> str:
@@ -129,38 +170,71 @@ def _letters(text: str) -> str:
 _COMMON, _LIGHTEST, _HEAVIEST = 2.0, 0.3, 4.0
 
 
-class Similarities:
-    """Of sentences to contexts, by TF-IDF cosine. Norms are pivoted on their mean, or fragments would win."""
+class Cells(NamedTuple):
+    """Some rows, each against the whole of its own paper's part of another list, laid end to end."""
 
-    def __init__(self, sentences: TermMatrix, contexts: TermMatrix, weights: Floats | float = 1.0) -> None:
-        idf = smooth_idf(sentences) * weights
-        values = (1 + np.log(sentences.values)) * idf[sentences.columns]
+    rows: Ints
+    bounds: Ints  # of each row's cells
+    owners: Ints  # for each cell, its row's place among `rows`
+    others: Ints  # for each cell, the place in the other list
+
+    @classmethod
+    def in_pieces(cls, rows: Ints, papers: Ints, other_bounds: Ints) -> Iterator["Cells"]:
+        """`papers` has each row's. A row whose paper has none of the others is left out."""
+        sizes = np.diff(other_bounds)[papers]
+        rows, papers, sizes = rows[sizes > 0], papers[sizes > 0], sizes[sizes > 0]
+        edges = np.flatnonzero(changes(sizes.cumsum() // _CELLS_AT_ONCE)).tolist()
+        for first, end in pairwise([*edges, len(rows)]):
+            bounds = bounds_of(own := sizes[first:end])
+            yield cls(
+                rows[first:end], bounds, owners_of(bounds), spread(other_bounds[papers[first:end]], own)
+            )
+
+
+class Similarities:
+    """Of sentences to contexts, by TF-IDF cosine. Norms are pivoted on their mean, or fragments would win.
+
+    `bounds` are those of each paper's sentences, and `term_papers` has the paper of each column.
+    """
+
+    def __init__(
+        self,
+        sentences: TermMatrix,
+        contexts: TermMatrix,
+        bounds: Ints,
+        term_papers: Ints,
+        weights: Floats | float = 1.0,
+    ) -> None:
+        sizes, papers = np.diff(bounds), owners_of(bounds)
+        idf = (1 + np.log((1 + sizes.take(term_papers)) / (1 + sentences.document_frequencies()))) * weights
+        values = (1 + np.log(sentences.values)) * idf.take(sentences.columns)
         norms = np.sqrt(sentences.row_sums(values**2))
-        scales = divide(2.0, norms + norms.mean())
-        self._sentences = sentences.with_values(values * scales[sentences.rows])
+        scales = divide(2.0, norms + sums_by(papers, norms, 0)[papers] / sizes[papers])
+        self.counts = sentences
+        self._sentences = sentences.with_values(values * scales.take(sentences.rows))
         self._contexts = tfidf(contexts, idf)
 
     @classmethod
     def by_words(cls, terms: PaperTerms) -> "Similarities":
-        vocabulary, (sentences, contexts) = terms.vocabulary, _compared(terms)
+        own, citing = (tokens.counts(terms.width) for tokens in _compared(terms))
         weights = np.clip(terms.rarities.astype(np.float64) - _COMMON, _LIGHTEST, _HEAVIEST)
-        return cls(sentences.counts(vocabulary), contexts.counts(vocabulary), weights)
+        return cls(own, citing, terms.eligible_bounds, terms.term_papers, weights)
 
     @classmethod
     def by_pairs(cls, terms: PaperTerms) -> "Similarities":
-        own, citing = (_pairs(tokens, len(terms.rarities)) for tokens in _compared(terms))
+        own, citing = (_pairs(tokens, terms.width) for tokens in _compared(terms))
         pairs, ids = np.unique(np.concatenate((own.ids, citing.ids)), return_inverse=True)
-        names = list(map(str, pairs.tolist()))
         own, citing = own._replace(ids=ids[: len(own.ids)]), citing._replace(ids=ids[len(own.ids) :])
-        return cls(own.counts(names), citing.counts(names))
+        papers = terms.term_papers.take(pairs // max(terms.width, 1))
+        return cls(own.counts(len(pairs)), citing.counts(len(pairs)), terms.eligible_bounds, papers)
 
-    def of_contexts(self) -> Iterator[Floats]:
-        """For each context, its similarity to every eligible sentence."""
-        return _products(self._contexts, np.arange(self._contexts.size), self._sentences)
+    def of_contexts(self) -> Callable[[Cells], Floats]:
+        """What gives the similarities of some contexts to their papers' eligible sentences."""
+        return _products(self._contexts, self._sentences)
 
-    def of_sentences(self, rows: Ints) -> Iterator[Floats]:
-        """For each of some eligible sentences, its similarity to every context."""
-        return _products(self._sentences, rows, self._contexts)
+    def of_sentences(self) -> Callable[[Cells], Floats]:
+        """What gives the similarities of some eligible sentences to their papers' contexts."""
+        return _products(self._sentences, self._contexts)
 
 
 def _compared(terms: PaperTerms) -> tuple[TermSequence, TermSequence]:
@@ -173,16 +247,22 @@ def _pairs(tokens: TermSequence, terms: int) -> TermSequence:
     return TermSequence(tokens.size, tokens.rows[1:], keys).where(tokens.rows[1:] == tokens.rows[:-1])
 
 
-def _products(left: TermMatrix, rows: Ints, right: TermMatrix) -> Iterator[Floats]:
-    """Some rows' inner products with all of `right`, through its inverted lists."""
-    by_term, sizes = np.argsort(right.columns, kind="stable"), right.document_frequencies()
-    firsts, starts = sizes.cumsum() - sizes, left.row_starts()
-    for row in rows.tolist():
-        entries = slice(starts[row], starts[row + 1])
-        terms = left.columns[entries]
-        places = by_term[spread(firsts[terms], sizes[terms])]
-        products = np.repeat(left.values[entries], sizes[terms]) * right.values[places]
-        yield sums_by(right.rows[places], products, right.size)
+def _products(left: TermMatrix, right: TermMatrix) -> Callable[[Cells], Floats]:
+    """What gives inner products of rows of `left` with rows of `right`, through its inverted lists."""
+    by_term, sizes = stable_order(right.columns), right.document_frequencies()
+    firsts, starts = bounds_of(sizes), left.row_starts()
+
+    def products(cells: Cells) -> Floats:
+        lengths = starts[cells.rows + 1] - starts[cells.rows]
+        entries = spread(starts[cells.rows], lengths)
+        terms = left.columns.take(entries)
+        holders = sizes.take(terms)
+        places = by_term.take(spread(firsts.take(terms), holders))
+        shifts = np.repeat(cells.bounds[:-1] - cells.others[cells.bounds[:-1]], lengths)
+        parts = np.repeat(left.values.take(entries), holders) * right.values.take(places)
+        return sums_by(np.repeat(shifts, holders) + right.rows.take(places), parts, len(cells.others))
+
+    return products
 
 
 _SPENT = 0.3  # the share of its vote that a context loses once its best sentence is taken
@@ -191,9 +271,11 @@ _TURNS = 20  # sentences that are chosen one by one; any more go by score
 _OWN_WORK = LazyPattern(r"\b(?:[Ww]e|[Oo]ur)\b | 我[们們] | 本文 | 本研究 | [笔筆]者")
 
 
-def evidence(terms: PaperTerms, table: SentenceTable, by_words: Similarities) -> Iterator[dict[str, Floats]]:
-    """For each context, what is known of every eligible sentence."""
-    rows = table.indices.searchsorted(terms.eligible)
+def evidence(
+    terms: PaperTerms, table: SentenceTable, by_words: Similarities
+) -> Iterator[tuple[Cells, dict[str, Floats]]]:
+    """Some contexts at a time, with what is known of each one and each eligible sentence of its paper."""
+    rows = table.sentences.searchsorted(terms.eligible)
     wording = Wording(table)
     known = features(table, wording)
     prior = {
@@ -203,49 +285,62 @@ def evidence(terms: PaperTerms, table: SentenceTable, by_words: Similarities) ->
         "points elsewhere": wording.cues["points elsewhere"][rows].astype(np.float64),
         "own work": np.array([float(bool(_OWN_WORK.search(table.texts[row]))) for row in rows.tolist()]),
     }
-    by_pairs = Similarities.by_pairs(terms)
-    for words, pairs in zip(by_words.of_contexts(), by_pairs.of_contexts(), strict=True):
-        around = np.concatenate(([0], words, [0]))
-        neighbours = (around[:-2] + around[2:]) / 2
-        yield {"words": np.sqrt(words), "pairs": np.sqrt(pairs), "neighbours": neighbours, **prior}
+    words_of, pairs_of = by_words.of_contexts(), Similarities.by_pairs(terms).of_contexts()
+    papers = owners_of(terms.context_bounds)
+    for cells in Cells.in_pieces(np.arange(len(papers)), papers, terms.eligible_bounds):
+        words = words_of(cells)
+        before, after = np.roll(words, 1), np.roll(words, -1)
+        before[cells.bounds[:-1]] = after[cells.bounds[1:] - 1] = 0
+        own = {"words": np.sqrt(words), "pairs": np.sqrt(pairs_of(cells)), "neighbours": (before + after) / 2}
+        yield cells, own | {name: values.take(cells.others) for name, values in prior.items()}
 
 
 def votes(terms: PaperTerms) -> Floats:
     """A context that lists many works says less about each."""
-    weights = terms.weights / np.sqrt(terms.works)
-    return np.asarray(weights / weights.sum())
+    weights, papers = terms.weights / np.sqrt(terms.works), owners_of(terms.context_bounds)
+    return np.asarray(weights / sums_by(papers, weights, 0)[papers])
 
 
 class Votes:
     """The default method. Each context has one vote, and shares it among the sentences that it may be about.
 
     It shares by a softmax of a weighted sum of `evidence`; `benchmarks/fit_impact.py` fits the weights.
-    `shares` holds each eligible sentence's share of all the votes.
+    `shares` holds each eligible sentence's share of all its paper's votes. Some paper must have both.
     """
 
     def __init__(self, terms: PaperTerms, table: SentenceTable, by_words: Similarities) -> None:
         self._votes, self.shares = votes(terms), np.zeros(len(terms.eligible))
-        rows, parts = [], []
-        for vote, known in zip(self._votes, evidence(terms, table, by_words), strict=True):
-            total = np.sum([WEIGHTS[name] * values for name, values in known.items()], axis=0)
-            odds = np.exp(total - total.max())
-            odds /= odds.sum()
-            self.shares += vote * odds
-            rows.append(best_first(odds)[:_FAVOURITES].copy())
-            parts.append(odds[rows[-1]])
-        self._rows, self._parts = np.array(rows), np.array(parts)  # each context's favourites
+        self._bounds, self._bests = terms.eligible_bounds, np.ones(len(self._votes))
+        favourites = []
+        for cells, known in evidence(terms, table, by_words):
+            total = np.asarray(sum(WEIGHTS[name] * values for name, values in known.items()))
+            starts, contexts = cells.bounds[:-1], cells.rows.take(cells.owners)
+            odds = np.exp(total - np.maximum.reduceat(total, starts).take(cells.owners))
+            odds /= sums_by(cells.owners, odds, 0).take(cells.owners)
+            np.add.at(self.shares, cells.others, self._votes.take(contexts) * odds)
+            order = best_first_within(odds, cells.bounds)
+            self._bests[cells.rows] = odds.take(order.take(starts))
+            kept = order[np.arange(len(order)) - starts.take(cells.owners) < _FAVOURITES]
+            favourites.append((contexts.take(kept), cells.others.take(kept), odds.take(kept)))
+        self._contexts, self._rows, self._parts = map(np.concatenate, zip(*favourites, strict=True))
 
     def priorities(self) -> Floats:
         """The order of choosing. A context whose sentence is taken has less say, so others get their turn."""
-        left, size, taken = self._votes.copy(), len(self.shares), list[int]()
-        for _ in range(min(size, _TURNS)):
-            spent = (self._votes - left)[:, None] * self._parts
-            priorities = self.shares - sums_by(self._rows.ravel(), spent.ravel(), size)
-            priorities[taken] = -1
-            taken.append(int(priorities.round(SCORE_DECIMALS).argmax()))
-            left *= 1 - _SPENT * (self._parts * (self._rows == taken[-1])).sum(axis=1) / self._parts[:, 0]
-        priorities[taken] = 1 + np.arange(len(taken), 0, -1)
-        return priorities
+        left, size, sizes = self._votes.copy(), len(self.shares), np.diff(self._bounds)
+        starts, sizes = self._bounds[:-1][sizes > 0], sizes[sizes > 0]
+        papers, turns = owners_of(bounds_of(sizes)), np.full(size, -1)
+        for turn in range(min(int(sizes.max()), _TURNS)):
+            spent = (self._votes - left).take(self._contexts) * self._parts
+            priorities = self.shares - sums_by(self._rows, spent, size)
+            open_to = np.where(turns < 0, priorities.round(SCORE_DECIMALS), -1)
+            best = np.flatnonzero(
+                (open_to == np.maximum.reduceat(open_to, starts).take(papers)) & (turns < 0)
+            )
+            turns[best[changes(papers.take(best))]] = turn
+            met = np.flatnonzero(turns.take(self._rows) == turn)
+            contexts = self._contexts.take(met)
+            left[contexts] *= 1 - _SPENT * self._parts.take(met) / self._bests.take(contexts)
+        return np.where(turns < 0, priorities, 1 + _TURNS - turns)
 
 
 # Past these, the sums overflow.
@@ -264,17 +359,17 @@ class Smoothing:
             raise UsageError("papers.bad_background_weight", value=self.background_weight)
 
 
-def backgrounds(all_terms: Sequence[PaperTerms], counted: Sequence[bool]) -> list[Floats]:
-    """For each paper, P(w|D) of its terms. D has the papers that are `counted`: one copy of each work."""
-    vocabulary = Vocabulary()
-    numbers = [vocabulary.ids(terms.vocabulary) for terms in all_terms]
-    totals = np.zeros(len(vocabulary.terms))
-    for ids, terms in compress(zip(numbers, all_terms, strict=True), counted):
-        for tokens in (terms.sentences, terms.contexts):
-            totals[ids] += np.bincount(tokens.ids, minlength=len(ids))
+def backgrounds(all_terms: Sequence[PaperTerms], counted: Sequence[Flags]) -> Iterator[Floats]:
+    """For each batch, P(w|D) of its terms. D has the papers that are `counted`: one copy of each work."""
+    book = Wordbook()
+    numbers = [book.ids_of_lines(terms.joined_terms).astype(np.int32) for terms in all_terms]
+    totals = np.zeros(book.size)
+    for ids, terms, is_counted in zip(numbers, all_terms, counted, strict=True):
+        uses = np.bincount(np.append(terms.sentences.ids, terms.contexts.ids), minlength=len(ids))
+        np.add.at(totals, ids, 1.0 * uses * is_counted[terms.term_papers])
     # A word that only an uncounted copy has must not have the probability 0.
     shares = np.maximum(totals, 1) / (totals.sum() or 1)
-    return [shares[ids] for ids in numbers]
+    return map(shares.take, numbers)
 
 
 def kl_scores(terms: PaperTerms, background: Floats, smoothing: Smoothing) -> Floats:
@@ -289,14 +384,15 @@ def kl_scores(terms: PaperTerms, background: Floats, smoothing: Smoothing) -> Fl
     plus a sum over the sentence's own words, and the time is linear in the text.
     """
     n, m = smoothing.context_weight, smoothing.background_weight
-    counts, contexts = terms.sentences.counts(terms.vocabulary), terms.contexts
+    counts, contexts, papers = terms.sentences.counts(terms.width), terms.contexts, terms.term_papers
     cited = sums_by(contexts.ids, terms.weights[contexts.rows], len(background))
-    impact = (_shares(counts.column_sums()) + n * _shares(cited)) / (1 + n)
+    impact = (_shares(counts.column_sums(), papers) + n * _shares(cited, papers)) / (1 + n)
     held = impact > 0
-    floor = math.fsum((impact[held] * np.log(m / (1 + m) * background[held] / impact[held])).tolist())
+    parts = impact[held] * np.log(m / (1 + m) * background[held] / impact[held])
+    floors = sums_by(papers[held], parts, len(terms.sentence_bounds))[owners_of(terms.sentence_bounds)]
     expected = m * counts.row_sums()[counts.rows] * background[counts.columns]
-    return floor + counts.row_sums(impact[counts.columns] * np.log1p(counts.values / expected))
+    return floors + counts.row_sums(impact[counts.columns] * np.log1p(counts.values / expected))
 
 
-def _shares(counts: Floats) -> Floats:
-    return counts / (float(counts.sum()) or 1)
+def _shares(counts: Floats, papers: Ints) -> Floats:
+    return divide(counts, sums_by(papers, counts, 0)[papers])

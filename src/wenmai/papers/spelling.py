@@ -14,7 +14,7 @@ PARTICLE = "van|von|de|der|den|del|della|di|da|du|le|la|ter|ten|dos|el"
 YEAR = r"(?:1[6-9]|20)\d\d"
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
-_HAN = LazyPattern(f"[{HAN}]")
+_HAN_RUN = LazyPattern(f"[{HAN}]+")
 _DOI = LazyPattern(r"""(?<![\d.])10\.\ ?\d{4,9}\ ?/\ ?(?:[!#-Z^-~]|(?<=[-./])\ (?=[a-z\d]+[-.\d])){2,200}""")
 # Also splits names that lost their space: "LiuQiao", "WANGJuan".
 _NAME_WORD = LazyPattern(rf"[{CAPITAL}]+(?![a-z]) | [^\W\d_{HAN}][^\W\d_{CAPITAL}{HAN}]*")
@@ -35,12 +35,13 @@ def _squeeze_character(character: str) -> str:
 
 
 def has_han(text: str) -> bool:
-    return not text.isascii() and _HAN.search(text) is not None
+    return not text.isascii() and _HAN_RUN.search(text) is not None
 
 
 def size(text: str) -> int:
     """In Latin letters, or what the text would come to in them."""
-    return len(text) + (0 if text.isascii() else (LETTERS_IN_A_CHARACTER - 1) * _HAN.count(text))
+    others = text if text.isascii() else _HAN_RUN.compiled.sub("", text)
+    return len(others) + LETTERS_IN_A_CHARACTER * (len(text) - len(others))
 
 
 def name_words(text: str) -> list[str]:

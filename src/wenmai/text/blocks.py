@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain, repeat
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class BlockTable(NamedTuple):
     def of(cls, each: Sequence[Sequence[Block]], shifts: Ints | None = None) -> Self:
         """With each document's offsets moved by its shift, if any."""
         bounds = bounds_of(map(len, each))
-        fields: list[object] = list(chain.from_iterable(chain.from_iterable(each)))
+        fields: list[Any] = list(chain.from_iterable(chain.from_iterable(each)))
         starts, ends = (np.array(fields[side::3], np.intp) for side in (0, 1))
         if shifts is not None:
             moved = shifts[: len(each)].repeat(np.diff(bounds))

@@ -5,14 +5,15 @@ Text that came already segmented is split at white space, less any tags (`苹果
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from wenmai.core.arrays import Flags, Ints, distinct
 from wenmai.core.document import Block, Document, TagSide
-from wenmai.text.folding import HAN_CHARACTER, LETTER, Folded, from_codes
-from wenmai.text.scripts import is_han
+from wenmai.text.folding import HAN_CHARACTER, LETTER, Folded, from_codes, to_codes
+from wenmai.text.lattice import Lattice
+from wenmai.text.scripts import FIRST_WIDE, is_han
 
 # Punctuation that is part of a word. The mark comes first and each branch looks behind it, so that
 # `re` can skip from mark to mark.
@@ -48,24 +49,27 @@ _IS_MARK = np.array([chr(code) in _MARKS for code in range(128)])
 _LONG_TEXT = 3000
 # The cutter is given about this many characters at a time, so that its words stay in the processor's cache.
 _CHARACTERS_A_CALL = 4000
+# In Han characters: the least text on which the lattice is quicker, and what is cut before it is made.
+_SHORTEST_FOR_LATTICE, _CHARACTERS_BEFORE_LATTICE = 20_000, 400_000
+_characters_cut = 0
 
 
 def cut(folded: Folded, cut_han: Callable[[str], list[str]] | None = None) -> tuple[Ints, Ints]:
     """Where each word starts and ends in the folded text, in order."""
-    starts, ends = _runs(_inside_latin_words(folded))
-    han = folded.kinds == HAN_CHARACTER
-    if not han.any():
-        return starts, ends
-    if cut_han is None:
-        import rjieba
+    inside, han = _inside_latin_words(folded), folded.kinds == HAN_CHARACTER
+    # Whether each character is in the word of the one before it, and then False.
+    goes_on = np.zeros(len(inside) + 1, np.bool_)
+    np.logical_and(inside[1:], inside[:-1], out=goes_on[1:-1])
+    if han.any():
+        inside |= han
+        if cut_han is None:
+            import rjieba
 
-        cut_han = rjieba.cut
-    han_starts, han_ends = _han_words(folded.codes, han, cut_han)
-    # Words never overlap, so starts and ends sort alike.
-    return (
-        np.sort(np.concatenate((starts, han_starts)), kind="stable"),
-        np.sort(np.concatenate((ends, han_ends)), kind="stable"),
-    )
+            cut_han = rjieba.cut
+            if lattice := _lattice_for(int(np.count_nonzero(han))):
+                han = _join_sure_words(lattice, folded.codes, han, goes_on)
+        _join_han_words(folded.codes, han, cut_han, goes_on)
+    return np.flatnonzero(inside & ~goes_on[:-1]), np.flatnonzero(inside & ~goes_on[1:]) + 1
 
 
 def _inside_latin_words(folded: Folded) -> Flags:
@@ -113,27 +117,55 @@ def _matches_at(text: str, pattern: re.Pattern[str], places: Ints) -> Iterator[r
             yield match
 
 
-def _runs(flags: Flags) -> tuple[Ints, Ints]:
-    padded = np.zeros(len(flags) + 2, np.bool_)
-    padded[1:-1] = flags
-    edges = np.flatnonzero(padded[1:] != padded[:-1])
-    return edges[::2], edges[1::2]
+def _lattice_for(characters: int) -> Lattice | None:
+    """None for a short text, and until this process has cut enough to expect much more."""
+    global _characters_cut
+    if characters < _SHORTEST_FOR_LATTICE:
+        return None
+    _characters_cut += characters
+    return _checked_lattice() if _characters_cut >= _CHARACTERS_BEFORE_LATTICE else None
 
 
-def _han_words(codes: Ints, han: Flags, cut_han: Callable[[str], list[str]]) -> tuple[Ints, Ints]:
+@cache
+def _checked_lattice() -> Lattice | None:
+    """None if the installed rjieba has another dictionary, as words must not depend on a text's length."""
+    import rjieba
+
+    lattice = Lattice()
+    codes = to_codes(lattice.sample)
+    han = codes >= ord(FIRST_WIDE)
+    ours, theirs = np.zeros((2, len(codes) + 1), np.bool_)
+    _join_han_words(codes, _join_sure_words(lattice, codes, han, ours), rjieba.cut, ours)
+    _join_han_words(codes, han, rjieba.cut, theirs)
+    return lattice if (ours == theirs).all() else None
+
+
+def _join_sure_words(lattice: Lattice, codes: Ints, han: Flags, goes_on: Flags) -> Flags:
+    """Returns the stretches that are still to be cut. A lone character between two words is a word."""
+    places, lengths = lattice.sure_words(codes, han)
+    while len(places):
+        places, lengths = places + 1, lengths - 1
+        goes_on[places] = True
+        longer = np.flatnonzero(lengths > 1)
+        places, lengths = places.take(longer), lengths.take(longer)
+    left = np.zeros(len(han) + 2, np.bool_)
+    left[1:-1] = han & ~(goes_on[:-1] | goes_on[1:])
+    return left[1:-1] & (left[:-2] | left[2:])
+
+
+def _join_han_words(codes: Ints, han: Flags, cut_han: Callable[[str], list[str]], goes_on: Flags) -> None:
     """Cut the Han runs as one text, with a space after each."""
     kept = han.copy()
     kept[1:] |= han[:-1]
-    places = np.flatnonzero(kept)
-    runs, is_han = codes.take(places), han.take(places)
-    runs[np.flatnonzero(~is_han)] = ord(" ")
+    if not len(places := np.flatnonzero(kept)):
+        return
+    runs = np.where(han.take(places), codes.take(places), ord(" "))
     lengths = np.concatenate(
         [_lengths(cut_han(portion)) for portion in _portions(from_codes(runs))], dtype=np.intp
     )
-    firsts = lengths.cumsum() - lengths
-    words = np.flatnonzero(is_han.take(firsts))
-    starts = places.take(firsts.take(words))
-    return starts, starts + lengths.take(words)
+    is_inner = np.ones(len(places), np.bool_)
+    is_inner[0] = is_inner[lengths[:-1].cumsum()] = False
+    goes_on[places.compress(is_inner)] = True
 
 
 def _lengths(words: list[str]) -> Ints:

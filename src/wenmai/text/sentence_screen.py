@@ -95,7 +95,8 @@ def _sure_ends(codes: Ints, stops: Ints, marks: Ints, kinds: Ints) -> Ints:
             mark = own.take(last)
             is_open = (last >= 0) & (kinds.take(mark) & 1 == 0)
             stops = stops[~is_open | (stops - marks.take(mark) > LONGEST_ENCLOSED)]
-    return stops + 1
+    ends: Ints = stops + 1
+    return ends
 
 
 def _are_inner_dots(codes: Ints, stops: Ints) -> Flags:
@@ -107,7 +108,8 @@ def _are_inner_dots(codes: Ints, stops: Ints) -> Flags:
 
 
 def _hold(starts: Ints, ends: Ints, places: Ints) -> Flags:
-    return places.searchsorted(starts) < places.searchsorted(ends)
+    holds: Flags = places.searchsorted(starts) < places.searchsorted(ends)
+    return holds
 
 
 def _are(codes: Ints, places: Ints, trait: int) -> Flags:

@@ -64,10 +64,19 @@ class Example(NamedTuple):
     text: str  # what a model is to read of it, if there is one
 
 
-def as_example(analyzer: Analyzer, label_field: str | None, meaning: bool, document: Document) -> Example:
-    path = None if label_field else path_of(document)
-    text = for_a_model(analyzer, document) if meaning else ""
-    return Example(document.id, counted(analyzer, document), field_label(document, label_field), path, text)
+def as_examples(
+    analyzer: Analyzer, label_field: str | None, meaning: bool, documents: Sequence[Document]
+) -> list[Example]:
+    return [
+        Example(
+            document.id,
+            bag,
+            field_label(document, label_field),
+            None if label_field else path_of(document),
+            for_a_model(analyzer, document) if meaning else "",
+        )
+        for document, bag in zip(documents, counted_together(analyzer, documents), strict=True)
+    ]
 
 
 def for_a_model(analyzer: Analyzer, document: Document) -> str:

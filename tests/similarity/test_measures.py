@@ -1,5 +1,6 @@
 """Each measure against its formula, written out plainly, by every route to a score."""
 
+import random
 from collections import Counter
 from functools import cache
 from itertools import permutations
@@ -12,7 +13,7 @@ from samples import random_sentences
 
 import wenmai
 from wenmai.core import limits
-from wenmai.similarity import features, scores
+from wenmai.similarity import latent, scores
 from wenmai.vectors.counts import TermMatrix
 from wenmai.vectors.neighbours import strategy
 
@@ -142,12 +143,23 @@ def test_against_and_compare_agree_with_one_corpus(options):
             assert sum(term.score for term in found.terms) == pytest.approx(found.score, abs=1e-4)
 
 
-@pytest.mark.parametrize("measure", ["cosine", "bm25", "jaccard", "pivoted"])
+@pytest.mark.parametrize("measure", ["cosine", "bm25", "jaccard", "dice", "pivoted"])
 def test_the_kernels_give_the_plain_results(measure, monkeypatch):
     texts = list(map(" ".join, corpus(0)))
     plain = [listed(texts, n, measure=measure) for n in (3, None)]
     monkeypatch.setattr(strategy, "MOST_PLAIN_WORK", 0)
     assert [listed(texts, n, measure=measure, jobs=2) for n in (3, None)] == plain
+
+
+@pytest.mark.parametrize("measure", ["bm25", "jaccard", "dice"])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_kernel_for_ratios_gives_the_plain_results_where_few_texts_meet(seed, measure, monkeypatch):
+    chance = random.Random(seed)
+    texts = [" ".join(f"w{chance.randrange(150)}x" for _ in range(chance.randint(1, 4))) for _ in range(120)]
+    options = {"measure": measure, "against": texts[::-2] if seed == 1 else None, "classic": seed == 2}
+    plain = list(wenmai.similar(texts, 2, **options))
+    monkeypatch.setattr(strategy, "MOST_PLAIN_WORK", 0)
+    assert list(wenmai.similar(texts, 2, **options)) == plain != []
 
 
 def test_the_textbook_cosine():
@@ -213,7 +225,7 @@ def test_measures_of_order_refuse_too_much(measure, limit, monkeypatch):
 
 @pytest.mark.parametrize("solved_whole", [0, 1000])
 def test_lsi_is_the_cosine_in_the_truncated_svd(solved_whole, monkeypatch):
-    monkeypatch.setattr(features, "MOST_SOLVED_WHOLE", solved_whole)
+    monkeypatch.setattr(latent, "MOST_SOLVED_WHOLE", solved_whole)
     plain = Formulas(corpus(0), classic=True)
     rows = np.array([[plain.classic_weights(bag).get(w, 0) for w in plain.pool] for bag in plain.bags])
 

@@ -27,12 +27,14 @@ def test_pruned_products_are_those_of_the_exhaustive_search(seed, monkeypatch):
 
 
 @pytest.mark.parametrize("n", [None, 2])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(10))
 def test_a_high_least_score_only_leaves_out_the_lower_pairs(seed, n, monkeypatch):
     chance = random.Random(seed)
     originals = random_sentences(seed, 8, vocabulary=100, longest=30)
     texts = [" ".join(words[chance.randrange(3) :]) for words in chance.choices(originals, k=60)]
     options = [{}, {"against": texts[::-3]}, {"weighting": "lnc.ltc"}][seed % 3]
+    if seed >= 6:
+        options = {"measure": ["jaccard", "dice"][seed % 2], "against": texts[::-3] if seed > 7 else None}
     least = chance.choice([0.8, 0.9, 1])
     wanted = [pair for pair in wenmai.similar(texts, n, **options) if pair.score >= least]
     monkeypatch.setattr(strategy, "MOST_PLAIN_WORK", 0)

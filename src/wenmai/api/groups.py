@@ -12,7 +12,7 @@ from wenmai.api.results import ResultList, preview
 from wenmai.api.work import Work
 from wenmai.classification import METHODS as METHODS
 from wenmai.classification import Classification as Classification
-from wenmai.classification import Classifier, as_example, counted_together, for_a_model, listed
+from wenmai.classification import Classifier, as_examples, counted_together, for_a_model, listed
 from wenmai.core.callbacks import OnError, OnNotice, OnProgress
 from wenmai.core.display import Displayed
 from wenmai.core.document import Document
@@ -259,9 +259,8 @@ def _trained(
 ) -> Classifier:
     reader = None if isinstance(examples, Mapping) else as_reader(examples)
     documents = reader or _labelled(examples, field, work)
-    read = list(
-        work.each(partial(as_example, analyzer, field, bool(meanings)), documents, "groups.reading_examples")
-    )
+    job = Batched(partial(as_examples, analyzer, field, bool(meanings)))
+    read = list(work.each(job, documents, "groups.reading_examples"))
     if reader and not read:
         raise WenmaiError("groups.no_example_read")
     return Classifier(read, method, work.notify, meanings)

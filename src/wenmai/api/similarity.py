@@ -23,7 +23,7 @@ from wenmai.similarity.comparison import Comparison as Comparison
 from wenmai.similarity.comparison import SharedTerm as SharedTerm
 from wenmai.similarity.comparison import TextPair, comparisons, pairs_in_file, pairs_in_rows
 from wenmai.similarity.corpus import ENTRIES_SCALE, CorpusEntry, Sides, entries_of, gather
-from wenmai.similarity.features import DIMENSIONS as DIMENSIONS
+from wenmai.similarity.latent import DIMENSIONS as DIMENSIONS
 from wenmai.similarity.measures import MEASURES as MEASURES
 from wenmai.similarity.measures import TEXT_MEASURES as TEXT_MEASURES
 from wenmai.similarity.measures import MeasureOptions as MeasureOptions

@@ -1,4 +1,4 @@
-"""A document's default vector: TF-IDF with help where texts are short or few, and its reduction by LSI."""
+"""A document's default vector: TF-IDF with help where texts are short or few."""
 
 import re
 from functools import cache
@@ -6,12 +6,11 @@ from functools import cache
 import numpy as np
 import Stemmer
 
-from wenmai.core.arrays import Floats, pieces, spread
+from wenmai.core.arrays import Flags, Floats, Ints, bounds_of, pieces, renumbered, spread
+from wenmai.text.folding import to_codes
 from wenmai.text.lexicon import UNLISTED, rarities, rarity
 from wenmai.text.scripts import HAN, is_han
-from wenmai.vectors.counts import TermMatrix, Vocabulary
-from wenmai.vectors.neighbours import product_blocks
-from wenmai.vectors.sparse import SparseRows
+from wenmai.vectors.counts import TermMatrix
 from wenmai.vectors.weights import smooth_idf
 
 # Han characters count in full while the median text has up to this many words, and not at all from double.
@@ -27,16 +26,7 @@ _PRIOR_WORDS, _HIGHEST_PRIOR = 200, 7
 # Starts the name of a character's column, to tell it from the column of a one-character word.
 CHARACTER_MARK = "*"
 _HAN = re.compile(f"[{HAN}]")
-
-# Latent semantic indexing keeps this many dimensions by default.
-DIMENSIONS = 200
-# Up to this many documents, solving the whole matrix of products is quicker than loading SciPy and iterating.
-MOST_SOLVED_WHOLE = 1_500
-# The same for a rough solution, whose iteration is quicker.
-MOST_ROUGHLY_SOLVED_WHOLE = 500
-_SPARE_DIMENSIONS, _POWER_STEPS = 10, 5
-# A squared length below this is rounding error: the document lies outside the directions kept.
-_NOTHING = 1e-12
+_HAN_RANGES = re.findall("(.)(?:-(.))?", HAN)
 
 
 def default_weights(counts: TermMatrix, *, characters: bool = True) -> TermMatrix:
@@ -79,14 +69,26 @@ def _informed_idf(counts: TermMatrix) -> Floats:
 
 def character_counts(counts: TermMatrix) -> TermMatrix:
     """Short texts share few words, and words of like meaning often share a character: 小孩 and 孩子."""
-    spelt = [_HAN.findall(term) for term in counts.terms]
-    vocabulary = Vocabulary()
-    letters = vocabulary.ids([CHARACTER_MARK + letter for term in spelt for letter in term])
-    lengths = np.array(list(map(len, spelt)), np.intp)
+    codes = to_codes("".join(counts.terms))
+    places = np.flatnonzero(han_among(codes))
+    used, numbers = renumbered(codes.take(places))
+    firsts = np.full(len(used), len(numbers))
+    np.minimum.at(firsts, numbers, np.arange(len(numbers)))
+    order = firsts.argsort()  # characters are numbered as they are met
+    letters = order.argsort().take(numbers)
+    lengths = np.diff(places.searchsorted(bounds_of(map(len, counts.terms))))
     repeats = lengths[counts.columns]
     columns = letters[spread((lengths.cumsum() - lengths)[counts.columns], repeats)]
     rows, values = np.repeat(counts.rows, repeats), np.repeat(counts.values, repeats)
-    return TermMatrix.of_sums(counts.size, vocabulary.terms, rows, columns, values)
+    names = [CHARACTER_MARK + chr(code) for code in used.take(order).tolist()]
+    return TermMatrix.of_sums(counts.size, names, rows, columns, values)
+
+
+def han_among(codes: Ints) -> Flags:
+    flags = np.zeros(len(codes), np.bool_)
+    for low, high in _HAN_RANGES:
+        flags |= (codes >= ord(low)) & (codes <= ord(high or low))
+    return flags
 
 
 def _term_rarity(term: str) -> float:
@@ -100,38 +102,3 @@ def _stem_rarities() -> dict[str, float]:
     words = rarities("en")
     stems = Stemmer.Stemmer("english", 0).stemWords(list(words))
     return dict(zip(reversed(stems), reversed(words.values()), strict=True))
-
-
-def latent_vectors(weights: TermMatrix, dimensions: int, *, rough: bool = False) -> Floats:
-    """The rows of U·S in the truncated SVD, from the eigenvectors of the rows' products.
-
-    With `rough`, a large matrix gets a few steps of subspace iteration, which is enough to cluster by.
-    """
-    rows = weights.to_sparse()
-    if weights.size <= max(MOST_ROUGHLY_SOLVED_WHOLE if rough else MOST_SOLVED_WHOLE, 2 * dimensions):
-        squares, vectors = np.linalg.eigh(np.vstack([block for _, block in product_blocks(rows)]))
-    else:
-        squares, vectors = _iterated(rows, dimensions, rough)
-    squares = np.where(squares > _NOTHING, squares, 0)
-    latent: Floats = vectors[:, -dimensions:] * np.sqrt(squares[-dimensions:])
-    latent[(latent**2).sum(axis=1) < _NOTHING] = 0
-    return latent
-
-
-def _iterated(rows: SparseRows, dimensions: int, rough: bool) -> tuple[Floats, Floats]:
-    from scipy.sparse import csr_array
-
-    matrix = csr_array((rows.data, rows.indices, rows.indptr), rows.shape)
-    chance = np.random.default_rng(0)
-    if not rough:
-        from scipy.sparse.linalg import aslinearoperator, eigsh
-
-        operator = aslinearoperator(matrix)
-        squares, vectors = eigsh(operator @ operator.T, dimensions, v0=chance.standard_normal(rows.shape[0]))
-        return squares, vectors
-    image = chance.standard_normal((rows.shape[0], dimensions + _SPARE_DIMENSIONS))
-    for _ in range(_POWER_STEPS + 1):
-        basis = np.linalg.qr(image)[0]
-        image = matrix @ (matrix.T @ basis)
-    squares, turn = np.linalg.eigh(basis.T @ image)
-    return squares, basis @ turn

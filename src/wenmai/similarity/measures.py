@@ -15,9 +15,19 @@ from wenmai.core.errors import LimitError, UsageError, check_choice, check_count
 from wenmai.core.messages import Message
 from wenmai.runtime.parallel import Jobs, worker_count
 from wenmai.similarity.corpus import Corpus
-from wenmai.similarity.features import DIMENSIONS, counts_and_idf, default_weights, latent_vectors
+from wenmai.similarity.features import counts_and_idf, default_weights
+from wenmai.similarity.latent import DIMENSIONS, latent_vectors
 from wenmai.similarity.meaning import Meanings, WordsAndMeaning
-from wenmai.similarity.scores import Blocks, Cosines, InnerProducts, Measure, Ratios, Scores, batches
+from wenmai.similarity.scores import (
+    Blocks,
+    Cosines,
+    InnerProducts,
+    Measure,
+    Ratios,
+    Scores,
+    SetRatios,
+    batches,
+)
 from wenmai.text.folding import fold_text
 from wenmai.text.scripts import HAN
 from wenmai.vectors import weights
@@ -156,30 +166,15 @@ def _bm25(corpus: Corpus, method: Method) -> Scores:
         np.column_stack((np.ones(len(values)), values)).ravel(),
     )
     products = InnerProducts(doubled, doubled.with_values(doubled.values.reshape(-1, 2)[:, ::-1].ravel()))
-    return Ratios(products, counts.row_sums(values), _total)
+    return Ratios(products, counts.row_sums(values))
 
 
 def _jaccard(corpus: Corpus, method: Method) -> Scores:
-    sets = weights.presence(corpus.counts)
-    return Ratios(InnerProducts(sets), sets.row_sums(), _union)
+    return SetRatios(weights.presence(corpus.counts), scale=1, overlap=1)
 
 
 def _dice(corpus: Corpus, method: Method) -> Scores:
-    sets = weights.presence(corpus.counts)
-    return Ratios(InnerProducts(sets), sets.row_sums(), _mean)
-
-
-# What `Ratios` divide by. They are no lambdas, so that a worker can send its scores back.
-def _total(shared: Floats, sizes: Floats) -> Floats:
-    return sizes
-
-
-def _union(shared: Floats, sizes: Floats) -> Floats:
-    return sizes - shared
-
-
-def _mean(shared: Floats, sizes: Floats) -> Floats:
-    return sizes / 2
+    return SetRatios(weights.presence(corpus.counts), scale=0.5, overlap=0)
 
 
 def _pivoted(corpus: Corpus, method: Method) -> Scores:

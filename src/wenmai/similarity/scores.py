@@ -2,18 +2,30 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, starmap
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Floats, Ints, bounds_of, divide, owners_of, spread, sums_by
+from wenmai.core.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    bounds_of,
+    divide,
+    owners_of,
+    spread,
+    stable_order,
+    sums_by,
+)
 from wenmai.core.errors import UsageError
 from wenmai.runtime.parallel import Jobs
 from wenmai.similarity.corpus import Corpus
 from wenmai.vectors.counts import TermMatrix
 from wenmai.vectors.neighbours import nearest, product_blocks
-from wenmai.vectors.neighbours.strategy import products_above
+from wenmai.vectors.neighbours.dense import shortlists
+from wenmai.vectors.neighbours.plain import Divisors
+from wenmai.vectors.neighbours.strategy import nearest_by_ratio, products_above
 from wenmai.vectors.sparse import SparseRows, canonical_rows, surplus_rows, surplus_vectors
 
 Blocks: TypeAlias = Iterator[tuple[int, Floats]]
@@ -26,6 +38,9 @@ _DENSE_DECIMALS = 7
 _COPY_DECIMALS = 12
 # Among fewer documents, screening every pair finds the nearest as quickly as pruning does.
 FEWEST_PRUNED_FOR_NEAREST = 50_000
+# Dense products are estimated first where there are this many targets for each neighbour.
+FEWEST_ESTIMATED = 64
+_ROUNDING = 1e-9
 
 
 class Cells(NamedTuple):
@@ -159,7 +174,7 @@ class InnerProducts(SumsOverTerms):
         return Shares(pairs, list(map(self._terms.__getitem__, columns.tolist())), parts)
 
     def blocks(self, queries: Ints, targets: Ints, jobs: Jobs) -> Blocks:
-        return product_blocks(*self._operands(queries, targets), jobs=jobs)
+        return product_blocks(*self.operands(queries, targets), jobs=jobs)
 
     def above(
         self, queries: Ints, targets: Ints, least: float, k: int | None, jobs: Jobs
@@ -168,7 +183,7 @@ class InnerProducts(SumsOverTerms):
             if len(targets) < FEWEST_PRUNED_FOR_NEAREST:
                 return None
             targets = targets[~self.surplus_copies(targets, k)]
-        found = products_above(*self._operands(queries, targets), least, jobs, for_nearest=k is not None)
+        found = products_above(*self.operands(queries, targets), least, jobs, for_nearest=k is not None)
         if found is None:
             return None
         return ((share, Cells(queries[a], targets[b], values)) for share, a, b, values in found)
@@ -181,18 +196,15 @@ class InnerProducts(SumsOverTerms):
         surplus = self.surplus_copies(targets, k)
         if 2 * surplus.sum() > len(targets):
             targets = targets[~surplus]
-        left, right = self._operands(queries, targets)
+        left, right = self.operands(queries, targets)
         same = queries is targets
         # Between two sets, one of the places may go to the query itself.
         places, scores = nearest(
             left, k + (not same), jobs, against=right, skip_diagonal=same, on_progress=report
         )
-        a, b = queries[:, None], targets[places]
-        kept = (places >= 0) & (a != b)
-        cells = Cells(np.broadcast_to(a, b.shape)[kept], b[kept], scores[kept])
-        return cells if same else best_in_rows(cells, k)
+        return _neighbours(queries, targets, k, places, scores)
 
-    def _operands(self, queries: Ints, targets: Ints) -> tuple[SparseRows, SparseRows | None]:
+    def operands(self, queries: Ints, targets: Ints) -> tuple[SparseRows, SparseRows | None]:
         left, right = _chosen(self._queries, queries), _chosen(self._targets, targets)
         return left, None if right is left else right
 
@@ -205,20 +217,26 @@ class InnerProducts(SumsOverTerms):
         return Cells(*np.divmod(keys, width), left.data[i] * right.data[j])
 
 
-class Ratios(SumsOverTerms):
-    """An inner product over `whole(product, sum of the two rows' sizes)`, which is symmetric."""
+def _neighbours(queries: Ints, targets: Ints, k: int, places: Ints, scores: Floats) -> Cells:
+    """What the kernels found, without their padding or any query as its own neighbour."""
+    a, b = queries[:, None], targets[places]
+    kept = (places >= 0) & (a != b)
+    cells = Cells(np.broadcast_to(a, b.shape)[kept], b[kept], scores[kept])
+    return cells if queries is targets else best_in_rows(cells, k)
 
-    def __init__(
-        self, products: InnerProducts, sizes: Floats, whole: Callable[[Floats, Floats], Floats]
-    ) -> None:
-        self._products, self._sizes, self._whole = products, sizes, whole
+
+class Ratios(SumsOverTerms):
+    """An inner product over the sum of the two rows' sizes, less `overlap` times the product."""
+
+    def __init__(self, products: InnerProducts, sizes: Floats, overlap: float = 0) -> None:
+        self._products, self._sizes, self._overlap = products, sizes, float(overlap)
 
     def between(self, a: Ints, b: Ints) -> Floats:
         return self._ratios(self._products.between(a, b), a, b)
 
     def all_shares(self, a: Ints, b: Ints) -> Shares:
         pairs, terms, parts = self._products.all_shares(a, b)
-        wholes = self._whole(sums_by(pairs, parts, len(a)), self._sizes[a] + self._sizes[b])
+        wholes = self._wholes(sums_by(pairs, parts, len(a)), a, b)
         return Shares(pairs, terms, parts / wholes[pairs])
 
     def blocks(self, queries: Ints, targets: Ints, jobs: Jobs) -> Blocks:
@@ -228,8 +246,45 @@ class Ratios(SumsOverTerms):
     def surplus_copies(self, targets: Ints, k: int) -> Flags:
         return self._products.surplus_copies(targets, k)
 
+    def nearest(self, queries: Ints, targets: Ints, k: int, jobs: Jobs, report: Report) -> Cells:
+        kept = targets[~surplus] if (surplus := self.surplus_copies(targets, k)).any() else targets
+        same, divisors = queries is kept, Divisors(self._sizes[queries], self._sizes[kept], self._overlap)
+        left, right = self._products.operands(queries, kept)
+        if found := nearest_by_ratio(left, right, divisors, k + (not same), jobs, same, report):
+            return _neighbours(queries, kept, k, *found)
+        return super().nearest(queries, targets, k, jobs, report)
+
     def _ratios(self, products: Floats, a: Ints, b: Ints) -> Floats:
-        return divide(products, self._whole(products, self._sizes[a] + self._sizes[b]))
+        return divide(products, self._wholes(products, a, b))
+
+    def _wholes(self, products: Floats, a: Ints, b: Ints) -> Floats:
+        sizes: Floats = self._sizes[a] + self._sizes[b]
+        return sizes - self._overlap * products if self._overlap else sizes
+
+
+class SetRatios(Ratios):
+    """Jaccard's or Dice's coefficient of rows of ones, whose sizes count `scale` times.
+
+    Neither is ever above the sets' cosine, so what prunes that prunes them.
+    """
+
+    def __init__(self, sets: TermMatrix, scale: float, overlap: float) -> None:
+        self._counts, self._sets = sets.row_sums(), sets
+        super().__init__(InnerProducts(sets), scale * self._counts, overlap)
+
+    def above(
+        self, queries: Ints, targets: Ints, least: float, k: int | None, jobs: Jobs
+    ) -> Iterator[tuple[float, Cells]] | None:
+        def reaching(share: float, cosines: Cells) -> tuple[float, Cells]:
+            a, b, values = cosines
+            ratios = self._ratios(np.rint(values * np.sqrt(self._counts[a] * self._counts[b])), a, b)
+            kept = ratios >= least
+            return share, Cells(a[kept], b[kept], ratios[kept])
+
+        # A Jaccard coefficient j is a Dice coefficient of 2j / (1 + j).
+        cosine = least * (1 + self._overlap) / (1 + self._overlap * least) * (1 - _ROUNDING)
+        found = InnerProducts(self._sets.unit_rows()).above(queries, targets, cosine, k, jobs)
+        return None if found is None else starmap(reaching, found)
 
 
 class Cosines(Scores):
@@ -254,6 +309,27 @@ class Cosines(Scores):
 
     def surplus_copies(self, targets: Ints, k: int) -> Flags:
         return surplus_vectors(self._vectors[targets].round(_COPY_DECIMALS), k + 1)
+
+    def nearest(self, queries: Ints, targets: Ints, k: int, jobs: Jobs, report: Report) -> Cells:
+        """Estimates in single precision rule out all but a few targets, and only those are scored."""
+        kept = targets[~self.surplus_copies(targets, k)]
+        if len(kept) < FEWEST_ESTIMATED * (k + 1):
+            return super().nearest(queries, targets, k, jobs, report)
+        parts, crowded = [], []
+        for first, doubtful, rows, places in shortlists(self._vectors[queries], self._vectors[kept], k + 1):
+            a, b = queries[first + rows], kept[places]
+            values = np.where(a == b, 0, self.between(a, b))
+            parts.append(best_in_rows(Cells(a[values > 0], b[values > 0], values[values > 0]), k))
+            crowded.append(queries[first + np.flatnonzero(doubtful)])
+            report((first + len(doubtful) - sum(map(len, crowded))) / len(queries))
+        if len(rest := np.concatenate(crowded)):
+            left = len(rest) / len(queries)
+            parts.append(
+                super().nearest(rest, targets, k, jobs, lambda share: report(1 - left * (1 - share)))
+            )
+        a, b, values = map(np.concatenate, zip(*parts, strict=True))
+        order = stable_order(a)
+        return Cells(a[order], b[order], values[order])
 
 
 def _chosen(matrix: SparseRows, rows: Ints) -> SparseRows:

@@ -131,8 +131,14 @@ class TermMatrix:
     @classmethod
     def of_sums(cls, size: int, terms: list[str], rows: Ints, columns: Ints, values: Floats) -> "TermMatrix":
         """Entries for the same cell are added up."""
-        cells, entries = np.unique(rows.astype(np.int64) * len(terms) + columns, return_inverse=True)
-        return cls(size, terms, *np.divmod(cells, max(len(terms), 1)), sums_by(entries, values, len(cells)))
+        cells, bits = rows.astype(np.int64) * len(terms) + columns, len(rows).bit_length()
+        if size * len(terms) << bits < 2**63:  # sorting cells with their places is several times quicker
+            order = np.sort(cells << bits | np.arange(len(cells))) & (1 << bits) - 1
+        else:
+            order = np.argsort(cells, kind="stable")
+        is_first = changes(cells := cells.take(order))
+        sums = sums_by(is_first.cumsum() - 1, values.take(order), 0)
+        return cls(size, terms, *np.divmod(cells[is_first], max(len(terms), 1)), sums)
 
     @classmethod
     def of_bags(cls, bags: Iterable[Bag]) -> "TermMatrix":

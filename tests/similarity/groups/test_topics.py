@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import wenmai
-from wenmai.similarity import features
+from wenmai.similarity import latent
 from wenmai.similarity.features import character_counts
 from wenmai.similarity.groups import naming, topics
 from wenmai.vectors.counts import Bag, TermMatrix
@@ -49,7 +49,7 @@ def test_chinese_questions():
 
 @pytest.mark.parametrize(("dense", "clustered"), [(500, 1000), (10, 1000), (500, 45)])
 def test_every_path_recovers_planted_topics(dense, clustered, monkeypatch):
-    monkeypatch.setattr(features, "MOST_ROUGHLY_SOLVED_WHOLE", dense)
+    monkeypatch.setattr(latent, "MOST_ROUGHLY_SOLVED_WHOLE", dense)
     monkeypatch.setattr(topics, "MOST_CLUSTERED", clustered)
     assert list(map(sorted, topics.find_topics(planted(120), 3))) == [
         list(range(k, 120, 3)) for k in range(3)
@@ -58,9 +58,9 @@ def test_every_path_recovers_planted_topics(dense, clustered, monkeypatch):
 
 def test_subspace_iteration_matches_the_exact_decomposition(monkeypatch):
     vectors = TermMatrix.of_bags(planted(90)).unit_rows()
-    exact = features.latent_vectors(vectors, 3, rough=True)
-    monkeypatch.setattr(features, "MOST_ROUGHLY_SOLVED_WHOLE", 0)
-    quick = features.latent_vectors(vectors, 3, rough=True)
+    exact = latent.latent_vectors(vectors, 3, rough=True)
+    monkeypatch.setattr(latent, "MOST_ROUGHLY_SOLVED_WHOLE", 0)
+    quick = latent.latent_vectors(vectors, 3, rough=True)
     assert quick @ quick.T == pytest.approx(exact @ exact.T, abs=1e-3)
 
 

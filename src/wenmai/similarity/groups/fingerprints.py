@@ -6,16 +6,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
 from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.core.arrays import HASH_MULTIPLIER, Flags, Ints, changes, mixed, owners_of
+from wenmai.core.arrays import HASH_MULTIPLIER, Ints, changes, mixed, owners_of
 from wenmai.core.document import Document
 from wenmai.runtime.parallel import cut_by_weight
 from wenmai.similarity.corpus import untagged
+from wenmai.similarity.features import han_among
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.cutting import MARKUP
 from wenmai.text.folding import fold, to_codes
@@ -138,7 +138,7 @@ def hashed_batches(prints: Sequence[Fingerprint]) -> Iterator[Hashed]:
 def _unit_numbers(codes: Ints) -> Ints:
     """A Han character's code, and for another unit the sum of a hash of each character with its place."""
     filled = codes != ord(" ")
-    spelt = filled & ~_is_han().take(codes)
+    spelt = filled & ~han_among(codes)
     opens = filled.copy()
     opens[1:] &= ~(spelt[1:] & spelt[:-1])
     starts, letters = np.flatnonzero(opens), np.flatnonzero(spelt)
@@ -147,14 +147,6 @@ def _unit_numbers(codes: Ints) -> Ints:
     places = np.arange(len(letters)) - np.repeat(firsts, np.diff(firsts, append=len(letters)))
     numbers[spelt[starts]] = np.add.reduceat(mixed((places << 21 | codes[letters]).astype(np.uint64)), firsts)
     return numbers
-
-
-@cache
-def _is_han() -> Flags:
-    table = np.zeros(0x110000, np.bool_)
-    for low, high in re.findall("(.)(?:-(.))?", HAN):
-        table[ord(low) : ord(high or low) + 1] = True
-    return table
 
 
 # In a text of up to this many units, any one of them may carry the point.

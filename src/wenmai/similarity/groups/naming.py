@@ -1,17 +1,23 @@
 """Name topics by the keywords of their documents that are common inside the topic and rare outside it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cached_property
+from itertools import pairwise, repeat
 from math import log, sqrt
+from operator import contains
 from typing import NamedTuple
 
+import numpy as np
+
+from wenmai.core.arrays import Ints, renumbered
 from wenmai.core.document import Document
 from wenmai.keywords.extractor import Extractor
 from wenmai.keywords.locating import Keyword
 from wenmai.keywords.tokens import GENERIC, TOPICAL_ROLES
 from wenmai.text.analyzer import STOP, Analyzer, Words
+from wenmai.text.batch import JoinedWords
 from wenmai.text.documents import as_document
 from wenmai.text.scripts import is_han
 from wenmai.text.wraps import unwrap
@@ -50,7 +56,7 @@ def titled(document: Document) -> str:
 class _Candidate:
     votes: float = 0
     spellings: Counter[str] = field(default_factory=Counter)
-    uses: list[tuple[int, int, int]] = field(default_factory=list)  # a document's place, and a span in it
+    uses: list[tuple[int, int, int]] = field(default_factory=list)  # a place in the sample, and a span
 
 
 def name_topics(
@@ -58,42 +64,48 @@ def name_topics(
 ) -> list[tuple[str, ...]]:
     """Up to `n` keywords for each topic, which is a list of places in `openings`."""
     extractor = Extractor(_NOMINATED, analyzer=analyzer)
-    key_of = cache(lambda text: _key(analyzer, Document(text)))
-    text_of = cache(lambda place: _key(analyzer, openings[place]))
-    words_of = cache(lambda place: analyzer.words(openings[place]))
+    keys: dict[str, str] = {}  # of phrases
 
-    def name(key: str, candidate: _Candidate, inside: list[str]) -> str:
-        mentions = [
-            Mention.at(openings[at].text, words_of(at), start, end) for at, start, end in candidate.uses
-        ]
-        if spellings := Counter(map(unwrap, completed(mentions))):
-            whole = key_of(longer := _spelling(spellings))
-            if sum(whole in text for text in inside) >= _PHRASE_SHARE * sum(key in text for text in inside):
-                return longer
-        return _spelling(candidate.spellings)
+    def learn(phrases: Iterable[str]) -> None:
+        new = [phrase for phrase in dict.fromkeys(phrases) if phrase not in keys]
+        keys.update(zip(new, _Cut(analyzer, list(map(Document, new))).keys, strict=True))
+
+    def longer_name(candidate: _Candidate, sample: _Cut) -> str | None:
+        mentions = [Mention.at(*sample.text_and_words(at), start, end) for at, start, end in candidate.uses]
+        spellings = Counter(map(unwrap, completed(mentions)))
+        return _spelling(spellings) if spellings else None
 
     background = _sample(openings, sorted(p for topic in topics for p in topic), _BACKGROUND_CHARACTERS)
+    everywhere = _Cut(analyzer, [openings[place] for place in background]).keys
     names = []
     for topic in topics:
-        sample, members = _sample(openings, topic, _SAMPLE_CHARACTERS), set(topic)
+        sample = _Cut(analyzer, [openings[place] for place in _sample(openings, topic, _SAMPLE_CHARACTERS)])
+        nominated = [
+            (at, rank, unwrap(keyword.text), keyword.spans[0])
+            for at, own in enumerate(extractor.extract_each(sample.documents, 1))
+            for rank, keyword in enumerate(own.keywords)
+            if not _ends_a_date(sample.documents[at].text, keyword)
+        ]
+        learn(written for _, _, written, _ in nominated)
         candidates: defaultdict[str, _Candidate] = defaultdict(_Candidate)
-        nominated = extractor.extract_each((openings[place] for place in sample), 1)
-        for place, own in zip(sample, nominated, strict=True):
-            for rank, keyword in enumerate(own.keywords):
-                written = unwrap(keyword.text)
-                if not _ends_a_date(openings[place].text, keyword) and (key := key_of(written)):
-                    candidates[key].votes += 1 / sqrt(1 + rank)
-                    candidates[key].spellings[written] += 1
-                    candidates[key].uses.append((place, *keyword.spans[0]))
-        outside = [text_of(place) for place in background if place not in members]
+        for at, rank, written, (start, end) in nominated:
+            if key := keys[written]:
+                candidates[key].votes += 1 / sqrt(1 + rank)
+                candidates[key].spellings[written] += 1
+                candidates[key].uses.append((at, start, end))
+        members, inside = set(topic), sample.keys
+        outside = [text for place, text in zip(background, everywhere, strict=True) if place not in members]
+        longer = {
+            key: longer_name(candidates[key], sample) for key in _choose(candidates, inside, outside, 2 * n)
+        }
+        learn(filter(None, longer.values()))
         distinct: dict[str, str] = {}
-        inside = [text_of(place) for place in sample]
-        for key in _choose(candidates, inside, outside, 2 * n):
-            whole = key_of(full := name(key, candidates[key], inside))
-            if not any(whole in other or other in whole for other in distinct):
-                distinct[whole] = full
+        for key, full in longer.items():
+            if full is None or _holders(keys[full], inside) < _PHRASE_SHARE * _holders(key, inside):
+                full = _spelling(candidates[key].spellings)
+            if not any(keys[full] in other or other in keys[full] for other in distinct):
+                distinct[keys[full]] = full
         names.append(list(distinct.values()))
-        words_of.cache_clear()
     return _without_commonplaces(names, n)
 
 
@@ -119,11 +131,11 @@ def _ends_a_date(text: str, keyword: Keyword) -> bool:
 
 def _choose(candidates: dict[str, _Candidate], inside: list[str], outside: list[str], n: int) -> list[str]:
     keys = sorted(candidates, key=lambda key: -candidates[key].votes)[: max(_CANDIDATES, 2 * n)]
-    holders = {key: sum(key in text for text in inside) for key in keys}
+    holders = {key: _holders(key, inside) for key in keys}
 
     def score(key: str) -> float:
         share = holders[key] / len(inside)
-        elsewhere = (sum(key in text for text in outside) + 0.5) / (len(outside) + len(inside) + 1)
+        elsewhere = (_holders(key, outside) + 0.5) / (len(outside) + len(inside) + 1)
         if share <= elsewhere:
             return 0
         written = _spelling(candidates[key].spellings).lower()
@@ -140,12 +152,37 @@ def _choose(candidates: dict[str, _Candidate], inside: list[str], outside: list[
     return chosen[:n]
 
 
-def _key(analyzer: Analyzer, document: Document) -> str:
-    """Stems between spaces, and Han characters run together: a phrase's key is a part of its text's key."""
-    words = analyzer.words(document)
-    pairs = zip(words.term_ids.tolist(), words.form_ids.tolist(), strict=True)
-    terms = (words.forms[form] if term == STOP else words.terms[term] for term, form in pairs)
-    return "".join(term if is_han(term[0]) else f" {term} " for term in terms)
+def _holders(key: str, texts: list[str]) -> int:
+    return sum(map(contains, texts, repeat(key)))
+
+
+class _Cut:
+    """Texts that are cut into words together.
+
+    A text's key is its stems between spaces, with Han characters run together. So a phrase's key is a part
+    of its text's key.
+    """
+
+    def __init__(self, analyzer: Analyzer, documents: list[Document]) -> None:
+        self.documents, self.keys = documents, list[str]()
+        if documents:
+            self._words = words = JoinedWords(analyzer, documents)
+            used, places = renumbered(np.where(words.terms == STOP, words.forms, words.terms))
+            padded = [term if is_han(term[0]) else f" {term} " for term in words.book.spell(used)]
+            pieces = np.array(padded, object).take(places).tolist()
+            self.keys = ["".join(pieces[start:end]) for start, end in pairwise(words.word_bounds.tolist())]
+
+    @cached_property
+    def _forms(self) -> tuple[list[str], Ints]:
+        used, places = renumbered(self._words.forms)
+        return self._words.book.spell(used), places
+
+    def text_and_words(self, place: int) -> tuple[str, Words]:
+        """Of the words' terms, it says only which are STOP."""
+        words, (forms, form_ids) = self._words, self._forms
+        own, shift = slice(*words.word_bounds[place : place + 2]), words.text_bounds[place]
+        spans = words.starts[own] - shift, words.ends[own] - shift
+        return self.documents[place].text, Words(*spans, form_ids[own], words.terms[own], forms, [], None)
 
 
 def _spelling(spellings: Counter[str]) -> str:

@@ -9,7 +9,8 @@ from wenmai.core import limits
 from wenmai.core.arrays import SCORE_DECIMALS, Flags, Floats, Ints, best_first, divide, spread, sums_by
 from wenmai.core.errors import UsageError, check_count
 from wenmai.runtime.parallel import Jobs
-from wenmai.similarity.features import character_counts, latent_vectors
+from wenmai.similarity.features import character_counts
+from wenmai.similarity.latent import latent_vectors
 from wenmai.vectors.counts import Bag, TermMatrix
 from wenmai.vectors.neighbours import nearest, product_blocks
 from wenmai.vectors.weights import tfidf
@@ -109,7 +110,8 @@ def _smoothed(points: Floats, neighbours: Ints, scores: Floats) -> Floats:
     # Equal documents have different neighbours, and must still stay together.
     _, firsts, kinds = np.unique(points.round(6) + 0.0, axis=0, return_index=True, return_inverse=True)
     for _ in range(_SMOOTHING_STEPS):
-        means = np.stack([sums_by(sources, weights * axis[targets], size) for axis in points.T], axis=1)
+        axes = np.ascontiguousarray(points.T)
+        means = np.stack([sums_by(sources, weights * axis.take(targets), size) for axis in axes], axis=1)
         points = _unit(_OWN_SHARE * points + (1 - _OWN_SHARE) * means)[firsts[kinds]]
     return points
 
@@ -188,27 +190,27 @@ def spherical_kmeans(points: Floats, k: int) -> Ints:
 
 def _seeds(points: Floats, k: int, random: np.random.Generator) -> Floats:
     """Greedy k-means++. It stops early if every point is already a seed."""
-    chosen = [int(random.integers(len(points)))]
-    distances = _distances(points, points[chosen])[:, 0]
+    chosen, is_filled = [int(random.integers(len(points)))], points.any(axis=1)
+    distances = _distances(points, is_filled, points[chosen])[:, 0]
     while len(chosen) < k and distances.any():
         tried = random.choice(len(points), 4, p=distances / distances.sum())
-        after = np.minimum(distances[:, None], _distances(points, points[tried]))
+        after = np.minimum(distances[:, None], _distances(points, is_filled, points[tried]))
         best = int(after.sum(axis=0).argmin())
         chosen.append(int(tried[best]))
         distances = after[:, best]
     return points[chosen]
 
 
-def _distances(points: Floats, centres: Floats) -> Floats:
+def _distances(points: Floats, is_filled: Flags, centres: Floats) -> Floats:
     distances = np.maximum(1 - points @ centres.T, 0).round(SCORE_DECIMALS)
-    return np.asarray(distances * points.any(axis=1, keepdims=True))
+    return np.asarray(distances * is_filled[:, None])
 
 
 def _converge(points: Floats, centres: Floats) -> tuple[float, Ints]:
-    labels, axes = np.full(len(points), -1), np.ascontiguousarray(points.T)
+    labels, clusters = np.full(len(points), -1), np.arange(len(centres))[:, None]
     for _ in range(_MOST_STEPS):
         previous, labels = labels, (points @ centres.T).round(SCORE_DECIMALS).argmax(axis=1)
-        totals = np.stack([sums_by(labels, axis, len(centres)) for axis in axes], axis=1)
+        totals = (labels == clusters).astype(np.float64) @ points
         centres = _unit(totals)
         if np.array_equal(labels, previous):
             break

@@ -14,7 +14,7 @@ import numpy as np
 
 from wenmai.core.arrays import Flags, Floats, Ints
 from wenmai.vectors.neighbours.jit import kernel
-from wenmai.vectors.neighbours.plain import Operands
+from wenmai.vectors.neighbours.plain import Divisors, Operands
 from wenmai.vectors.sparse import SparseRows
 
 # Revisiting one posting costs about as much as scanning this many sums.
@@ -89,17 +89,28 @@ def sort_heap(targets: Ints, scores: Floats) -> None:
 
 
 @kernel
+def _divided(product: float, divisors: Divisors, query: int, target: int) -> float:
+    """Two empty rows give NaN, which is never among the best."""
+    sizes: float = divisors.query_sizes[np.uint64(query)] + divisors.target_sizes[np.uint64(target)]
+    return product / (sizes - divisors.overlap * product)
+
+
+@kernel
 def search(
     queries: RowArrays,
     chosen: Ints,
     index: RowArrays,
     skip_diagonal: bool,
+    divisors: Divisors,
     sums: Floats,
     found: Ints,
     scores: Floats,
 ) -> None:
-    """Find the chosen queries' best among all targets. `sums` is all 0 before and after."""
-    k = found.shape[1]
+    """Find the chosen queries' best among all targets. `sums` is all 0 before and after.
+
+    With divisors that have sizes, the best are those of the highest quotients.
+    """
+    k, divides = found.shape[1], len(divisors.query_sizes) > 0
     for query in chosen:
         best, best_scores = found[query], scores[query]
         for place in range(k):
@@ -108,6 +119,8 @@ def search(
         if skip_diagonal and query < len(sums):
             sums[query] = 0.0
         if terms * _SUMS_PER_POSTING > len(sums):
+            for target in range(len(divisors.target_sizes)):
+                sums[target] = _divided(sums[target], divisors, query, target)
             bar = 0.0
             for target in range(len(sums)):
                 if sums[target] > bar:
@@ -119,8 +132,9 @@ def search(
                 word = queries.indices[entry]
                 for posting in range(index.indptr[word], index.indptr[word + 1]):
                     target = int(index.indices[posting])
-                    if is_worse(best_scores[0], best[0], sums[target], target):
-                        replace_worst(best, best_scores, k, target, sums[target])
+                    score = _divided(sums[target], divisors, query, target) if divides else sums[target]
+                    if is_worse(best_scores[0], best[0], score, target):
+                        replace_worst(best, best_scores, k, target, score)
                     sums[target] = 0.0
         sort_heap(best, best_scores)
 
@@ -143,6 +157,7 @@ def row_norms(rows: SparseRows) -> Floats:
 # Terms in one call of a kernel: some milliseconds, so that threads share evenly and Ctrl-C is felt.
 TASK_TERMS = 1 << 24
 BLOCK_CELLS = 1 << 19
+_UNDIVIDED = Divisors(np.zeros(0), np.zeros(0), 0.0)
 
 
 def arrays_of(rows: SparseRows) -> RowArrays:
@@ -169,6 +184,7 @@ def fill_nearest(
     found: Ints,
     scores: Floats,
     on_progress: Callable[[float], object],
+    divisors: Divisors = _UNDIVIDED,
 ) -> None:
     """Overwrite the chosen rows of `found` and `scores`."""
     wanted = np.zeros(operands.queries.shape[1], np.bool_)
@@ -179,9 +195,8 @@ def fill_nearest(
 
     def search_from(first: int) -> float:
         sums = np.zeros(operands.targets.shape[0])
-        search(
-            arrays_of(operands.queries), rows[first : first + step], index, skip_diagonal, sums, found, scores
-        )
+        queries, some = arrays_of(operands.queries), rows[first : first + step]
+        search(queries, some, index, skip_diagonal, divisors, sums, found, scores)
         return min(1, (first + step) / len(rows))
 
     run_on_threads(search_from, range(0, len(rows), step), operands.workers, on_progress)

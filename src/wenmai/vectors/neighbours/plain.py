@@ -6,6 +6,7 @@ An inner product is the float64 sum of its float64 terms, added from the lowest 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,6 +38,14 @@ class Operands:
     def terms(self) -> int:
         """The multiplications that all the inner products take."""
         return int(self.query_counts @ self.target_counts)
+
+
+class Divisors(NamedTuple):
+    """Turn a product into `product / (query's size + target's size - overlap * product)`."""
+
+    query_sizes: Floats
+    target_sizes: Floats
+    overlap: float
 
 
 def checked_operands(

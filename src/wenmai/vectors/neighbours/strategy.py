@@ -16,7 +16,7 @@ from wenmai.core.arrays import Floats, Ints
 from wenmai.core.errors import LimitError, UsageError, check_count
 from wenmai.runtime.parallel import BATCH_WEIGHT, Jobs, is_cluster, map_in_order
 from wenmai.vectors.neighbours import plain
-from wenmai.vectors.neighbours.plain import Operands, checked_operands
+from wenmai.vectors.neighbours.plain import Divisors, Operands, checked_operands
 from wenmai.vectors.sparse import SciPySparse, SparseRows
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 # Terms plus pairs that NumPy gets through in the time it takes to load Numba.
 MOST_PLAIN_WORK = 80_000_000
+_DIVIDING_WORK = 3  # for each pair, beside 1 for only ranking it
 # Screening (see `screen`) is slower when few pairs share a word, k is large, or queries are few.
 MOST_SCREENED_PAIRS_PER_TERM = 10
 MOST_SCREENED_K = 64
@@ -82,6 +83,28 @@ def nearest(
     return found, scores
 
 
+def nearest_by_ratio(
+    matrix: SparseRows,
+    against: SparseRows | None,
+    divisors: Divisors,
+    k: int,
+    jobs: Jobs,
+    skip_diagonal: bool,
+    on_progress: Callable[[float], object],
+) -> tuple[Ints, Floats] | None:
+    """As `nearest`, by the products' quotients. None if dividing `product_blocks` would be as quick."""
+    if is_cluster(jobs) or _is_small(operands := checked_operands(matrix, against, jobs), _DIVIDING_WORK):
+        return None
+    from wenmai.vectors.neighbours import exact
+
+    shape = matrix.shape[0], k
+    found, scores = np.full(shape, -1, np.int64), np.zeros(shape)
+    exact.fill_nearest(
+        operands, np.ones(len(found), np.bool_), skip_diagonal, found, scores, on_progress, divisors
+    )
+    return found, scores
+
+
 def check_nearest_size(documents: int, k: int) -> None:
     if documents * int(k) > limits.NEAREST_PAIRS:
         raise LimitError(
@@ -131,8 +154,8 @@ def load_kernels() -> None:
     screen.fill_nearest(checked_operands(rows, None, 1), True, found, scores, lambda share: None)
 
 
-def _is_small(operands: Operands) -> bool:
-    return operands.terms + operands.pairs <= MOST_PLAIN_WORK
+def _is_small(operands: Operands, work_a_pair: int = 1) -> bool:
+    return operands.terms + work_a_pair * operands.pairs <= MOST_PLAIN_WORK
 
 
 def _repays_screening(operands: Operands, k: int) -> bool:

@@ -9,11 +9,10 @@ import pytest
 from rapidfuzz.distance import LCSseq
 from samples import EXAMPLES
 
-from wenmai.copying import matching, seeds
+from wenmai.copying import alignment, matching, seeds
 from wenmai.copying.disguises import Trick, disguises
 from wenmai.copying.matching import Kind, Matcher, Template
-from wenmai.copying.prepared import letters_of, letters_of_character, prepare
-from wenmai.copying.seeds import Grams, GramTable
+from wenmai.copying.prepared import letters_of, letters_of_character, prepare, prepare_each
 from wenmai.core import limits
 from wenmai.core.document import Document
 from wenmai.runtime import parallel
@@ -53,7 +52,7 @@ def test_identical_texts_are_covered_completely(text):
 @pytest.mark.parametrize("text", ["", " \n", "……", "\0\ud83d"])
 def test_a_text_without_letters_matches_nothing(text):
     assert passages(text, text, TIDE) == passages(TIDE, text) == []
-    assert disguises(text) == Template([text]).spans_in(text) == []
+    assert disguises(prepare(text)) == Template([text]).spans_in(text) == []
 
 
 def test_nothing_to_check_gives_nothing():
@@ -149,7 +148,7 @@ def test_disguises_hide_nothing_and_are_flagged(original, disguise, trick):
     assert text[found.start : found.end].strip("\u200b\u200d 。.") == disguise(original).strip(
         "\u200b\u200d 。."
     )
-    assert {d.trick for d in disguises(text, found.start, found.end)} == {trick} - {None}
+    assert {d.trick for d in disguises(prepare(text))} == {trick} - {None}
 
 
 def test_spaces_do_not_hide_edited_english():
@@ -168,7 +167,7 @@ def test_spaces_do_not_hide_edited_english():
     ],
 )
 def test_ordinary_text_is_not_flagged(text):
-    assert disguises(text) == []
+    assert disguises(prepare(text)) == []
 
 
 def test_a_template_is_found_edited_or_short():
@@ -180,11 +179,23 @@ def test_a_template_is_found_edited_or_short():
     assert found == ["实验报告", edited, "教师评语：", "Sign it here."]
 
 
-def test_text_that_everyone_shares_has_a_bounded_number_of_sources(monkeypatch):
-    monkeypatch.setattr(limits, "SOURCES_OF_SHARED_TEXT", 3)
-    matcher = Matcher([prepare(filler(n) + TIDE + filler(n + 50)) for n in range(12)])
-    assert np.bincount([p.document for p in matcher.among()]).tolist() == [3] * 12
-    assert len(matcher.passages_from(Document(TIDE))) == 12
+@pytest.mark.parametrize(("count", "listed"), [(6, 5), (7, 3), (12, 3)])
+def test_text_that_everyone_shares_has_a_bounded_number_of_sources(monkeypatch, count, listed):
+    monkeypatch.setattr(limits, "SOURCES_OF_SHARED_TEXT", 5)
+    monkeypatch.setattr(limits, "SOURCES_OF_WIDELY_SHARED_TEXT", 3)
+    matcher = Matcher([prepare(filler(n) + TIDE + filler(n + 50)) for n in range(count)])
+    found = list(matcher.among())
+    assert np.bincount([p.document for p in found]).tolist() == [listed] * count
+    assert np.bincount([p.source_document for p in found]).tolist() == [listed] * count
+    assert len(matcher.passages_from(Document(TIDE))) == count
+
+
+def test_two_who_share_more_than_everyone_does_are_always_each_others_sources(monkeypatch):
+    monkeypatch.setattr(limits, "SOURCES_OF_SHARED_TEXT", 5)
+    monkeypatch.setattr(limits, "SOURCES_OF_WIDELY_SHARED_TEXT", 2)
+    texts = [filler(0) + (KILN if n in (3, 11) else filler(n + 1, 1)) for n in range(16)]
+    whole = [p for p in Matcher(list(map(prepare, texts))).among() if KILN in p.source_text]
+    assert [(p.document, p.source_document, p.start) for p in whole] == [(11, 3, 0), (3, 11, 0)]
 
 
 def test_text_that_many_reworded_is_found_in_all_of_them(monkeypatch):
@@ -237,12 +248,29 @@ def test_letters_follow_their_definition():
         assert list(zip(found.codes.tolist(), found.places.tolist(), strict=True)) == wanted
 
 
-def test_the_table_gives_every_pair_of_equal_keys():
-    chance = np.random.default_rng(3)
-    keys = chance.integers(2**32, size=300, dtype=np.uint32)
-    stored, asked = chance.choice(keys[:200], 500), keys[100:]
-    here, there = GramTable([Grams(stored, np.arange(500))], np.array([0])).hits(Grams(asked, np.arange(200)))
-    assert sorted(np.column_stack([here, there]).tolist()) == np.argwhere(stored[:, None] == asked).tolist()
+def test_texts_prepared_together_are_as_when_alone():
+    chance = random.Random(3)
+    scraps = [*DAM.split(), *TIDE, *"。\n ß\u200bﬃ[3]", "&amp;", "<p", ">", "[12]", " re ser vo ir ", "x q z"]
+    for _ in range(40):
+        texts = [Document(" ".join(chance.choices(scraps, k=chance.randrange(25)))) for _ in range(6)]
+        spans = [[(chance.randrange(30), chance.randrange(40))] for _ in texts]
+        for together, alone in zip(prepare_each(texts, spans), map(prepare, texts, spans), strict=True):
+            for name in ("letters", "places", "units", "bounds", "rejoined"):
+                assert list(getattr(together, name)) == list(getattr(alone, name))
+
+
+def test_passing_over_light_edits_gives_the_passages_that_chaining_gives(monkeypatch):
+    chance, source = random.Random(5), filler(5, 30)
+    copies = [
+        filler(n + 6, 2)
+        + "".join(c if chance.random() > rate else chance.choice(["", "乙", c + "丙丁"]) for c in source)
+        + filler(n + 60, 2)
+        for n, rate in enumerate([0.005, 0.02, 0.05, 0.1, 0.2] * 3)
+    ]
+    quick = [passages(copy, source) for copy in copies]
+    monkeypatch.setattr(alignment, "_past_light_edits", lambda *_: (0, 0, 0.0))
+    assert all(quick)
+    assert [passages(copy, source) for copy in copies] == quick
 
 
 def test_long_sides_compared_in_parts_score_as_when_whole(monkeypatch):

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from wenmai.copying import subject
+from wenmai.copying.grams import short_grams
 from wenmai.copying.matching import Kind, Matcher
 from wenmai.copying.prepared import prepare
-from wenmai.copying.seeds import SeedIndex, short_grams
+from wenmai.copying.seeds import SeedIndex
 from wenmai.core.document import Document
 
 # Honest answers to one question: the same terms, in the order in which they were taught.
@@ -109,7 +110,7 @@ def test_users_of_a_phrase_follow_their_definition():
     chance = random.Random(1)
     words = " ".join(ENGLISH).split() + CHINESE[0].split("，")
     texts = [prepare(" ".join(chance.choices(words, k=chance.randrange(60)))) for _ in range(20)]
-    held = [set(short_grams(text.units).keys.tolist()) for text in texts]
+    held = [set(short_grams([text.units]).keys.tolist()) for text in texts]
     keys, some = np.array(sorted(set().union(*held)), np.uint32), chance.sample(range(20), 9)
     wanted = [sum(key in held[number] for number in some) for key in keys.tolist()]
     assert SeedIndex(texts).users(keys, np.array(some)).tolist() == wanted
@@ -118,3 +119,15 @@ def test_users_of_a_phrase_follow_their_definition():
 @pytest.mark.parametrize("text", ["", "的", "the of", "1 2 3"])
 def test_a_text_without_terms_has_no_subject(text):
     assert not subject.vocabulary(prepare(text)).any()
+
+
+@pytest.mark.parametrize("dense", [0, 1])
+def test_neighbours_are_those_of_the_whole_vectors(monkeypatch, dense):
+    monkeypatch.setattr(subject, "_DENSE", dense)
+    texts = [prepare(text) for text in ("", *ENGLISH, "潮汐电站的泥沙淤积", "泥沙淤积加快", ENGLISH[0])]
+    vectors, subjects = (
+        np.stack(list(map(subject.vocabulary, texts))),
+        subject.Subjects(texts, SeedIndex(texts)),
+    )
+    for number, cosines in enumerate(vectors @ vectors.T):
+        assert subjects.cosines.with_all(number) == pytest.approx(cosines, abs=1e-6)

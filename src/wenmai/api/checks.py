@@ -19,14 +19,14 @@ from wenmai.copying.results import CheckReport as CheckReport
 from wenmai.copying.results import Failure, Status
 from wenmai.copying.results import Reason as Reason
 from wenmai.copying.results import SharedPassage as SharedPassage
-from wenmai.copying.submissions import Submission, prepare_submission
+from wenmai.copying.submissions import Submission, prepare_submissions
 from wenmai.core.callbacks import OnError, OnNotice, OnProgress
 from wenmai.core.document import Document
 from wenmai.core.errors import ReadError, UsageError, check_choice
 from wenmai.reading.sources import STANDARD_INPUT, Input, file_holding, flattened
 from wenmai.reading.stream import unchanged
 from wenmai.reading.tables.frames import is_table
-from wenmai.runtime.parallel import Jobs, map_in_order
+from wenmai.runtime.parallel import Batched, Jobs, map_in_order
 from wenmai.vectors.embeddings import load_sentence_model
 
 if TYPE_CHECKING:
@@ -83,8 +83,8 @@ def check(
     by_meaning = meaning or model is not None
     encoder = load_sentence_model(model, download=True, on_progress=on_progress) if by_meaning else None
     inputs: list[Submission | ReadError] = []
-    prepare = partial(
-        Keeping(everything=True).beside, partial(prepare_submission, reasons, Template(templates))
+    prepare = Batched(
+        partial(Keeping(everything=True).beside, partial(prepare_submissions, reasons, Template(templates)))
     )
     submitted: dict[int, Document | None] = {}
     for submission, document in _listing_errors(replace(work, pictures=True), inputs.append).each(
@@ -103,7 +103,7 @@ def check(
         checker.compare_submissions(jobs, work.progress("copying.comparing"))
     held: list[Document | None] = []
     if submissions and against is not None:
-        search = partial(keeping.beside, checker.search)
+        search = Batched(partial(keeping.beside, checker.search))
         for source, document in _listing_errors(work, failures.append).each(
             search, against, "copying.searching"
         ):

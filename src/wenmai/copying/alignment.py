@@ -1,14 +1,14 @@
-"""Align one document with one source: _extend the seeds, join close pieces, and refine their edges.
+"""Align one document with one source: extend the seeds, join close pieces, and refine their edges.
 
 A match grows for as long as copying explains the two texts better than chance does. Scores are log odds in
 nats: a shared unit earns its surprisal, and a gap or a shift between the sides costs.
 """
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from math import exp, inf, log, log1p
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,8 @@ _OPEN, _SKIP, _SHIFT = 2.5, 0.3, 1.2
 _LEAST_GAIN = 4.5
 _BEAM = 6
 _SHIFT_COSTS = [_OPEN + _SHIFT * log1p(shift) for shift in range(2 * _WINDOW + 1)]
+# A light edit changes at most so many units, and so many that are equal follow it.
+_EDIT, _RESUMED = 12, 10
 
 
 def _common_prefix(first: Ints, second: Ints) -> int:
@@ -46,40 +48,80 @@ def _extend(here: Ints, there: Ints, surprisal: Floats, other_surprisal: Floats)
     """How many units of each side go on with a match that ends just before them, and what they earn."""
     i = j = 0
     total = 0.0
-    while True:
-        ours, theirs = slice(i, i + _WINDOW), slice(j, j + _WINDOW)
-        down, across, gain = _best_chain(here[ours], there[theirs], surprisal[ours], other_surprisal[theirs])
-        i, j, total = i + down, j + across, total + gain
+    while i < len(here) and j < len(there):
+        down, across, gain = _past_light_edits(here[i:], there[j:], surprisal[i:], other_surprisal[j:])
         if not down:
-            return i, j, total
+            ours, theirs = slice(i, i + _WINDOW), slice(j, j + _WINDOW)
+            down, across, gain = _best_chain(
+                here[ours], there[theirs], surprisal[ours], other_surprisal[theirs]
+            )
+        if not down:
+            break
+        i, j, total = i + down, j + across, total + gain
+    return i, j, total
+
+
+def _past_light_edits(
+    here: Ints, there: Ints, surprisal: Floats, other_surprisal: Floats
+) -> tuple[int, int, float]:
+    """Where a window or more is only long runs with light edits between, there is no chain to choose."""
+    i = j = shared = 0
+    cost = 0.0
+    while skipped := _light_edit(here[i : i + _EDIT + _RESUMED], there[j : j + _EDIT + _RESUMED]):
+        down, across = skipped
+        run = _common_prefix(here[i + down :], there[j + across :])
+        i, j, shared = i + down + run, j + across + run, shared + run
+        cost += _SKIP * (down + across) / 2 + _SHIFT_COSTS[abs(down - across)] - _OPEN
+    if shared < _WINDOW:
+        return 0, 0, 0.0
+    mean = min(float(surprisal[:i].sum()) / i, float(other_surprisal[:j].sum()) / j)
+    return i, j, _FOLLOWING * shared * mean - cost
+
+
+def _light_edit(here: Ints, there: Ints) -> tuple[int, int] | None:
+    """How many units of each side come before the first long run that both have."""
+    ours, theirs, width = here.tobytes(), there.tobytes(), here.itemsize
+    size = width * _RESUMED
+    for start in range(0, len(ours) - size + 1, width):
+        found = theirs.find(ours[start : start + size])
+        if found >= 0 and not found % width:
+            return start // width, found // width
+    return None
 
 
 def _best_chain(
     here: Ints, there: Ints, surprisal: Floats, other_surprisal: Floats
 ) -> tuple[int, int, float]:
-    rows, columns = (here[:, None] == there).nonzero()
-    gains = np.minimum(surprisal[rows], other_surprisal[columns]).tolist()
-    # Runs of shared units, by where they end: first row, first column, gain.
-    runs: dict[tuple[int, int], tuple[int, int, float]] = {}
-    for row, column, gain in zip(rows.tolist(), columns.tolist(), gains, strict=True):
-        run = runs.pop((row, column), None)
-        runs[row + 1, column + 1] = (
-            (run[0], run[1], run[2] + _FOLLOWING * gain) if run else (row, column, gain)
-        )
-    # Each chain's score and its end. The cost of skipping to that end is left out, so that chains compare.
-    chains = [(0.0, 0, 0)]
+    width = len(there)
+    rows, columns = np.divmod((here[:, None] == there).ravel().nonzero()[0], width)
+    gains = np.minimum(surprisal.take(rows), other_surprisal.take(columns)).tolist()
+    # Runs of shared units in the order of their starts: first row, first column, gain, and end row.
+    runs: list[list[Any]] = []
+    latest: dict[int, list[Any]] = {}  # by diagonal
+    for row, column, gain in zip(rows.tolist(), columns.tolist(), gains):  # noqa: B905 (it costs time)
+        run = latest.get(row - column)
+        if run and run[3] == row:
+            run[2] += _FOLLOWING * gain
+            run[3] += 1
+        else:
+            latest[row - column] = run = [row, column, gain, row + 1]
+            runs.append(run)
+    # The best chains' scores and ends. The cost of skipping to an end is left out, so that chains compare.
+    chains: list[tuple[float, int, int]] = []
     best = (0, 0, 0.0)
-    for (row, column, gain), (end_row, end_column) in sorted(
-        (run, end) for end, run in runs.items() if run[2] >= _LEAST_GAIN
-    ):
-        linked = -inf
-        for worth, last_row, last_column in (*chains[-_BEAM:], (0.0, 0, 0)):
-            if 0 <= row - last_row <= _LONGEST_GAP and last_column <= column:
-                linked = max(linked, worth - _SHIFT_COSTS[abs(row - last_row - column + last_column)])
+    for row, column, gain, end_row in runs:
+        if gain < _LEAST_GAIN:
+            continue
+        linked = -_SHIFT_COSTS[abs(row - column)] if row <= _LONGEST_GAP else -inf
+        for worth, last_row, last_column in chains:
+            if last_column <= column and 0 <= row - last_row <= _LONGEST_GAP:
+                worth -= _SHIFT_COSTS[abs(row - last_row - column + last_column)]
+                if worth > linked:
+                    linked = worth
         if linked + gain > 0:
-            worth = linked + gain + _SKIP * (end_row - row)
-            chains.append((worth, end_row, end_column))
-            chains.sort()
+            worth, end_column = linked + gain + _SKIP * (end_row - row), column + end_row - row
+            insort(chains, (worth, end_row, end_column))
+            del chains[:-_BEAM]
             score = worth - _SKIP * (end_row + end_column) / 2
             if score > best[2]:
                 best = (end_row, end_column, score)
@@ -131,13 +173,13 @@ def _pieces(document: PreparedText, source: PreparedText, seeds: Iterable[Seed])
     """No letter of the document is claimed twice, which keeps repetitive text linear."""
     pieces: list[Alignment] = []
     failures: deque[Alignment] = deque(maxlen=_REMEMBERED_FAILURES)
-    tries: Counter[int] = Counter()
+    tries: dict[int, int] = {}
     for seed in seeds:
         place = bisect_right(pieces, (seed.here + 1,))
         low = pieces[place - 1].end if place else 0
         if (
             seed.here < low
-            or tries[seed.here // _BLOCK] >= _TRIES
+            or tries.get(seed.here // _BLOCK, 0) >= _TRIES
             or any(failure.holds(seed) for failure in failures)
         ):
             continue
@@ -153,7 +195,7 @@ def _pieces(document: PreparedText, source: PreparedText, seeds: Iterable[Seed])
             pieces.insert(place, piece)
         else:
             failures.append(piece)
-            tries[seed.here // _BLOCK] += 1
+            tries[seed.here // _BLOCK] = tries.get(seed.here // _BLOCK, 0) + 1
     return pieces
 
 
@@ -187,11 +229,12 @@ def _grown(
     end_i, end_j = document.unit_at(run.end + 1) - 1, source.unit_at(run.source_end + 1) - 1
     if end_i <= i or end_j <= j:
         return run
-    if document.bounds[i] - run.start != source.bounds[j] - run.source_start:
-        i, j = i + (document.bounds[i] == run.start).item(), j + (source.bounds[j] == run.source_start).item()
-    if run.end - document.bounds[end_i] != run.source_end - source.bounds[end_j]:
-        end_i -= (document.bounds[end_i] == run.end).item()
-        end_j -= (source.bounds[end_j] == run.source_end).item()
+    here, there = document.bounds.item, source.bounds.item
+    if here(i) - run.start != there(j) - run.source_start:
+        i, j = i + (here(i) == run.start), j + (there(j) == run.source_start)
+    if run.end - here(end_i) != run.source_end - there(end_j):
+        end_i -= here(end_i) == run.end
+        end_j -= there(end_j) == run.source_end
     first, last = document.unit_at(low), document.unit_at(high)
     ours, theirs = document.surprisal, source.surprisal
     score = _FOLLOWING * float(min(ours[i:end_i].sum(), theirs[j:end_j].sum()))
@@ -207,11 +250,7 @@ def _grown(
         if earlier < _CROSSING and (stops := sentence_starts(document, i, i + _STRAY)):
             up = back = i - stops[0]
     return Alignment(
-        int(document.bounds[i - up]),
-        int(document.bounds[end_i + down]),
-        int(source.bounds[j - back]),
-        int(source.bounds[end_j + across]),
-        score + later + earlier,
+        here(i - up), here(end_i + down), there(j - back), there(end_j + across), score + later + earlier
     )
 
 
@@ -266,31 +305,42 @@ def shared_in_any_order(document: PreparedText, source: PreparedText, match: Ali
         zip(document.units[first:last].tolist(), document.surprisal[first:last].tolist(), strict=True)
     )
     size = max(1, theirs.stop - theirs.start)
-    return sum(_odds(u in in_source, min(s, in_source.get(u, s)), size, _KEPT) for u, s in ours.items())
+    unshared = _odds(False, 0, size, _KEPT)
+    return sum(
+        [
+            _odds(True, min(s, in_source[u]), size, _KEPT) if u in in_source else unshared
+            for u, s in ours.items()
+        ]
+    )
 
 
 def _moved(side: PreparedText, inside: Range, other: PreparedText, other_inside: Range, around: int) -> Range:
     start, end = inside
     own, others = _near_edges(side, inside, 0), _near_edges(other, other_inside, around)
-    kept = _KEPT_AT_EDGE * (own & others).total() / max(1, own.total())
-    unexplained, size = others - own, others.total()
+    shared = sum([min(own[unit], others[unit]) for unit in own.keys() & others.keys()])
+    kept, size = _KEPT_AT_EDGE * shared / max(1, own.total()), others.total()
+    unshared = _odds(False, 0, size, kept)
 
     def best(edge: int, step: int) -> int:
         low, high = sorted((edge + step * _OUTWARD, edge - step * min(_INWARD, (end - start) // 3)))
         low, high = max(low, 0), min(high, len(side.units))
         stops = set(sentence_starts(side, low, high))
         choices = [(_BOUNDARY * (edge in stops), edge)]
-        odds, left = 0.0, unexplained.copy()
+        odds = 0.0
+        passed: dict[int, int] = {}
         for place, unit, surprisal in _walk(side, edge, high if step > 0 else low):
-            odds += _odds(left[unit] > 0, surprisal, size, kept)
+            # Each of the other side's units explains one of this side's.
+            if unit in others and others[unit] > own.get(unit, 0) + passed.get(unit, 0):
+                odds += _odds(True, surprisal, size, kept)
+                passed[unit] = passed.get(unit, 0) + 1
+            else:
+                odds += unshared
             if odds < _DROP_OFF:
                 break
-            left[unit] -= 1
-            choices.append((odds + _BOUNDARY * (place in stops), place))
+            choices.append((odds + _BOUNDARY if place in stops else odds, place))
         odds = -_INWARD_COST
         for place, unit, surprisal in _walk(side, edge, low if step > 0 else high):
-            gain = _odds(unit in others, surprisal, size, kept)
-            odds -= max(gain, _LOST_UNIT_COST) if unit in others else gain
+            odds -= max(_odds(True, surprisal, size, kept), _LOST_UNIT_COST) if unit in others else unshared
             if place in stops:
                 choices.append((odds + _BOUNDARY, place))
         return max(choices)[1]

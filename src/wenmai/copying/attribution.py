@@ -4,6 +4,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from wenmai.copying.counting import inside, merged, outside
@@ -80,6 +82,7 @@ _EDGE = 16  # the letters beside a mark, by which it is known in the source
 _LEAST_LIKENESS = 75  # percent, of two edges
 _CLOSING = 3  # characters that may lie between a mark and the end of its paragraph or passage
 _LONGEST_MARK = 200
+_REMEMBERED = 128  # passages of sources, as a class that shares one asks about it again and again
 
 
 class Citation(NamedTuple):
@@ -100,6 +103,8 @@ class Attribution:
         """
         quotations = [found for found in self.quotations if _overlap(found, span)]
         citations = [found for found in self.citations if _overlap(found.covered, span)]
+        if not quotations and not citations:
+            return ()
         if quotations and not _is_quoted_first_hand(text, span, quotations, citations):
             quotations = list(_own_quotations(text, quotations, source_text))
         cited = [found.covered for found in _own_citations(text, span, citations, source_text)]
@@ -137,7 +142,8 @@ def _letters(text: str) -> str:
 def _is_quoted_first_hand(text: str, span: Span, quotations: list[Span], citations: list[Citation]) -> bool:
     """Whether only the quotation is shared, and it is introduced or cited: both quote a third text."""
     around = outside(*span, [*quotations, *(citation.mark for citation in citations)])
-    if sum(columns(_letters(text[start:end])) for start, end in around) >= _FRAME:
+    pieces = (text[at : min(at + _FRAME, end)] for start, end in around for at in range(start, end, _FRAME))
+    if any(width >= _FRAME for width in accumulate(columns(_letters(piece)) for piece in pieces)):
         return False
     lead_in = text[max(0, quotations[0].start - _CLOSING) : quotations[0].start]
     is_introduced = span.start > 0 and re.search(r"[\w,:，：]\s*\Z", lead_in) is not None
@@ -158,39 +164,48 @@ def _is_among(edge: str, edges: Sequence[str]) -> bool:
 
 def _own_quotations(text: str, quotations: list[Span], source_text: str) -> Iterator[Span]:
     """Those that the source neither opens nor closes at the same words."""
-    whole = [found.span() for found in _QUOTATION.finditer(source_text)]
-    long = [(start, end) for start, end in whole if columns(source_text[start:end]) >= _SHORTEST_QUOTATION]
-    loose = list(outside(0, len(source_text), whole))
-    starts = [start for start, _ in long] + [
-        m.end() for s in loose for m in _OPENING.finditer(source_text, *s)
-    ]
-    ends = [end for _, end in long] + [m.start() for s in loose for m in _ENDING.finditer(source_text, *s)]
-    openings = [_edge(source_text, at, before=False) for at in starts]
-    endings = [_edge(source_text, at, before=True) for at in ends]
+    openings, endings = _quotation_edges(source_text)
     for start, end in quotations:
         opens_alike = _is_among(_edge(text, start, before=False), openings)
         if not opens_alike and not _is_among(_edge(text, end, before=True), endings):
             yield Span(start, end)
 
 
+@lru_cache(maxsize=_REMEMBERED)
+def _quotation_edges(text: str) -> tuple[list[str], list[str]]:
+    """The letters at which a text's quotations open, and those at which they close."""
+    whole = [found.span() for found in _QUOTATION.finditer(text)]
+    long = [(start, end) for start, end in whole if columns(text[start:end]) >= _SHORTEST_QUOTATION]
+    loose = list(outside(0, len(text), whole))
+    starts = [start for start, _ in long] + [m.end() for s in loose for m in _OPENING.finditer(text, *s)]
+    ends = [end for _, end in long] + [m.start() for s in loose for m in _ENDING.finditer(text, *s)]
+    return [_edge(text, at, before=False) for at in starts], [_edge(text, at, before=True) for at in ends]
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _marks_of_source(text: str) -> tuple[set[str], list[str], str]:
+    """The letters of its marks, those before each mark that is a number, and its plain text unspaced."""
+    text = plain(text)
+    named = {_letters(found[0]) for found in _MARK.compiled.finditer(text)} - {""}
+    places = [_edge(text, found.start(), before=True) for found in _NAMELESS_MARK.compiled.finditer(text)]
+    return named, places, "".join(text.split())
+
+
 def _own_citations(text: str, span: Span, citations: list[Citation], source_text: str) -> Iterator[Citation]:
     """A name is copied if a mark of the source has it. A number is changed, and so goes by its place."""
     if not citations:
         return
-    source = plain(source_text)
-    named = {_letters(found[0]) for found in _MARK.compiled.finditer(source)}
-    places = [_edge(source, found.start(), before=True) for found in _NAMELESS_MARK.compiled.finditer(source)]
+    named, places, unspaced = _marks_of_source(source_text)
     written = {mark: "".join(plain(text[mark.start : mark.end]).split()) for _, mark in citations}
     numbers = {mark for mark, signs in written.items() if _NUMBERS.fullmatch(signs)}
     here = {mark for mark in numbers if span.start <= mark.start <= span.end + _CLOSING}
-    unspaced = "".join(source.split())
     for citation in citations:
         mark = citation.mark
         if mark in numbers:
             edge = _edge(text, mark.start, before=True)
             is_copied = mark in here and (len(places) >= len(here) or _is_among(edge, places))
         else:
-            is_copied = written[mark] in unspaced or _letters(written[mark]) in named - {""}
+            is_copied = written[mark] in unspaced or _letters(written[mark]) in named
         if not is_copied:
             yield citation
 

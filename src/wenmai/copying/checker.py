@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from wenmai.copying.attribution import with_its_marks, with_raised_calls
 from wenmai.copying.counting import covered_by_at_least, inside, merged
-from wenmai.copying.exclusions import excluded_sections
 from wenmai.copying.identity import (
     Identity,
     IdentityIndex,
@@ -21,9 +20,9 @@ from wenmai.copying.identity import (
 )
 from wenmai.copying.matching import Kind, MatchedPassage, Matcher
 from wenmai.copying.meaning import MeaningIndex
-from wenmai.copying.prepared import PreparedText, prepare
+from wenmai.copying.prepared import PreparedText
 from wenmai.copying.results import ArchiveDocument, CheckedDocument, Reason, SharedPassage, Status
-from wenmai.copying.submissions import Submission, as_checked
+from wenmai.copying.submissions import Submission, as_checked, prepare_sources
 from wenmai.core import limits
 from wenmai.core.document import Document, Span
 from wenmai.core.messages import Message
@@ -65,7 +64,7 @@ class Checker:
         self._found: list[dict[int, list[Match]]] = [{} for _ in submissions]
         self._shares: list[dict[int, tuple[float, float]]] = [{} for _ in submissions]
         self._stored: set[int] = set()  # the submissions whose very files a library of the archive holds
-        # The job for each document of the archive, which any worker can do. `add_source` takes its result.
+        # The job for a batch of the archive, which any worker can do. `add_source` takes each result.
         self.search = partial(_search, reasons, self._matcher, IdentityIndex(identities), among_inputs)
 
     def compare_submissions(self, jobs: Jobs, report: Callable[[float], None]) -> None:
@@ -166,11 +165,17 @@ class Checker:
         )
 
     def _widely_shared(self, place: int) -> list[Span]:
-        if len(self._submissions) - 1 <= limits.SOURCES_OF_SHARED_TEXT:
+        """Where its sources are as many as are listed, and more submissions than that have the text."""
+        most, few = limits.SOURCES_OF_SHARED_TEXT, limits.SOURCES_OF_WIDELY_SHARED_TEXT
+        if len(self._submissions) - 1 <= most:
             return []
         passages = (match.passage for matches in self._found[place].values() for match in matches)
-        from_peers = ((p.start, p.end) for p in passages if p.source_document is not None)
-        return covered_by_at_least(limits.SOURCES_OF_SHARED_TEXT, from_peers)
+        from_peers = [(p.start, p.end) for p in passages if p.source_document is not None]
+        if not (stretches := covered_by_at_least(min(few, most), from_peers)):
+            return []
+        ranges = self._matcher.widely_shared(place).searchsorted(stretches).tolist()
+        wide = [span for span, (first, after) in zip(stretches, ranges, strict=True) if first < after]
+        return merged([*wide, *covered_by_at_least(most, from_peers)])
 
 
 def _itself(index: IdentityIndex, identity: Identity) -> list[int]:
@@ -182,20 +187,33 @@ def _search(
     matcher: Matcher,
     submissions: IdentityIndex,
     among_inputs: bool,
-    given: Document,
+    given: Sequence[Document],
+) -> list[SearchedSource]:
+    found = [SearchedSource(identify(document), {}, {}) for document in given]
+    skips = {}
+    for place, (identity, _, _) in enumerate(found):
+        twins, skip = submissions.find(identity), set(_itself(submissions, identity))
+        if twins and among_inputs:  # as a submission, it has been a source for the others already
+            skip |= set(range(len(matcher.checked))).difference(twins)
+        if len(skip) < len(matcher.checked):
+            skips[place] = skip
+    documents = [as_checked(given[place], reasons) for place in skips]
+    sources = prepare_sources(reasons, documents)
+    for place, document, source, passages in zip(
+        skips, documents, sources, matcher.passages_from_each(sources, skips.values()), strict=True
+    ):
+        if passages:
+            found[place] = _searched(
+                found[place].identity, matcher, source, with_raised_calls(document), passages
+            )
+    return found
+
+
+def _searched(
+    identity: Identity, matcher: Matcher, source: PreparedText, text: str, passages: Iterable[MatchedPassage]
 ) -> SearchedSource:
-    """The template need not be sought here: its text has left the submissions, and so matches nothing."""
-    identity = identify(given)
-    twins, skip = submissions.find(identity), set(_itself(submissions, identity))
-    if twins and among_inputs:  # as a submission, it has been a source for the others already
-        skip |= set(range(len(matcher.checked))).difference(twins)
-    if len(skip) == len(matcher.checked):
-        return SearchedSource(identity, {}, {})
-    document = as_checked(given, reasons)
-    source = prepare(document, [span for span, _ in excluded_sections(document, reasons)])
-    text = with_raised_calls(document)
     matches: dict[int, list[Match]] = {}
-    for passage in matcher.passages_from(source, skip=skip):
+    for passage in passages:
         matches.setdefault(passage.document, []).append(_match(passage, text))
     shares = {}
     for number, found in matches.items():

@@ -1,23 +1,16 @@
 """Find what looks like an attempt to hide text from a checker. Matching sees through all of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
 
 import numpy as np
 
-from wenmai.copying.prepared import (
-    FILLERS,
-    LOOK_ALIKES,
-    false_word_starts,
-    letters_of,
-    letters_of_character,
-    units_of,
-)
+from wenmai.copying.prepared import FILLERS, LOOK_ALIKES, PreparedText, letters_of_character
 from wenmai.core.document import Document
 from wenmai.text.folding import to_codes
+from wenmai.text.lazy import Memo
 from wenmai.text.scripts import HAN
 
 
@@ -56,14 +49,28 @@ _LEAST_TRADITIONAL, _LEAST_BROKEN_WORDS = 3, 5
 _SIMPLIFIED_SHARE = 0.01
 
 
-def disguises(text: str, start: int = 0, end: int | None = None) -> list[Disguise]:
-    """The disguised stretches of a text, or of one part of it, in order."""
-    end = len(text) if end is None else end
-    found = [*_traditional(text, start, end), *_broken_words(text, start, end)]
-    for trick, pattern, least in _PATTERNS:
-        places = [match.start() for match in pattern.finditer(text, start, end)]
-        found += _spaced(text, places, least) if trick is Trick.SPACES else _stretches(places, trick, least)
+def disguises(document: PreparedText, excluded: Sequence[tuple[int, int]] = ()) -> list[Disguise]:
+    """In order, the disguised stretches of a text that was prepared without these sorted spans."""
+    text = _blanked(document.text, excluded)
+    found = list(_traditional(text))
+    if document.rejoined:
+        gaps = (document.places[list(document.rejoined)] - 1).tolist()
+        found += _spaced(text, [gap for gap in gaps if text[gap].isspace()], _LEAST_BROKEN_WORDS)
+    for trick, pattern, least in () if text.isascii() else _PATTERNS:
+        if places := [match.start() for match in pattern.finditer(text)]:
+            found += (
+                _spaced(text, places, least) if trick is Trick.SPACES else _stretches(places, trick, least)
+            )
     return sorted(found)
+
+
+def _blanked(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    """With line breaks in place of the spans, so that a cover's spaced-out words are not flagged."""
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces += [text[done:start], "\n" * (end - start)]
+        done = end
+    return "".join([*pieces, text[done:]])
 
 
 def disguises_in_file(document: Document) -> list[Disguise]:
@@ -81,12 +88,6 @@ def disguises_in_file(document: Document) -> list[Disguise]:
     return found
 
 
-def _broken_words(text: str, start: int, end: int) -> Iterator[Disguise]:
-    letters = letters_of(text[start:end])
-    gaps = (letters.places[false_word_starts(letters, *units_of(letters))] + start - 1).tolist()
-    return _spaced(text, [gap for gap in gaps if text[gap].isspace()], _LEAST_BROKEN_WORDS)
-
-
 def _spaced(text: str, places: list[int], least: int) -> Iterator[Disguise]:
     """Within one paragraph, as the labels of a diagram and the lines of a formula have a few spaces each."""
     first = 0
@@ -97,26 +98,33 @@ def _spaced(text: str, places: list[int], least: int) -> Iterator[Disguise]:
             first = after
 
 
-def _traditional(text: str, start: int, end: int) -> Iterator[Disguise]:
-    # Simplified text uses some of the characters that folding changes, such as 著.
-    changed = [ord(c) for c in _han_outside(text[start:end], "gb2312") if letters_of_character(c) != c]
-    places = np.flatnonzero(np.isin(to_codes(text[start:end]), changed)) + start
+def _traditional(text: str) -> Iterator[Disguise]:
+    if text.isascii() or not (changed := list(filter(_IS_TRADITIONAL.__getitem__, set(text)))):
+        return
+    places = np.flatnonzero(np.isin(to_codes(text), list(map(ord, changed))))
     stretches = list(_stretches(places.tolist(), Trick.TRADITIONAL, _LEAST_TRADITIONAL))
     if stretches and not _is_written_in_traditional(text):
         yield from stretches
 
 
-@lru_cache(maxsize=2)  # asked again for each passage of a text
 def _is_written_in_traditional(text: str) -> bool:
-    count = int(np.isin(to_codes(text), [ord(c) for c in _han_outside(text, "cp950")]).sum())
-    return count < _SIMPLIFIED_SHARE * len(_HAN.findall(text))
+    simplified = [ord(character) for character in set(text) if _is_han_outside(character, "cp950")]
+    return int(np.isin(to_codes(text), simplified).sum()) < _SIMPLIFIED_SHARE * len(_HAN.findall(text))
 
 
-def _han_outside(text: str, encoding: str) -> list[str]:
-    return [c for c in set(text) if _HAN.match(c) and not c.encode(encoding, "ignore")]
+def _is_han_outside(character: str, encoding: str) -> bool:
+    return bool(_HAN.match(character)) and not character.encode(encoding, "ignore")
+
+
+# Simplified text uses some of the characters that folding changes, such as 著.
+_IS_TRADITIONAL: Memo[str, bool] = Memo(
+    lambda c: _is_han_outside(c, "gb2312") and letters_of_character(c) != c
+)
 
 
 def _stretches(places: list[int], trick: Trick, least: int) -> Iterator[Disguise]:
+    if len(places) < least:
+        return
     breaks = np.flatnonzero(np.diff(places) > _CLOSE) + 1
     for group in np.split(np.array(places), breaks):
         if len(group) >= least:

@@ -27,6 +27,7 @@ _REASONS = {
     Role.CONTENTS: Reason.CONTENTS,
     Role.REFERENCE: Reason.REFERENCES,
 }
+_MAY_EXCLUDE = frozenset([*_REASONS, Role.HEADING, Role.FOOTNOTE])
 # In columns, for a whole document: about three pages. No real cover or set of declarations is longer.
 _MOST_COLUMNS = {Reason.COVER: 6000, Reason.DECLARATION: 6000}
 _FEWEST_MISFITS = 3
@@ -40,6 +41,8 @@ _TWO_PARTS = re.compile(r'[^\W\d]{2}[.?]["”]? ?[^\W\d_a-z]')
 
 def excluded_sections(document: Document, reasons: Collection[Reason]) -> list[tuple[Span, Reason]]:
     """The cover, declarations, contents and references, each with its heading, in order."""
+    if _MAY_EXCLUDE.isdisjoint([block.role for block in document.blocks]):
+        return []
     document = replace(document, blocks=tuple(_with_all_references(document)))
     found = []
     for reason, run in groupby(zip(document.blocks, _reasons(document), strict=True), lambda pair: pair[1]):
@@ -136,11 +139,12 @@ def list_exclusions(
     """With their sizes. No two overlap: a declaration that is also in the template is a declaration."""
     taken = [span for span, _ in sections]
     rest = [(part, Reason.TEMPLATE) for span in template for part in outside(*span, taken)]
-    counter = CharacterCounter(document.text)
-    for span, reason in sorted([*sections, *rest]):
-        if characters := counter.between(*span):
-            yield Exclusion(*span, reason, characters)
-    if characters := CharacterCounter(_running_heads(document)).total:
+    if sections or rest:
+        counter = CharacterCounter(document.text)
+        for span, reason in sorted([*sections, *rest]):
+            if characters := counter.between(*span):
+                yield Exclusion(*span, reason, characters)
+    if document.running_heads and (characters := CharacterCounter(_running_heads(document)).total):
         yield Exclusion(len(document.text), len(document.text), Reason.RUNNING_HEADS, characters)
 
 

@@ -1,7 +1,7 @@
 """What a check was given, which a library keeps so that it can run the check again."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -48,6 +48,9 @@ class Keeping:
     def includes(self, document: Document) -> bool:
         return self.everything or bool(document.origin and document.origin.path.startswith(self.origins))
 
-    def beside(self, job: Callable[[Document], Result], document: Document) -> tuple[Result, Document | None]:
+    def beside(
+        self, job: Callable[[Sequence[Document]], Sequence[Result]], documents: Sequence[Document]
+    ) -> list[tuple[Result, Document | None]]:
         """For a worker, which sends a document back only if it is kept."""
-        return job(document), document if self.includes(document) else None
+        results = zip(job(documents), documents, strict=True)
+        return [(result, document if self.includes(document) else None) for result, document in results]

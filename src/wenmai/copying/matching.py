@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from math import inf
 
 from wenmai.copying.alignment import (
@@ -22,11 +22,19 @@ from wenmai.copying.alignment import (
 )
 from wenmai.copying.counting import merged, outside
 from wenmai.copying.meaning import Chain, MeaningIndex
-from wenmai.copying.prepared import SENTENCE_END, PreparedText, prepare, sentence_starts, span_of
-from wenmai.copying.seeds import SeedIndex
+from wenmai.copying.prepared import (
+    SENTENCE_END,
+    PreparedText,
+    prepare,
+    prepare_each,
+    sentence_starts,
+    span_of,
+)
+from wenmai.copying.seeds import Seed, SeedIndex
 from wenmai.copying.subject import LEAST_EVIDENCE, Candidate, Doubts, Subjects
+from wenmai.core.arrays import Ints
 from wenmai.core.document import Document, Span
-from wenmai.runtime.parallel import Jobs, map_in_order
+from wenmai.runtime.parallel import Jobs, map_batches
 from wenmai.text.folding import from_codes
 from wenmai.text.sentences import split_sentences
 from wenmai.text.structure.wording import plain
@@ -206,15 +214,17 @@ def _judged(document: PreparedText, source: PreparedText, match: Alignment) -> C
     nearly_exact = similarity >= _NEARLY_EXACT and _stands_alone(document, source, match)
     if nearly_exact and (similarity == 1 or _is_whole(document, source, match)):
         return Candidate(match, similarity, inf)
-    if not nearly_exact and _evidence(document, source, match) < _PROMISING:
+    if not nearly_exact and match.score < _PROMISING and _evidence(document, source, match) < _PROMISING:
         return None
-    match = refine_edges(document, source, match)
-    if not nearly_exact and document.size(match.start, match.end) < _SHORTEST_REWORDED:
+    refined = refine_edges(document, source, match)
+    if not nearly_exact and document.size(refined.start, refined.end) < _SHORTEST_REWORDED:
         return None
-    evidence = inf if nearly_exact else _evidence(document, source, match)
+    evidence = inf if nearly_exact else _evidence(document, source, refined)
     if evidence < LEAST_EVIDENCE:
         return None
-    return Candidate(match, _similarity(document, source, match), evidence)
+    return Candidate(
+        refined, similarity if refined == match else _similarity(document, source, refined), evidence
+    )
 
 
 def _evidence(document: PreparedText, source: PreparedText, match: Alignment) -> float:
@@ -234,6 +244,10 @@ def _is_whole(document: PreparedText, source: PreparedText, match: Alignment) ->
     return match[:4] == (0, len(document.letters), 0, len(source.letters))
 
 
+# A classmate may share text with all the others, so fewer of them make a batch.
+_DEARER = 8
+
+
 class Matcher:
     """Holds only the checked documents, so memory does not grow with the archive."""
 
@@ -246,10 +260,18 @@ class Matcher:
         self, source: PreparedText | Document, skip: Container[int] = ()
     ) -> list[MatchedPassage]:
         """What the checked documents share with one source, except those whose numbers are in `skip`."""
-        return self._passages(source if isinstance(source, PreparedText) else prepare(source), None, skip)
+        return self.passages_from_each([source], [skip])[0]
+
+    def passages_from_each(
+        self, sources: Sequence[PreparedText | Document], skips: Iterable[Container[int]] = repeat(())
+    ) -> list[list[MatchedPassage]]:
+        texts = [source if isinstance(source, PreparedText) else prepare(source) for source in sources]
+        return list(map(self._passages, texts, repeat(None), self._index.seeds(texts), skips))
 
     def against(self, archive: Iterable[PreparedText | Document], jobs: Jobs = 1) -> Iterator[MatchedPassage]:
-        found = map_in_order(self.passages_from, archive, jobs=jobs, weight=lambda source: len(source.text))
+        found = map_batches(
+            self.passages_from_each, archive, jobs=jobs, weight=lambda source: len(source.text)
+        )
         return chain.from_iterable(found)
 
     def among(
@@ -257,23 +279,34 @@ class Matcher:
     ) -> Iterator[MatchedPassage]:
         """What the checked documents share with each other, in both directions.
 
-        Text that very many share is given with `limits.SOURCES_OF_SHARED_TEXT` of them as its sources.
+        Text that very many share is given with only a few of them as its sources.
         """
         numbers = range(len(self.checked))
-        found = map_in_order(
-            self._from_checked, numbers, jobs=jobs, weight=lambda n: len(self.checked[n].text)
+        found = map_batches(
+            self._from_checked, numbers, jobs=jobs, weight=lambda n: _DEARER * len(self.checked[n].text)
         )
         for done, passages in enumerate(found, 1):
             yield from passages
             report(done / len(numbers))
 
-    def _from_checked(self, number: int) -> list[MatchedPassage]:
-        return self._passages(self.checked[number], number, ())
+    def widely_shared(self, number: int) -> Ints:
+        """Offsets in a document, in order, at which too many others have its text for all to be sources."""
+        document = self.checked[number]
+        return document.places.take(document.bounds[:-1][self._index.is_widely_shared(number)])
+
+    def _from_checked(self, numbers: Sequence[int]) -> list[list[MatchedPassage]]:
+        texts = [self.checked[number] for number in numbers]
+        return list(map(self._passages, texts, numbers, self._index.seeds(texts, numbers), repeat(())))
 
     def _passages(
-        self, source: PreparedText, source_number: int | None, skip: Container[int]
+        self,
+        source: PreparedText,
+        source_number: int | None,
+        seeds: dict[int, list[Seed]],
+        skip: Container[int],
     ) -> list[MatchedPassage]:
-        seeds = self._index.seeds(source, source_number)
+        if not seeds and not self._meanings:
+            return []
         candidates = {
             number: _candidates(self.checked[number], source, align(self.checked[number], source, own))
             for number, own in seeds.items()
@@ -321,12 +354,16 @@ class Template:
 
     def spans_in(self, document: Document | str) -> list[Span]:
         """In order, and apart from each other."""
-        if not self._sources:
-            return []
-        prepared = prepare(document)
-        passages = Matcher([prepared]).against(self._sources)
+        return self.spans_in_each([Document(document) if isinstance(document, str) else document])[0]
+
+    def spans_in_each(self, documents: Sequence[Document]) -> list[list[Span]]:
+        return list(map(self._spans, prepare_each(documents))) if self._sources else [[] for _ in documents]
+
+    def _spans(self, document: PreparedText) -> list[Span]:
+        """Each document is matched alone, so that no classmate's text changes what is taken for template."""
+        passages = Matcher([document]).against(self._sources)
         spans = [Span(p.start, p.end) for p in passages if p.kind != Kind.REWORDED]
-        return merged([*spans, *self._short_spans(prepared)])
+        return merged([*spans, *self._short_spans(document)])
 
     def _short_spans(self, document: PreparedText) -> Iterator[Span]:
         """Text too short to be a passage counts where it makes up a line or a sentence, or begins one."""

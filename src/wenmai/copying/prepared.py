@@ -5,15 +5,16 @@ the stem of another word. Its surprisal, minus the log of its frequency, is the 
 """
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import NamedTuple
+from itertools import pairwise, repeat
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Floats, Ints, sums_by
+from wenmai.core.arrays import Flags, Floats, Ints, bounds_of, sums_by
 from wenmai.core.document import Document, Span
 from wenmai.text.cutting import MARKUP
 from wenmai.text.folding import HAN_CHARACTER, OTHER, fold_character, from_codes, kind_of, simplify, to_codes
@@ -41,6 +42,9 @@ _CLASSES = np.zeros(0x110000, np.uint8)
 _CODES = np.zeros(0x110000, np.uint32)
 
 
+Spans: TypeAlias = Iterable[tuple[int, int]]
+
+
 class Letters(NamedTuple):
     codes: Ints
     places: Ints  # of each in the text
@@ -61,20 +65,30 @@ def letters_of_character(character: str) -> str:
     return "".join(LOOK_ALIKES.get(letter, letter) for letter in folded)
 
 
-def letters_of(text: str, excluded: Iterable[tuple[int, int]] = ()) -> Letters:
-    original = to_codes(text).astype(np.intp)
-    spelt = list(find_entities(text))
-    for start, end, character in spelt:
-        original[start], original[start + 1 : end] = ord(character), _ZERO_WIDTH
-    if spelt:
-        text = from_codes(original)
+def letters_of(text: str, excluded: Spans = ()) -> Letters:
+    return _letters_of_all([text], [excluded])
+
+
+def _letters_of_all(texts: Sequence[str], excluded: Iterable[Spans]) -> Letters:
+    """Of the texts as one, with a line break between each two."""
+    original = to_codes("\n".join(texts)).astype(np.intp)
+    gaps, first = [], 0
+    for text, spans in zip(texts, excluded, strict=False):
+        own = original[first : first + len(text)]
+        if "&" in text and (spelt := list(find_entities(text))):
+            for start, end, character in spelt:
+                own[start], own[start + 1 : end] = ord(character), _ZERO_WIDTH
+            text = from_codes(own)
+        marks = list(spans)
+        if "[" in text or "［" in text:
+            marks += map(re.Match.span, _CITATION_MARK.finditer(text))
+        if "&" in text or "<" in text:
+            marks += map(re.Match.span, _MARKUP.finditer(text))
+        gaps += [(first + start, first + min(end, len(text))) for start, end in marks]
+        first += len(text) + 1
     classes = _classes(original)
-    for start, end in excluded:
+    for start, end in gaps:
         classes[start:end] = _GAP
-    for signs, pattern in (("[［", _CITATION_MARK), ("&<", _MARKUP)):
-        if any(sign in text for sign in signs):
-            for mark in pattern.finditer(text):
-                classes[mark.start() : mark.end()] = _GAP
     places = np.flatnonzero(classes >= _LETTER)
     codes, kept = _CODES.take(original.take(places)), classes.take(places)
     visible = classes[classes != _INVISIBLE] if (classes == _INVISIBLE).any() else classes
@@ -83,12 +97,12 @@ def letters_of(text: str, excluded: Iterable[tuple[int, int]] = ()) -> Letters:
     in_word[:1] = False
     letters = Letters(codes, places, kept == _HAN, ~in_word[visible >= _LETTER])
     several = np.flatnonzero(kept == _SEVERAL)
-    return _spelt_out(letters, several, text) if len(several) else letters
+    return _spelt_out(letters, several, original) if len(several) else letters
 
 
-def _spelt_out(letters: Letters, several: Ints, text: str) -> Letters:
+def _spelt_out(letters: Letters, several: Ints, original: Ints) -> Letters:
     """Insert the remaining letters of the characters that fold to several, such as ligatures."""
-    rests = [letters_of_character(text[place])[1:] for place in letters.places[several].tolist()]
+    rests = [letters_of_character(chr(code))[1:] for code in original[letters.places[several]].tolist()]
     firsts = np.repeat(several, [len(rest) for rest in rests])
     return Letters(
         np.insert(letters.codes, firsts + 1, to_codes("".join(rests))),
@@ -229,8 +243,8 @@ _LONGEST_WORD = 20
 _UNLISTED, _LONE_LETTER = 8.0, 5.0
 
 
-def false_word_starts(letters: Letters, units: Ints, bounds: Ints) -> list[int]:
-    """The letters that begin a unit only because their word was broken."""
+def _false_word_starts(letters: Letters, units: Ints, bounds: Ints, texts: Ints) -> list[int]:
+    """The letters that begin a unit only because their word was broken. `texts` has each one's first unit."""
     words = np.flatnonzero(~letters.han.take(bounds[:-1]))
     initials, lengths = letters.codes[bounds[words]], bounds[words + 1] - bounds[words]
     is_fragment = np.where(
@@ -238,12 +252,16 @@ def false_word_starts(letters: Letters, units: Ints, bounds: Ints) -> list[int]:
     )
     fragments = words[is_fragment & (initials >= ord("a")) & (initials <= ord("z"))]
     firsts, lasts = fragments[: 1 - _FRAGMENTS], fragments[_FRAGMENTS - 1 :]
+    following = texts.searchsorted(firsts, "right")
+    lows, highs = texts[following - 1], texts[following]
+    close = np.column_stack([firsts, lasts, lows, highs])[(lasts - firsts < _WINDOW) & (lasts < highs)]
     windows: list[list[int]] = []
-    for first, last in np.column_stack([firsts, lasts])[lasts - firsts < _WINDOW].tolist():
-        if windows and first - _WINDOW <= windows[-1][1]:
-            windows[-1][1] = last + _WINDOW
+    for first, last, low, high in close.tolist():
+        start, end = max(low, first - _WINDOW), min(high, last + _WINDOW)
+        if windows and low <= windows[-1][0] and start <= windows[-1][1]:
+            windows[-1][1] = end
         else:
-            windows.append([max(0, first - _WINDOW), last + _WINDOW])
+            windows.append([start, end])
     return [letter for first, end in windows for letter in _rejoined(letters, bounds[first : end + 1])]
 
 
@@ -286,6 +304,7 @@ class PreparedText:
     places: Ints  # of each letter in the text
     units: Ints
     bounds: Ints  # the first letter of each unit, and then the number of letters
+    rejoined: tuple[int, ...]  # the letters before which a word was broken
 
     @cached_property
     def surprisal(self) -> Floats:
@@ -296,11 +315,11 @@ class PreparedText:
 
     def unit_at(self, letter: int) -> int:
         """The first unit that starts at this letter or after it."""
-        return int(self.bounds.searchsorted(np.int32(letter)))
+        return bisect_left(self.bounds.data, letter)
 
     def letter_at(self, offset: int) -> int:
         """The first letter at this offset of the text or after it."""
-        return int(self.places.searchsorted(np.int32(offset)))
+        return bisect_left(self.places.data, offset)
 
     def size(self, start: int, end: int) -> float:
         """Of a range of letters, in Han characters."""
@@ -308,24 +327,36 @@ class PreparedText:
         return han + (end - start - han) / LETTERS_PER_HAN
 
 
-def prepare(document: Document | str, excluded: Iterable[tuple[int, int]] = ()) -> PreparedText:
+def prepare(document: Document | str, excluded: Spans = ()) -> PreparedText:
     """A document less some spans, which may overlap and come in any order."""
-    if isinstance(document, str):
-        document = Document(document)
-    letters = letters_of(document.text, excluded)
+    return prepare_each([Document(document) if isinstance(document, str) else document], [excluded])[0]
+
+
+def prepare_each(documents: Sequence[Document], excluded: Iterable[Spans] = repeat(())) -> list[PreparedText]:
+    """Much quicker than `prepare` for many short texts. They share their arrays' memory."""
+    letters = _letters_of_all([document.text for document in documents], excluded)
+    offsets = bounds_of(len(document.text) + 1 for document in documents)
+    firsts = letters.places.searchsorted(offsets)
     units, bounds = units_of(letters)
-    if broken := false_word_starts(letters, units, bounds):
+    if broken := _false_word_starts(letters, units, bounds, bounds.searchsorted(firsts)):
         letters.begins[broken] = False
         units, bounds = units_of(letters)
-    return PreparedText(
-        document.id,
-        document.text,
-        document.pages,
-        letters.codes,
-        letters.places.astype(np.int32),
-        units,
-        bounds.astype(np.int32),
-    )
+    places = (letters.places - np.repeat(offsets[:-1], np.diff(firsts))).astype(np.int32)
+    bounds, first_units = bounds.astype(np.int32), bounds.searchsorted(firsts)
+    ranges = pairwise(firsts.tolist()), pairwise(first_units.tolist())
+    return [
+        PreparedText(
+            document.id,
+            document.text,
+            document.pages,
+            letters.codes[start:end],
+            places[start:end],
+            units[first:after],
+            bounds[first : after + 1] - start,
+            tuple(letter - start for letter in broken[bisect_left(broken, start) : bisect_left(broken, end)]),
+        )
+        for document, (start, end), (first, after) in zip(documents, *ranges, strict=True)
+    ]
 
 
 SENTENCE_END = re.compile(r"[。！？．]|[.!?](?![0-9a-z])|\n(?:[^\S\n]*\n|(?<=[^\x00-\x7f]\n))")

@@ -13,42 +13,113 @@ from typing import NamedTuple
 import numpy as np
 
 from wenmai.copying.alignment import Alignment
+from wenmai.copying.grams import packed_with, places_in, short_grams
 from wenmai.copying.prepared import FIRST_NUMBER, FIRST_WORD, MIXER, PreparedText, language_surprisal
-from wenmai.copying.seeds import SeedIndex, packed_with, short_grams
-from wenmai.core.arrays import Floats, Ints
+from wenmai.copying.seeds import SeedIndex
+from wenmai.core.arrays import (
+    Floats,
+    Ints,
+    bounds_of,
+    changes,
+    divide,
+    owners_of,
+    renumbered,
+    shifted,
+    spread,
+    stable_order,
+    sums_by,
+)
+from wenmai.runtime.parallel import cut_by_weight
 
 # Terms are hashed into this many bits, which leaves a cosine off by about 0.02.
 _BITS = 11
 # In nats: a word or a Han character that is less surprising says nothing of the subject.
 _PLAIN_WORD, _PLAIN_HAN = 6.0, 4.0
+_UNITS_AT_ONCE, _TEXT_COST = 2**15, 200
+# Vocabularies that fill this share of their slots are multiplied as a table.
+_DENSE = 0.05
 
 
-def _terms(units: Ints) -> tuple[Ints, Floats]:
-    """The distinct words and pairs of Han characters, as sorted hashes, weighted by rarity and use."""
+def _terms(texts: Sequence[Ints]) -> tuple[Ints, Floats, Ints]:
+    """Each text's distinct words and pairs of Han characters, as sorted hashes.
+
+    With them come their weights, by rarity and use, and their texts' numbers.
+    """
+    units, owners = np.concatenate(texts), owners_of(bounds_of(map(len, texts)))
     rarity = language_surprisal(units)
     words = np.flatnonzero((units >= FIRST_WORD) & (rarity > _PLAIN_WORD))
     han, pair_rarity = units < FIRST_NUMBER, (rarity[:-1] + rarity[1:]) / 2
-    pairs = np.flatnonzero(han[:-1] & han[1:] & (pair_rarity > _PLAIN_HAN))
+    pairs = np.flatnonzero(han[:-1] & han[1:] & (pair_rarity > _PLAIN_HAN) & (owners[:-1] == owners[1:]))
     terms = np.append(units[words], units[pairs] * MIXER + units[pairs + 1]) * MIXER
-    weights = np.append(rarity[words] - _PLAIN_WORD, pair_rarity[pairs] - _PLAIN_HAN)
+    weights = np.zeros(len(units), np.float32)
+    weights[words], weights[pairs] = rarity[words] - _PLAIN_WORD, pair_rarity[pairs] - _PLAIN_HAN
     # Sorting each term with its place is much quicker than the stable sort of `np.unique`.
-    entries = np.sort(packed_with(terms, np.arange(len(terms))))
-    terms = (entries >> 32).astype(np.uint32)
-    firsts = np.flatnonzero(np.diff(terms, prepend=~terms[:1]))
-    counts = np.diff(firsts, append=len(terms)).astype(np.float32)
-    return terms[firsts], weights[entries[firsts].astype(np.uint32)] * (1 + np.log(counts))
+    entries = np.sort(packed_with(terms, np.append(words, pairs)))
+    terms, places = (entries >> 32).astype(np.uint32), places_in(entries)
+    firsts = np.flatnonzero(changes(terms) | changes(owners.take(places)))
+    counts, places = np.diff(firsts, append=len(terms)).astype(np.float32), places.take(firsts)
+    return terms[firsts], weights.take(places) * (1 + np.log(counts)), owners.take(places)
+
+
+class Vocabularies(NamedTuple):
+    """For each text a unit vector of its terms, without its zeros. They are in the order of text and slot."""
+
+    texts: Ints
+    slots: Ints
+    values: Floats
+
+
+def vocabularies(texts: Sequence[PreparedText]) -> Vocabularies:
+    terms, weights, owners = _terms([text.units for text in texts])
+    terms = (terms ^ terms >> 15) * MIXER
+    cells, which = renumbered(owners << _BITS | terms >> (31 - _BITS) & (2**_BITS - 1))
+    # With random signs, terms that collide cancel on average.
+    values, owners = sums_by(which, np.where(terms >> 31, 1, -1) * weights, 0), cells >> _BITS
+    values = divide(values, np.sqrt(sums_by(owners, np.square(values), 0)).take(owners))
+    return Vocabularies(owners, cells & (2**_BITS - 1), values.astype(np.float32))
 
 
 def vocabulary(text: PreparedText) -> Floats:
-    """A unit vector of a text's terms."""
-    terms, weights = _terms(text.units)
-    terms = (terms ^ terms >> 15) * MIXER
-    # With random signs, terms that collide cancel on average.
-    signs = np.where(terms >> 31, 1, -1)
-    slots = terms >> (31 - _BITS) & (2**_BITS - 1)
-    vector = np.bincount(slots, signs * weights, 2**_BITS)
-    unit: Floats = (vector / (np.sqrt(np.square(vector).sum()) or 1)).astype(np.float32)
-    return unit
+    """That vector of one text, in full."""
+    vector, (_, slots, values) = np.zeros(2**_BITS, np.float32), vocabularies([text])
+    vector[slots] = values
+    return vector
+
+
+class _Cosines:
+    """Between the vocabularies of the checked documents."""
+
+    def __init__(self, checked: Sequence[PreparedText]) -> None:
+        batches = list(cut_by_weight(checked, lambda text: len(text.units) + _TEXT_COST, _UNITS_AT_ONCE))
+        texts, slots, values = zip(*map(vocabularies, batches), strict=True)
+        owners = shifted(texts, bounds_of(map(len, batches)))
+        self._slots, self._values = np.concatenate(slots), np.concatenate(values)
+        self._count, self._bounds = len(checked), owners.searchsorted(np.arange(len(checked) + 1))
+        self._table: Floats | None = None
+        if len(owners) > _DENSE * self._count * 2**_BITS:
+            self._table = np.zeros((2**_BITS, self._count), np.float32)
+            self._table[self._slots, owners] = self._values
+        else:
+            order = stable_order(self._slots)
+            self._users, self._uses = owners.take(order), self._values.take(order)
+            self._starts = bounds_of(np.bincount(self._slots, minlength=2**_BITS))
+
+    def with_vector(self, number: int, vector: Floats) -> float:
+        slots, values = self._of(number)
+        return float(np.einsum("j,j", vector.take(slots), values))
+
+    def with_all(self, number: int) -> Floats:
+        slots, values = self._of(number)
+        if self._table is not None:
+            cosines: Floats = np.einsum("ji,j", self._table.take(slots, axis=0), values)
+            return cosines
+        sizes = self._starts.take(slots + 1) - self._starts.take(slots)
+        places = spread(self._starts.take(slots), sizes)
+        return sums_by(self._users.take(places), self._uses.take(places) * values.repeat(sizes), self._count)
+
+    def _of(self, number: int) -> tuple[Ints, Floats]:
+        own = slice(self._bounds[number], self._bounds[number + 1])
+        return self._slots[own], self._values[own]
 
 
 # Cosines between which another document is on the same subject, and is not this one over again.
@@ -69,13 +140,13 @@ class Subjects:
         self._terms: dict[int, Ints] = {}
 
     @cached_property
-    def vocabularies(self) -> Floats:
-        return np.stack([vocabulary(document) for document in self.checked])
+    def cosines(self) -> _Cosines:
+        return _Cosines(self.checked)
 
     def neighbours(self, number: int) -> Ints:
         """The other documents on this one's subject."""
         if number not in self._neighbours:
-            cosines = np.einsum("ij,j", self.vocabularies, self.vocabularies[number])
+            cosines = self.cosines.with_all(number)
             near = np.flatnonzero((cosines >= _SAME_SUBJECT) & (cosines < _SAME_TEXT))
             self._neighbours[number] = near[np.argsort(-cosines[near], kind="stable")[:_MOST_NEIGHBOURS]]
         return self._neighbours[number]
@@ -84,7 +155,7 @@ class Subjects:
         """How much of the phrasing that two sides share is also the witnesses'."""
         if not len(witnesses):
             return 0.0
-        phrases = np.intersect1d(short_grams(ours).keys, short_grams(theirs).keys)
+        phrases = np.intersect1d(short_grams([ours]).keys, short_grams([theirs]).keys)
         users = self._index.users(phrases, witnesses)
         enough = _COMMON_COUNT + _COMMON_SHARE * len(witnesses)
         return float(np.minimum(users / enough, 1).sum()) / max(1, len(phrases))
@@ -95,13 +166,13 @@ class Subjects:
         Only short witnesses count. A long one has all of a subject's terms somewhere, which says nothing.
         """
         short = [n for n in witnesses.tolist() if len(self.checked[n].units) <= _SHORT_WITNESS * len(ours)]
-        terms, weights = _terms(ours)
-        weights *= np.isin(terms, _terms(theirs)[0])
+        terms, weights, _ = _terms([ours])
+        weights *= np.isin(terms, _terms([theirs])[0])
         if not short or not weights.any():
             return 0.0
         for number in short:
             if number not in self._terms:
-                self._terms[number] = _terms(self.checked[number].units)[0]
+                self._terms[number] = _terms([self.checked[number].units])[0]
         used = np.concatenate([self._terms[number] for number in short])
         places = terms.searchsorted(used).clip(max=len(terms) - 1)
         return float(weights[places[terms[places] == used]].sum() / weights.sum()) / (len(short) + 1)
@@ -215,7 +286,7 @@ class Doubts:
         if evidence == inf:
             return evidence
         cosines, alone, in_company = discount
-        cosine = float(np.einsum("j,j", self._subjects.vocabularies[number], self._vocabulary))
+        cosine = self._subjects.cosines.with_vector(number, self._vocabulary)
         document = self._subjects.checked[number]
         # In a short answer, dense evidence is only the subject's terms. In a long text, it stands out.
         stands_out = _ramp(evidence / document.size(match.start, match.end), *_DENSITIES) * _ramp(

@@ -9,7 +9,7 @@ from wenmai.copying.disguises import Disguise, disguises, disguises_in_file
 from wenmai.copying.exclusions import excluded_sections, list_exclusions, with_running_heads
 from wenmai.copying.identity import Identity, identify
 from wenmai.copying.matching import Template
-from wenmai.copying.prepared import PreparedText, prepare
+from wenmai.copying.prepared import PreparedText, prepare_each
 from wenmai.copying.results import Chapter, Exclusion, Reason
 from wenmai.core.document import Block, Document, Role
 from wenmai.text.documents import as_document
@@ -40,6 +40,8 @@ def find_chapters(document: Document) -> tuple[Chapter, ...]:
         for block in document.blocks
         if block.role is Role.HEADING and block.end - block.start <= _LONGEST_TITLE
     }
+    if not headings and all(block.role is not Role.KEYWORDS for block in document.blocks):
+        return (Chapter("", 0, len(document.text)),)
     top = _top_level(document.text, headings)
     openings: list[tuple[int, str]] = []
     reached = 0
@@ -102,30 +104,35 @@ class Submission:
         return len(self.prepared.letters) > 0
 
 
-def prepare_submission(reasons: Collection[Reason], template: Template, given: Document) -> Submission:
-    document = as_checked(given, reasons)
-    sections = excluded_sections(document, reasons)
-    excluded = tuple(list_exclusions(document, sections, template.spans_in(document)))
-    spans = [(part.start, part.end) for part in excluded]
-    return Submission(
-        identify(given),
-        prepare(document, spans),
-        excluded,
-        find_chapters(document),
-        find_attribution(document),
-        with_raised_calls(document),
-        tuple(sorted(disguises(_blanked(document.text, spans)) + disguises_in_file(given))),
-        len(given.unread_pictures),
-    )
+def prepare_submissions(
+    reasons: Collection[Reason], template: Template, given: Sequence[Document]
+) -> list[Submission]:
+    documents = [as_checked(document, reasons) for document in given]
+    excluded = [
+        tuple(list_exclusions(document, excluded_sections(document, reasons), from_template))
+        for document, from_template in zip(documents, template.spans_in_each(documents), strict=True)
+    ]
+    spans = [[(part.start, part.end) for part in parts] for parts in excluded]
+    return [
+        Submission(
+            identify(original),
+            prepared,
+            parts,
+            find_chapters(document),
+            find_attribution(document),
+            with_raised_calls(document),
+            tuple(sorted(disguises(prepared, blanks) + disguises_in_file(original))),
+            len(original.unread_pictures),
+        )
+        for original, document, prepared, parts, blanks in zip(
+            given, documents, prepare_each(documents, spans), excluded, spans, strict=True
+        )
+    ]
 
 
-def _blanked(text: str, spans: Sequence[tuple[int, int]]) -> str:
-    """With line breaks in place of the sorted spans, so that a cover's spaced-out words are not flagged."""
-    pieces, done = [], 0
-    for start, end in spans:
-        pieces += [text[done:start], "\n" * (end - start)]
-        done = end
-    return "".join([*pieces, text[done:]])
+def prepare_sources(reasons: Collection[Reason], documents: Sequence[Document]) -> list[PreparedText]:
+    """Of what `as_checked` gave. A template has left the submissions, so it need not be sought here."""
+    return prepare_each(documents, ([span for span, _ in excluded_sections(d, reasons)] for d in documents))
 
 
 def as_checked(given: Document, reasons: Collection[Reason]) -> Document:

@@ -57,8 +57,9 @@ QUERY_DEPTH = 32
 # A library's synonym list: all its entries, and the length of each.
 SYNONYMS = 50_000
 SYNONYM_CHARACTERS = 100
-# Not a refusal: text that more of the checked documents share is reported with this many of them as sources.
+# Not a refusal: text that more checked documents share than the first is reported with the second as sources.
 SOURCES_OF_SHARED_TEXT = 100
+SOURCES_OF_WIDELY_SHARED_TEXT = 10
 # One request to the web page: an upload's files together, and any other body.
 UPLOAD_BYTES = 2**29
 UPLOAD_FILES = 10_000

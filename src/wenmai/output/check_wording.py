@@ -145,8 +145,9 @@ _PHRASES = {
     ),
     "sources-cut": ("来源未全部列出", "Not all sources listed"),
     "about-sources-cut": (
-        "至少 {n:,} 篇送检文档有这段文字，其余的不再列出。如果是统一发放的文字，请把它作为模板重新检测。",
-        "At least {n:,} submissions have this text, and any others are not listed. "
+        "至少 {n:,} 篇送检文档有这段文字，这里只列出其中一部分。"
+        "如果是统一发放的文字，请把它作为模板重新检测。",
+        "At least {n:,} submissions have this text, and only some of them are listed. "
         "If everyone was given it, check again with it as the template.",
     ),
     "disguised": ("异常字符", "Unusual characters"),

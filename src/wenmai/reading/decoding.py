@@ -89,7 +89,12 @@ def decode(data: bytes, name: str, encoding: str | None) -> str:
         raise ReadError(
             name, "reading.undecodable_at", encoding=encoding, byte=error.start, line=line
         ) from None
-    return text.lstrip(_BYTE_ORDER_MARK).rstrip(_PADDING).replace("\r\n", "\n").replace("\r", "\n")
+    # Step by step, so that no more than two copies are held.
+    text = text.lstrip(_BYTE_ORDER_MARK)
+    text = text.rstrip(_PADDING)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+    return text.replace("\r", "\n")
 
 
 class TextStream:

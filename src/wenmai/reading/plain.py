@@ -7,7 +7,10 @@ from wenmai.text.structure import find_blocks
 
 
 def read_plain(data: bytes, name: str, options: ReadOptions) -> Document:
-    text = decode(data, name, options.encoding)
+    return plain_document(decode(data, name, options.encoding))
+
+
+def plain_document(text: str) -> Document:
     if "\f" in text:
         from wenmai.reading.text_pages import paged_document
 

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 from wenmai.core.document import Document, Origin
 from wenmai.core.errors import LimitError, Location, ReadError, WenmaiError
 from wenmai.core.messages import Message
-from wenmai.reading.decoding import require_legible
+from wenmai.reading.decoding import decode, require_legible
 from wenmai.reading.files import as_read_error
-from wenmai.reading.formats import TABLES
+from wenmai.reading.formats import TABLES, Format
 from wenmai.reading.ids import RowIds
 from wenmai.reading.ocr import PICTURE_MODES, OcrNeededError, Recognised, advice, is_installed
 from wenmai.reading.ocr.scheduling import Scan, Scheduler
+from wenmai.reading.plain import plain_document
 from wenmai.reading.sources import Source, file_holding, list_sources
 from wenmai.reading.tables.columns import Keys
 from wenmai.reading.tables.records import Record, read_records, to_document
@@ -67,10 +68,19 @@ class _FileLoad:
             modified=stored.modified,
         )
 
+    def _bytes(self) -> bytes:
+        return self.source.read() if self.data is None else self.data
+
     def _read(self) -> Document:
         source = self.source
-        data = source.read() if self.data is None else self.data
-        document = source.format.read_document(data, source.name, source.options, self.recognised)
+        if (
+            source.format is Format.TEXT
+        ):  # it may be huge, so its bytes are let go before its blocks are found
+            document = plain_document(decode(self._bytes(), source.name, source.options.encoding))
+        else:
+            document = source.format.read_document(
+                self._bytes(), source.name, source.options, self.recognised
+            )
         if not document.text or document.text.isspace():
             raise ReadError(source.name, "reading.no_text")
         require_legible(document.text, source.name)

@@ -57,13 +57,19 @@ class Unescaped:
     def __init__(self, original: str) -> None:
         self._places: list[int] = []
         self._shifts = [0]
+        self._read = 0
+        self.text = self.go_on(original)
+
+    def go_on(self, original: str) -> str:
+        """A further part of the text, whose offsets follow on."""
         pieces, done = [], 0
         for start, end, character in find_entities(original):
-            self._places.append(start - self._shifts[-1])
+            self._places.append(self._read + start - self._shifts[-1])
             self._shifts.append(self._shifts[-1] + end - start - 1)
             pieces += [original[done:start], character]
             done = end
-        self.text = "".join([*pieces, original[done:]])
+        self._read += len(original)
+        return "".join([*pieces, original[done:]])
 
     def original_offset(self, offset: int) -> int:
         return offset + self._shifts[bisect_left(self._places, offset)]

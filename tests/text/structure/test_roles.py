@@ -265,3 +265,14 @@ def test_blocks_are_ordered_trimmed_and_cover_the_text(text):
         assert offsets == sorted(offsets)
         assert all(piece and piece == piece.strip() for piece in pieces)
         assert "".join("".join(pieces).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\n", "\r\n", "\u3000\u3000", ""])
+def test_a_huge_text_has_the_same_blocks_when_read_in_parts(gap, monkeypatch):
+    body = [STRAW, f"&ldquo;{STRAW}&rdquo;他说。", f"<p>{STRAW}", STRAW * 2] * 20
+    text = gap.join(
+        ["秸秆还田试验", f"本报讯（记者 某甲）{STRAW}", *body, "参考文献", *[f"{ENTRY[:-1]}。"] * 30]
+    )
+    whole = find_blocks(text)
+    monkeypatch.setattr("wenmai.text.structure.roles._PART", 500)
+    assert find_blocks(text) == whole

@@ -3,9 +3,10 @@
 A block is *unclosed* if it ends without a stop. Its role then depends on its neighbours.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from wenmai.core.document import Block, Role
+from wenmai.text.lazy import LazyPattern
 from wenmai.text.markup import Unescaped, blank_markup
 from wenmai.text.paragraphs import is_closed, paragraph_offsets
 from wenmai.text.structure.back_matter import is_credit, trailing_credit
@@ -41,25 +42,55 @@ _OPEN_TO_LABELS = frozenset(Role) - {Role.CODE, Role.TABLE, Role.CONTENTS, Role.
 _RUN_ON_HEADING = "【参考文献】"
 _LONGEST_LINE = 80
 _CREDIT_LINES = 4
+_PART = 1 << 20  # characters
+# Where a huge text is parted: after a paragraph, or failing that after a line that ends a sentence.
+_STOP = r"(?:[。！？!?]|\.(?<=[a-z]{5}\.))"
+_PARAGRAPH_END = LazyPattern(rf"{_STOP}(?=\r?\n\r?\n)")
+_LINE_END = LazyPattern(rf"{_STOP}(?=[\r\n]|\u3000\u3000)")
 
 
 def find_blocks(text: str) -> tuple[Block, ...]:
     """The blocks of a plain text, with their roles."""
-    if "&" not in text:
-        return _find_blocks(text)
-    plain = Unescaped(text)
-    if len(plain.text) == len(text):
+    if len(text) > 2 * _PART:
+        parts = _parts(text)
+        plain = Unescaped(next(parts))
+        blocks = _find_blocks(plain.text, map(plain.go_on, parts))
+    elif "&" in text and len((plain := Unescaped(text)).text) < len(text):
+        blocks = _find_blocks(plain.text)
+    else:
         return _find_blocks(text)
     back = plain.original_offset
-    return tuple([tuple.__new__(Block, (back(a), back(b), role)) for a, b, role in _find_blocks(plain.text)])
+    return tuple([tuple.__new__(Block, (back(a), back(b), role)) for a, b, role in blocks])
 
 
-def _find_blocks(text: str) -> tuple[Block, ...]:
+def _parts(text: str) -> Iterator[str]:
+    """A huge text's lines are read a part at a time, or their copies would take several times its memory."""
+    start = 0
+    while len(text) - start > 2 * _PART:
+        found = _PARAGRAPH_END.compiled.search(text, start + _PART, start + 2 * _PART)
+        if not (found := found or _LINE_END.compiled.search(text, start + _PART)):
+            break
+        yield text[start : found.end()]
+        start = found.end()
+    yield text[start:]
+
+
+def _find_blocks(text: str, further_parts: Iterator[str] | None = None) -> tuple[Block, ...]:
     text = blank_markup(text)
     spans = paragraph_offsets(text)
-    blocks = _lone_paragraph(text, *spans[0]) if len(spans) == 1 else ()
-    blocks = blocks or _refine(split_lines(text, [Draft(a, text[a:b], _PROSE) for a, b in spans]))
-    return split_datelines(text, blocks)
+    if len(spans) == 1 and not further_parts and (blocks := _lone_paragraph(text, *spans[0])):
+        return split_datelines(text, blocks)
+    drafts, shift = _drafts(text, spans), len(text)
+    for part in map(blank_markup, further_parts) if further_parts else ():
+        for draft in _drafts(part, paragraph_offsets(part)):
+            draft.start += shift
+            drafts.append(draft)
+        shift += len(part)
+    return split_datelines(text, _refine(drafts))
+
+
+def _drafts(text: str, spans: list[tuple[int, int]]) -> list[Draft]:
+    return split_lines(text, [Draft(start, text[start:end], _PROSE) for start, end in spans])
 
 
 def assign_roles(text: str, blocks: Sequence[Block]) -> tuple[Block, ...]:

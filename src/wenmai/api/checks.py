@@ -86,9 +86,11 @@ def check(
     prepare = Batched(
         partial(Keeping(everything=True).beside, partial(prepare_submissions, reasons, Template(templates)))
     )
+    # Files that are parsed elsewhere would report their errors ahead of a batch, and so out of their places.
+    is_parsed_apart = jobs == 1 and (reader := as_reader(documents)) is not None and reader.jobs != 1
     submitted: dict[int, Document | None] = {}
     for submission, document in _listing_errors(replace(work, pictures=True), inputs.append).each(
-        prepare, documents
+        prepare.__call__ if is_parsed_apart else prepare, documents
     ):
         submitted[len(inputs)] = document
         inputs.append(submission)  # one by one, as errors join the list meanwhile

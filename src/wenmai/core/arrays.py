@@ -59,6 +59,11 @@ def changes(values: Ints) -> Flags:
     return differs
 
 
+def narrowed(values: Ints) -> Ints:
+    """Values of 0 or more, in the smallest unsigned type that holds them."""
+    return values.astype(np.min_scalar_type(int(values.max(initial=0))), copy=False)
+
+
 def stable_order(keys: Ints) -> Ints:
     """A stable `argsort` of keys from 0 to 2**31, several times quicker: each is sorted with its place."""
     order = _sorted_with_places(keys)

@@ -2,7 +2,6 @@
 
 import json
 import struct
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from mmap import mmap
@@ -10,6 +9,7 @@ from operator import index
 from typing import Any
 
 import numpy as np
+from deflate import crc32
 
 from wenmai.core.arrays import Ints
 from wenmai.core.errors import WenmaiError
@@ -72,14 +72,14 @@ class ContainerWriter:
     def finish(self, facts: dict[str, Any]) -> Iterator[bytes]:
         directory = json.dumps(facts | {"sections": self._sections}, separators=(",", ":"))
         trailer = np.array(self._checksums, "<u4").tobytes() + directory.encode()
-        yield trailer + _TAIL.pack(self._size, zlib.crc32(trailer))
+        yield trailer + _TAIL.pack(self._size, crc32(trailer))
 
     def _counted(self, data: bytes) -> bytes:
         rest = memoryview(data)
         while rest:
             used = self._size % PAGE
             piece, rest = rest[: PAGE - used], rest[PAGE - used :]
-            self._checksums.append(zlib.crc32(piece, self._checksums.pop() if used else 0))
+            self._checksums.append(crc32(piece, self._checksums.pop() if used else 0))
             self._size += len(piece)
         return data
 
@@ -98,7 +98,7 @@ class Container:
             raise NewerFormatError("index.newer_format", name=name, format=version, latest=FORMAT)
         self._size, checksum = _TAIL.unpack_from(data, len(data) - _TAIL.size)
         trailer = memoryview(data)[self._size : -_TAIL.size]
-        if not trailer or zlib.crc32(trailer) != checksum:
+        if not trailer or crc32(trailer) != checksum:
             raise DamagedSegmentError(name, Message("index.bad_directory"))
         pages = -(-self._size // PAGE)
         self._checksums = np.frombuffer(trailer, "<u4", pages)
@@ -131,10 +131,10 @@ class Container:
     def _check(self, pages: Ints) -> None:
         for page in sorted(set(pages[self._unchecked[pages]].tolist())):
             content = memoryview(self._data)[page * PAGE : min((page + 1) * PAGE, self._size)]
-            if zlib.crc32(content) != self._checksums[page]:
+            if crc32(content) != self._checksums[page]:
                 raise DamagedSegmentError(self.name, Message("index.bad_page", offset=page * PAGE))
             self._unchecked[page] = False
 
 
 def _head_checksum(version: int) -> int:
-    return zlib.crc32(_MAGIC + version.to_bytes(4, "little"))
+    return crc32(_MAGIC + version.to_bytes(4, "little"))

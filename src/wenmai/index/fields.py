@@ -1,21 +1,20 @@
 """What the index keeps of a document: the terms of each field, and their positions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
-from itertools import chain, compress
-from typing import Any, NamedTuple, TypeAlias
+from itertools import chain
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Ints
+from wenmai.core.arrays import Flags, Ints, bounds_of, narrowed, spread
 from wenmai.core.document import Document, Role, TagSide
 from wenmai.runtime.parallel import BATCH_WEIGHT, cut_by_weight
 from wenmai.text.analyzer import STOP, Analyzer, Words
 from wenmai.text.batch import JoinedWords
 from wenmai.text.folding import HAN_CHARACTER, Folded, from_codes, to_codes
 from wenmai.text.scripts import is_han
-from wenmai.text.wordbook import Wordbook
+from wenmai.text.wordbook import Wordbook, shared_book
 
 # Empty places between the title and the text, so that no phrase or near pair spans the two.
 TITLE_GAP = 16
@@ -34,22 +33,6 @@ class Field(StrEnum):
     CITING = "citing"  # the terms of sentences that cite the document; kept apart, as `CitingWords`
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Numbered(Sequence[str]):
-    """Terms as their numbers in a `Wordbook`, which spares making a string for each occurrence."""
-
-    book: Wordbook
-    ids: Ints
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    def __getitem__(self, place: Any) -> Any:
-        if isinstance(place, slice):
-            return Numbered(self.book, self.ids[place])
-        return self.book.spell(self.ids[[place]])[0]
-
-
 class Tokens(NamedTuple):
     """A field's occurrences, by rising position. A string stands for its characters."""
 
@@ -63,51 +46,53 @@ _EMPTY = dict.fromkeys(Field, NO_TOKENS)
 
 
 class FieldColumn(NamedTuple):
-    """One field of consecutive documents. The tokens may be split anywhere, not only between documents."""
+    """One field of consecutive texts or documents, with an id and a position for each occurrence."""
 
-    tokens: list[Tokens]
+    book: Wordbook | None  # None if the ids are code points
+    ids: Ints
+    positions: Ints
     lengths: Ints
+
+    @classmethod
+    def of(cls, texts: Sequence[Tokens]) -> Self:
+        lengths = np.fromiter((len(text.terms) for text in texts), np.int64, len(texts))
+        if not (held := [text for text in texts if text.terms]):
+            return cls(None, NO_TOKENS.positions, NO_TOKENS.positions, lengths)
+        positions = np.concatenate([text.positions for text in held], dtype=np.uint32, casting="unsafe")
+        if len(strings := [text.terms for text in held if isinstance(text.terms, str)]) == len(held):
+            return cls(None, to_codes("".join(strings)), positions, lengths)
+        book, terms = shared_book(), list(chain.from_iterable(text.terms for text in held))
+        return cls(book, book.ids_of(terms), positions, lengths)
+
+    def select(self, chosen: Flags, shifts: Ints, firsts: Ints) -> "FieldColumn":
+        """The chosen texts, each moved by its shift, as the documents that start at the texts `firsts`."""
+        lengths, ids, positions = self.lengths * chosen, self.ids, self.positions
+        if (total := lengths.sum()) < len(ids):
+            # Titles are a small part of a batch, and are often all that is chosen.
+            few = 4 * total < len(ids)
+            kept = spread(bounds_of(self.lengths)[:-1], lengths) if few else np.repeat(chosen, self.lengths)
+            ids, positions = ids[kept], positions[kept]
+        moved = np.repeat(shifts.astype(np.uint32), lengths)  # a negative shift wraps round
+        moved += positions
+        return FieldColumn(self.book, narrowed(ids), narrowed(moved), np.add.reduceat(lengths, firsts))
+
+    def tokens(self) -> Tokens:
+        if not len(self.ids):
+            return NO_TOKENS
+        ids = self.ids.astype(np.uint32)
+        return Tokens(
+            from_codes(ids) if self.book is None else self.book.spell(ids), self.positions.astype(np.uint32)
+        )
 
 
 FieldColumns: TypeAlias = dict[Field, FieldColumn]
 
 
-class _JoinedTokens(NamedTuple):
-    """One field of several texts that were cut as one."""
-
-    book: Wordbook | None  # None if the ids are code points
-    ids: Ints
-    positions: Ints
-    sizes: Ints  # of each text
-
-    def select(self, chosen: Flags, shifts: Ints) -> list[Tokens]:
-        """The tokens of the chosen texts, with each text's positions moved by its shift."""
-        sizes, ids, positions = self.sizes * chosen, self.ids, self.positions
-        if sizes.sum() < len(ids):
-            kept = np.repeat(chosen, self.sizes)
-            ids, positions = ids[kept], positions[kept]
-        terms = from_codes(ids) if self.book is None else Numbered(self.book, ids)
-        moved = positions + np.repeat(shifts.astype(np.uint32), sizes)  # a negative shift wraps round
-        return [Tokens(terms, moved)]
-
-
-class _SeparateTokens:
-    """One field of several texts that were cut one by one."""
-
-    def __init__(self, texts: list[Tokens]) -> None:
-        self._texts = texts
-        self.sizes = np.array([len(text.terms) for text in texts], np.int64)
-
-    def select(self, chosen: Flags, shifts: Ints) -> list[Tokens]:
-        kept = compress(zip(self._texts, shifts.tolist(), strict=True), (chosen & (self.sizes > 0)).tolist())
-        return [Tokens(text.terms, text.positions + shift) if shift else text for text, shift in kept]
-
-
 class _AnalysedTexts(NamedTuple):
-    terms: _JoinedTokens | _SeparateTokens
-    stops: _JoinedTokens | _SeparateTokens
-    capitals: _JoinedTokens | _SeparateTokens
-    characters: _JoinedTokens | _SeparateTokens
+    terms: FieldColumn
+    stops: FieldColumn
+    capitals: FieldColumn
+    characters: FieldColumn
     starts: Ints  # each text's first position
     extents: Ints  # how much later its last position is
 
@@ -123,18 +108,15 @@ def index_document(source: str | Document, analyzer: Analyzer) -> IndexedDocumen
     if len(titled.texts) == 1:  # as for every query, where laying out columns would cost more than cutting
         return _EMPTY | _analysed(titled.texts[0], analyzer)
     columns = _columns([titled], _analysed_separately(analyzer, list(titled.texts)))
-    return {field: _concatenated(column.tokens) for field, column in columns.items()}
+    return {field: column.tokens() for field, column in columns.items()}
 
 
-def columns_of(documents: Sequence[Document], analyzer: Analyzer) -> list[FieldColumns]:
+def columns_of(documents: Iterable[Document], analyzer: Analyzer) -> Iterator[FieldColumns]:
     """Every field of many documents, in batches that are small enough to stay in cache."""
     together = analyzer.can_batch and not keeps_every_token(analyzer)
     analysed = _analysed_together if together else _analysed_separately
-    batches = cut_by_weight(map(_titled, documents), _weight, BATCH_WEIGHT)
-    return [
-        _columns(batch, analysed(analyzer, [text for titled in batch for text in titled.texts]))
-        for batch in batches
-    ]
+    for batch in cut_by_weight(map(_titled, documents), _weight, BATCH_WEIGHT):
+        yield _columns(batch, analysed(analyzer, [text for titled in batch for text in titled.texts]))
 
 
 def _titled(document: Document) -> _Titled:
@@ -158,10 +140,10 @@ def _columns(batch: list[_Titled], analysed: _AnalysedTexts) -> FieldColumns:
     is_counted[apart] = True
     shifts[apart + 1] += extents[apart] + 1 + TITLE_GAP
     # A text without a word has no characters either.
-    has_words = terms.sizes + stops.sizes > 0
+    has_words = terms.lengths + stops.lengths > 0
 
-    def column(tokens: _JoinedTokens | _SeparateTokens, chosen: Flags) -> FieldColumn:
-        return FieldColumn(tokens.select(chosen, shifts), np.add.reduceat(tokens.sizes * chosen, firsts))
+    def column(texts: FieldColumn, chosen: Flags) -> FieldColumn:
+        return texts.select(chosen, shifts, firsts)
 
     return {
         Field.WORDS: column(terms, is_counted),
@@ -170,7 +152,7 @@ def _columns(batch: list[_Titled], analysed: _AnalysedTexts) -> FieldColumns:
         Field.CHARACTERS: column(characters, is_counted & has_words),
         Field.TITLE: column(terms, is_title),
         Field.TITLE_CHARACTERS: column(characters, is_title & has_words),
-        Field.CITING: FieldColumn([], np.zeros(len(batch), np.int64)),
+        Field.CITING: FieldColumn.of([NO_TOKENS] * len(batch)),
     }
 
 
@@ -215,10 +197,10 @@ def _analysed_together(analyzer: Analyzer, texts: list[Document]) -> _AnalysedTe
         han = np.flatnonzero(folded.kinds == HAN_CHARACTER)
         codes, han_bounds = to_codes(letters.terms), han.searchsorted(folded.places_of(words.text_bounds))
 
-    def some_words(ids: Ints, flags: Flags) -> _JoinedTokens:
+    def some_words(ids: Ints, flags: Flags) -> FieldColumn:
         kept = np.flatnonzero(flags)
         sizes = np.diff(kept.searchsorted(word_bounds))
-        return _JoinedTokens(words.book, ids.take(kept), positions.take(kept), sizes)
+        return FieldColumn(words.book, ids.take(kept), positions.take(kept), sizes)
 
     starts, lasts = np.full(len(texts), 2**32), np.zeros(len(texts), np.int64)
     has_words = np.diff(word_bounds) > 0
@@ -231,7 +213,7 @@ def _analysed_together(analyzer: Analyzer, texts: list[Document]) -> _AnalysedTe
         some_words(words.terms, ~stopped),
         some_words(words.forms, stopped),
         some_words(words.forms, _in_capitals(words.text, words.starts, words.ends, stopped)),
-        _JoinedTokens(None, codes, letters.positions, np.diff(han_bounds)),
+        FieldColumn(None, codes, letters.positions, np.diff(han_bounds)),
         starts,
         (lasts - starts) * has_words,
     )
@@ -240,7 +222,7 @@ def _analysed_together(analyzer: Analyzer, texts: list[Document]) -> _AnalysedTe
 def _analysed_separately(analyzer: Analyzer, texts: list[Document]) -> _AnalysedTexts:
     each = [_analysed(text, analyzer) for text in texts]
     terms, stops, capitals, characters = (
-        _SeparateTokens([fields[field] for fields in each])
+        FieldColumn.of([fields[field] for fields in each])
         for field in (Field.WORDS, Field.STOPS, Field.CAPITALS, Field.CHARACTERS)
     )
     lasts = [max([t.positions.item(-1) for t in fields.values() if t.terms], default=0) for fields in each]
@@ -312,11 +294,3 @@ def word_positions(folded: Folded | None, offsets: Ints) -> tuple[Ints, Tokens]:
 
 def _chosen(names: list[str], ids: Ints) -> list[str]:
     return [names[chosen] for chosen in ids.tolist()]
-
-
-def _concatenated(texts: list[Tokens]) -> Tokens:
-    if len(texts) < 2:
-        return texts[0] if texts else NO_TOKENS
-    terms = list(chain.from_iterable(text.terms for text in texts))
-    positions = np.concatenate([text.positions for text in texts])
-    return Tokens("".join(terms) if isinstance(texts[0].terms, str) else terms, positions)

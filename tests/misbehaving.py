@@ -51,7 +51,7 @@ def index(files, *rest):
 
 
 def _index_one_commit(files, folder, stop):
-    batches.SEGMENT_WEIGHT = 1000
+    batches.SEGMENT_WEIGHT, batches.GROWTH = 1000, 1
     library = wenmai.Library(folder)
     library.index(files, on_progress=lambda _: len(library) and stop())
 

@@ -11,3 +11,4 @@ sys.path.insert(0, str(Path(__file__).parent))
 def small_batches(monkeypatch):
     """About three short documents in each commit."""
     monkeypatch.setattr("wenmai.library.batches.SEGMENT_WEIGHT", 320)
+    monkeypatch.setattr("wenmai.library.batches.GROWTH", 1)

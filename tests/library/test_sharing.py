@@ -91,7 +91,7 @@ def test_writers_take_turns_while_readers_see_whole_commits(shell):
 
 KILLED = """
 import sys, wenmai, wenmai.library.batches
-wenmai.library.batches.SEGMENT_WEIGHT = 1000
+wenmai.library.batches.SEGMENT_WEIGHT, wenmai.library.batches.GROWTH = 1000, 1
 wenmai.Library("library").index("t.jsonl", jobs=1, on_progress=lambda share: print(flush=True))
 sys.stdin.read()
 """

@@ -336,7 +336,7 @@ class Library:
         """
         callbacks = Callbacks(None, self._on_notice, on_progress)
         with self._writing() as writer:
-            settings = writer.catalog.settings()
+            writer.jobs, settings = jobs, writer.catalog.settings()
             chosen = analyzer or self._analyzer or settings.analyzer_for(None, self.path)
             if settings.analyzer and not chosen.custom_name:
                 callbacks.notify(Message("library.analyzer_replaced", analyzer=settings.analyzer))
@@ -778,7 +778,7 @@ class Library:
         # An upload or an `add` is not held up by what an earlier write left to embed.
         catches_up = asked is not None or not all(isinstance(given, Upload) for given in inputs)
         with self._writing(settings_if_new, work.notify) as writer:
-            codec = writer.catalog.settings().find_codec(self.path)
+            writer.jobs, codec = work.jobs, writer.catalog.settings().find_codec(self.path)
             if self._codec not in (None, codec.name):
                 raise UsageError("library.other_codec", folder=str(self.path), codec=codec.name)
             analyzer = self._current_analyzer(writer, work)

@@ -224,6 +224,10 @@ def register_codec(codec: Codec) -> None:
     _codecs[codec.name] = codec
 
 
+def is_built_in(name: str) -> bool:
+    return name in _BUILT_IN
+
+
 def codec_names() -> list[str]:
     return list(_codecs)
 

@@ -42,6 +42,7 @@ class ArrivingFile:
     options: ReadOptions  # to be remembered
     digest: bytes  # of its bytes
     stamp: bytes  # of its bytes and of how they are read
+    is_text: bool  # or a table, so that its size says how much work it is
     is_readable: Callable[[], bool]  # in every row
     # The texts in its sheets that were passed over.
     passed_over: Callable[[], set[str]]
@@ -119,9 +120,9 @@ def from_files(
             options, stamp = source.options, _stamp(source, digest)
             source = _with_stored_columns(source, stated, catalog)
             checks = cache(partial(_is_readable, source)), cache(partial(passed_over_texts, source))
-            changed.append(
-                (source, ArrivingFile(source.name, source.origin, options, digest, stamp, *checks))
-            )
+            is_text = has_rows(source) or source.format.spec.is_plain
+            file = ArrivingFile(source.name, source.origin, options, digest, stamp, is_text, *checks)
+            changed.append((source, file))
         every.append(source)
     # Skipped tables count too, so that a run which is taken up again gives the ids that it would have given.
     needs_ids = any(not isinstance(source, Source) or has_rows(source) for source, _ in changed)

@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain, islice
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from wenmai.core.document import Document, TagSide
@@ -23,29 +25,26 @@ from wenmai.text.cutting import tag_side_of
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# In characters. It bounds the memory of each worker, and the work that a kill can undo.
-SEGMENT_WEIGHT = 500_000
+# In characters. A batch may have up to `GROWTH` times this, which bounds the memory of each worker and the
+# work that a kill can undo. Large batches leave little to merge.
+SEGMENT_WEIGHT, GROWTH = 500_000, 8
 _DOCUMENT_OVERHEAD = 100
 
 
-class IndexTask(NamedTuple):
-    task: Task
-    held_digests: tuple[bytes, ...] = ()  # a document that proves to have one of these is not analysed
-
-
-class PreparedDocument(NamedTuple):
-    packed: Packed | ReadError
-    notice: Message | None
-    place: int | None  # in the segment, if it was analysed
-    has_tags: bool  # which were then indexed as words
+# A document that proves to have one of the digests is held already, and is not analysed.
+IndexTask: TypeAlias = tuple[Task, tuple[bytes, ...]]
+# The document, any notice, and its place in the segment if it was analysed. Plain tuples pickle quickest.
+PreparedDocument: TypeAlias = tuple[Packed | ReadError, Message | None, int | None]
 
 
 class PreparedBatch(NamedTuple):
     outcomes: list[PreparedDocument]
     segment: bytes
     size: int
+    first_tagged: int | None  # the place of the first document whose tags were indexed as words
 
 
+_Stored: TypeAlias = tuple[int, Task, float]  # with its number and its share
 _Sent: TypeAlias = tuple[Sequence[IndexTask], PreparedBatch]
 
 
@@ -61,34 +60,67 @@ def in_batches(
     return cut_by_weight(items, lambda item: weight(item) + _DOCUMENT_OVERHEAD, SEGMENT_WEIGHT // smaller)
 
 
-def prepare(analyzer: Analyzer, codec: Codec, requests: Sequence[IndexTask]) -> PreparedBatch:
-    def job(held_digests: tuple[bytes, ...], document: Document) -> tuple[Packed, Document | None]:
-        packed = pack(document)._replace(paper=pack_paper(document))
-        return packed, None if packed.digest in held_digests else document
+def in_large_batches(
+    items: Iterable[Item], weight: Callable[[Item], int], share: Callable[[Item], float | None]
+) -> Iterator[list[Item]]:
+    """Each takes up to half of what is left, so that workers end together however many there are.
 
-    outcomes = []
-    changed: list[Document] = []
-    for task, held_digests in requests:
-        result, notice = run_task(partial(job, held_digests), task)
-        packed, document = (result, None) if isinstance(result, ReadError) else result
-        has_tags = (
-            document is not None and not analyzer.segmented and tag_side_of(document) is not TagSide.NONE
-        )
-        outcomes.append(
-            PreparedDocument(packed, notice, None if document is None else len(changed), has_tags)
-        )
-        if document is not None:
-            changed.append(document)
-    segment = segment_of(changed, analyzer, codec) if changed else b""
-    return PreparedBatch(outcomes, segment, len(changed))
+    `share` is how much of the input is done with an item: 0 if that is unknown, and None for an item that is
+    so slow to read that its batch must stay small.
+    """
+    done = size = 0
+
+    def ends_batch(item: Item) -> bool:
+        nonlocal done, size
+        size += weight(item) + _DOCUMENT_OVERHEAD
+        if size < SEGMENT_WEIGHT:
+            return False
+        if size < GROWTH * SEGMENT_WEIGHT and (reached := share(item)) is not None:
+            left = (done + size) * (1 - reached) / reached if reached else done / 2
+            if size < left:
+                return False
+        done, size = done + size, 0
+        return True
+
+    return cut_by_weight(items, ends_batch, 1)
+
+
+def prepare(analyzer: Analyzer, codec: Codec, requests: Sequence[IndexTask]) -> PreparedBatch:
+    outcomes: list[PreparedDocument] = []
+    size, first_tagged = 0, None
+
+    def changed() -> Iterator[Document]:
+        """They are analysed as they come, so few are in memory at once."""
+        nonlocal size, first_tagged
+        for task, held_digests in requests:
+            result, notice = run_task(_with_packed, task)
+            if isinstance(result, ReadError):
+                outcomes.append((result, notice, None))
+                continue
+            document, packed = result
+            if packed.digest in held_digests:
+                outcomes.append((packed, notice, None))
+                continue
+            if first_tagged is None and not analyzer.segmented and tag_side_of(document) is not TagSide.NONE:
+                first_tagged = size
+            outcomes.append((packed, notice, size))
+            size += 1
+            yield document
+
+    segment = segment_of(changed(), analyzer, codec)
+    return PreparedBatch(outcomes, segment, size, first_tagged)
+
+
+def _with_packed(document: Document) -> tuple[Document, Packed]:
+    return document, pack(document, pack_paper(document))
 
 
 def _prepare_all(
     analyzer: Analyzer, codec: Codec, batches: Iterable[Sequence[IndexTask]], jobs: Jobs
 ) -> Iterator[PreparedBatch]:
     if is_cluster(jobs):
-        batches = ([IndexTask(portable(task), held) for task, held in requests] for requests in batches)
-    return _each_batch(prepare, analyzer, codec, batches, jobs)
+        batches = ([(portable(task), held) for task, held in requests] for requests in batches)
+    return _each_batch(prepare, analyzer, codec, batches, jobs, lambda request: request[0].weight)
 
 
 def prepare_all(
@@ -108,11 +140,11 @@ def prepare_all(
             yield requests
 
     def redo(item: _Sent, outcomes: Mapping[str, Recognised | ReadError]) -> _Sent:
-        requests = [IndexTask(after_ocr(task, outcomes), held) for task, held in item[0]]
+        requests = [(after_ocr(task, outcomes), held) for task, held in item[0]]
         return requests, prepare(analyzer, codec, requests)
 
     scheduler = Scheduler[_Sent](
-        lambda item: scans_among(outcome.packed for outcome in item[1].outcomes),
+        lambda item: scans_among(packed for packed, _, _ in item[1].outcomes),
         redo,
         lambda _, share: on_page(share),
         jobs,
@@ -125,26 +157,37 @@ def prepare_all(
 def segments_from(catalog: Catalog, analyzer: Analyzer, codec: Codec, jobs: Jobs) -> Iterator[RebuiltSegment]:
     """New segments for every document in the catalog, each with its documents' numbers and papers."""
     numbers = catalog.connection.execute("SELECT number FROM documents ORDER BY number")
-    batches = in_batches(
-        ((number, catalog.task(number)) for (number,) in numbers), lambda item: item[1].weight
-    )
-    return _each_batch(_index_again, analyzer, codec, batches, jobs)
+    total = catalog.count()
+    tasks = ((number, catalog.task(number), done / total) for done, (number,) in enumerate(numbers, 1))
+    batches = in_large_batches(tasks, _stored_weight, itemgetter(2))
+    return _each_batch(_index_again, analyzer, codec, batches, jobs, _stored_weight)
 
 
-def _index_again(analyzer: Analyzer, codec: Codec, batch: list[tuple[int, Task]]) -> RebuiltSegment:
-    documents = {number: task.load() for number, task in batch}
-    segment = segment_of(list(documents.values()), analyzer, codec)
+def _stored_weight(item: _Stored) -> int:
+    return item[1].weight
+
+
+def _index_again(analyzer: Analyzer, codec: Codec, batch: Sequence[_Stored]) -> RebuiltSegment:
+    documents = {number: task.load() for number, task, _ in batch}
+    segment = segment_of(documents.values(), analyzer, codec)
     papers = {number: paper for number, document in documents.items() if (paper := pack_paper(document))}
     return RebuiltSegment(segment, list(documents), papers)
 
 
 def _each_batch(
-    work: Callable[[Analyzer, Codec, Item], Result],
+    work: Callable[[Analyzer, Codec, Sequence[Item]], Result],
     analyzer: Analyzer,
     codec: Codec,
-    batches: Iterable[Item],
+    batches: Iterable[Sequence[Item]],
     jobs: Jobs,
+    weight: Callable[[Item], int],
 ) -> Iterator[Result]:
     if not (analyzer.can_be_sent or is_cluster(jobs)):
         jobs = 1
-    return map_in_order(partial(work, analyzer, codec), batches, jobs=jobs, weight=lambda _: BATCH_WEIGHT)
+    first = list(islice(batches := iter(batches), 1))
+    # The first batch is at most half of the input, so a large one shows that workers will be repaid.
+    slow = sum(map(weight, chain(*first))) >= 2 * SEGMENT_WEIGHT
+    batches = chain([first.pop()] if first else [], batches)
+    yield from map_in_order(
+        partial(work, analyzer, codec), batches, jobs=jobs, weight=lambda _: BATCH_WEIGHT, slow=slow
+    )

@@ -149,6 +149,17 @@ class Catalog:
         start = to_blob(prefix)
         return self._held("path = ? AND key BETWEEN ? AND ?", to_blob(path), start, start + b"\xff")
 
+    def has_prefix(self, path: str, prefix: str) -> bool:
+        start = to_blob(prefix)
+        return bool(
+            self._held("path = ? AND key BETWEEN ? AND ? LIMIT 1", to_blob(path), start, start + b"\xff")
+        )
+
+    def has_documents(self, path: str, *, before: int) -> bool:
+        """Whether any that came from this file has a lower number."""
+        query = "SELECT 1 FROM documents WHERE source = (SELECT number FROM sources WHERE path = ?)"
+        return bool(self.value(f"{query} AND +number < ? LIMIT 1", to_blob(path), before))
+
     def _held(self, condition: str, *parameters: bytes) -> list[Held]:
         rows = self.connection.execute(_HELD + condition, parameters).fetchall()
         return [

@@ -49,7 +49,7 @@ def write_synced(path: Path, pieces: Iterable[bytes], mode: int = _PRIVATE_FILE)
 
 
 def rename_synced(draft: Path, path: Path) -> None:
-    """For a folder's first file, so the folder's own name is synced too."""
+    """The folder's own name is synced too, as this may be its first file."""
     with _explained(path):
         once_free(partial(draft.replace, path))
         _sync_folder(path.parent)

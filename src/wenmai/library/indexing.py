@@ -3,10 +3,10 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, takewhile
 from pathlib import PurePath
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 
@@ -17,10 +17,18 @@ from wenmai.core.messages import Message
 from wenmai.index import Codec, find_codec
 from wenmai.library import segments
 from wenmai.library.arrivals import AWAITING_OCR, Arrival, Arrivals, ArrivingFile
-from wenmai.library.batches import IndexTask, PreparedBatch, in_batches, prepare, prepare_all, segments_from
+from wenmai.library.batches import (
+    IndexTask,
+    PreparedBatch,
+    in_batches,
+    in_large_batches,
+    prepare,
+    prepare_all,
+    segments_from,
+)
 from wenmai.library.catalog import NO_FILE, Held
 from wenmai.library.embedding import SMALLER_COMMITS, STAGE, Commit, Embedding, Unembedded
-from wenmai.library.errors import DamagedDocumentError
+from wenmai.library.errors import DamagedCatalogError, DamagedDocumentError
 from wenmai.library.packing import Packed, from_blob, unpack
 from wenmai.library.papers import pack_paper
 from wenmai.library.results import Changes, Copy, FileChanges, Renamed
@@ -28,7 +36,7 @@ from wenmai.library.revisions import StoredNames, Versions
 from wenmai.library.selection import files_gone
 from wenmai.library.settings import Settings
 from wenmai.library.vectors import embedded_twin
-from wenmai.library.writer import Writer
+from wenmai.library.writer import NewDocument, Writer
 from wenmai.reading.ids import ids_for_file, ids_for_upload, ids_for_version, is_by_place, under_name
 from wenmai.reading.sources import Input
 from wenmai.reading.stream import Task
@@ -36,7 +44,9 @@ from wenmai.runtime.parallel import Jobs
 from wenmai.text.analyzer import Analyzer
 
 OnFile: TypeAlias = Callable[[FileChanges], object] | None
+_Analysed: TypeAlias = tuple[Task, Arrival, Packed, int]  # with its number
 _Ready: TypeAlias = tuple[list[Arrival], PreparedBatch]
+_PATHS_REMEMBERED = 16
 
 
 class Indexing:
@@ -61,6 +71,7 @@ class Indexing:
         self._embedding, self._stage, self._reported = embedding, "library.indexing", 0.0
         self._vectors: dict[bytes, bytes] = {}  # of this batch's documents, by their digests
         self._first_new: int = self._catalog.state("next document")
+        self._was_stored = lru_cache(_PATHS_REMEMBERED)(self._is_stored)
         self._met_unchanged: set[int] = set()
         self._counts: Counter[str] = Counter()
         self._renamed: list[Renamed] = []
@@ -73,7 +84,7 @@ class Indexing:
         waiting: deque[list[Arrival]] = deque()
 
         def tasks() -> Iterator[list[IndexTask]]:
-            for batch in in_batches(arrivals.changed, _weight, SMALLER_COMMITS if self._embedding else 1):
+            for batch in self._in_batches(arrivals.changed):
                 waiting.append(batch)
                 yield [self._index_task(a.task, a) for a in batch if isinstance(a.task, Task)]
 
@@ -113,6 +124,13 @@ class Indexing:
             **self._counts,
         )
 
+    def _in_batches(self, arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
+        if self._embedding:
+            return in_batches(arrivals, _weight, SMALLER_COMMITS)
+        return in_large_batches(
+            arrivals, _weight, lambda a: None if a.file and not a.file.is_text else a.share
+        )
+
     def _report(self, share: float) -> None:
         """After every commit, even if the share has not moved: a caller may take silence for a hang."""
         self._reported = max(self._reported, share)
@@ -137,7 +155,7 @@ class Indexing:
     def _to_embed(self, ready: _Ready) -> Commit[tuple[_Ready, list[bytes]]]:
         (batch, prepared), documents = ready, {}
         tasks = (arrival.task for arrival in batch if isinstance(arrival.task, Task))
-        for task, (packed, _, place, _) in zip(tasks, prepared.outcomes, strict=True):
+        for task, (packed, _, place) in zip(tasks, prepared.outcomes, strict=True):
             if place is not None and isinstance(packed, Packed):
                 held = self._catalog.held(_path_of(task), task.key)
                 donors = held.number if held else None, embedded_twin(self._catalog, packed.text_digest)
@@ -145,8 +163,15 @@ class Indexing:
         return Commit((ready, list(documents)), list(documents.values()), batch[-1].share)
 
     def _index_task(self, task: Task, arrival: Arrival) -> IndexTask:
-        known = self._catalog.held(_path_of(task), task.key), *self._stored_elsewhere(task, arrival)
-        return IndexTask(task, tuple(held.digest for held in known if held))
+        file, path = arrival.file, _path_of(task)
+        if not (self._was_stored(path) or arrival.holder is not None or (file and file.is_upload)):
+            return task, ()
+        known = self._catalog.held(path, task.key), *self._stored_elsewhere(task, arrival)
+        return task, tuple(held.digest for held in known if held and held.number < self._first_new)
+
+    def _is_stored(self, path: str) -> bool:
+        """Whether there are documents of this origin from an earlier run."""
+        return self._catalog.has_documents(path, before=self._first_new)
 
     def _stored_elsewhere(self, task: Task, arrival: Arrival) -> list[Held]:
         """The documents outside its own origin that an arrival which replaces nothing may be stored as."""
@@ -161,20 +186,29 @@ class Indexing:
     def _store(self, batch: list[Arrival], prepared: PreparedBatch) -> list[FileChanges]:
         """Gives the files that end in this batch."""
         numbers, outcomes, ended = self._add_segment(prepared), iter(prepared.outcomes), []
+        tagged = None if self._told_of_tags else prepared.first_tagged
+        ordinary: list[_Analysed] = []  # which follow one another, and need nothing but to be placed
         for arrival in batch:
             task, file = arrival.task, arrival.file
             if isinstance(task, Task):
-                packed, notice, place, has_tags = next(outcomes)
+                packed, notice, place = next(outcomes)
+                if isinstance(packed, Packed) and not notice and place not in (None, tagged):
+                    ordinary.append((task, arrival, packed, numbers[cast(int, place)]))
+                    continue
+            self._place_all(ordinary)
+            ordinary.clear()
+            if isinstance(task, Task):
                 if notice:
                     self._notify(notice, file)
-                if has_tags and not self._told_of_tags:
+                if place is not None and place == tagged:
                     self._told_of_tags = True
                     self._notify(Message("library.tagged", file=file.name if file else task.id), file)
-                number = None if place is None else numbers[place]
                 if isinstance(packed, ReadError):
                     self._fail(packed, file)
-                elif not self._place(task, arrival, packed, number) and number is not None:
-                    self._writer.mark_removed(number)
+                elif place is None:
+                    self._place(task, arrival, packed, None)
+                else:
+                    self._place_all([(task, arrival, packed, numbers[place])])
             elif isinstance(task, ReadError):
                 self._fail(task, file)
                 if file is None and arrival.holder is None:  # it could not even be opened
@@ -183,13 +217,59 @@ class Indexing:
                 if not file.is_upload:
                     self._end(file)
                 ended.append(file.changes(self._versions_of(file).revision() if file.is_upload else None))
+        self._place_all(ordinary)
         return ended
 
     def _add_segment(self, prepared: PreparedBatch) -> range:
         numbers = self._writer.take_numbers(prepared.size)
         if numbers:
-            self._writer.add_segment([prepared.segment], np.array(numbers))
+            self._writer.add_segment(prepared.segment, np.arange(numbers.start, numbers.stop))
         return numbers
+
+    def _place_all(self, documents: list[_Analysed]) -> None:
+        """As `_place` of each. Once one is added, those after it are appended for as long as they are new."""
+        done = 0
+        while done < len(documents):
+            task, arrival, packed, number = documents[done]
+            done, added = done + 1, self._counts["added"]
+            if not self._place(task, arrival, packed, number):
+                self._writer.mark_removed(number)
+            elif done < len(documents) and self._counts["added"] > added and self._may_append(task, arrival):
+                done += self._append(task, arrival, map(documents.__getitem__, range(done, len(documents))))
+
+    def _may_append(self, task: Task, arrival: Arrival) -> bool:
+        """Whether the next document of this origin is new if only its id and its key are free."""
+        if file := arrival.file:
+            return file.written and not (file.is_upload or file.frozen)
+        return arrival.holder is None or not self._catalog.has_prefix(NO_FILE, f"{_path_of(task)}\0")
+
+    def _append(self, last: Task, before: Arrival, documents: Iterator[_Analysed]) -> int:
+        """Those that come as the last did, up to the first whose id or key is taken. Gives how many."""
+        path, file = _path_of(last), before.file
+        source, first_name = self._writer.source(path, file.name if file else path)
+        renamed = file and (file.name, from_blob(first_name))
+
+        def alike() -> Iterator[NewDocument]:
+            for task, arrival, packed, number in documents:
+                if arrival.file is not file or arrival.holder != before.holder:
+                    return
+                if not file and (_path_of(task), task.modified) != (path, last.modified):
+                    return
+                yield (
+                    number,
+                    under_name(task.id, *renamed) if renamed else task.id,
+                    task.key,
+                    task.origin,
+                    packed,
+                )
+
+        stored = self._insert_all(source, alike())
+        if file and self._was_stored(path):
+            file.added.update(
+                packed.text_digest for _, _, _, origin, packed in stored if origin and origin.row
+            )
+        self._count("added", file, len(stored))
+        return len(stored)
 
     def _place(self, task: Task, arrival: Arrival, packed: Packed, number: int | None) -> bool:
         """Store a document if it is to be stored, and say whether it was."""
@@ -258,7 +338,7 @@ class Indexing:
             self._writer.release_key(held.number, task.key)
             held = None
         is_new_here = not held or held.text_digest != packed.text_digest
-        if file and is_new_here and task.origin and task.origin.row:
+        if file and is_new_here and task.origin and task.origin.row and self._was_stored(path):
             file.added[packed.text_digest] += 1
         correction = self._inherited_correction(held, wanted if rival else None, packed)
         for old in (held and held.number, rival):
@@ -284,13 +364,11 @@ class Indexing:
         self, task: Task, file: ArrivingFile | None, id: str, packed: Packed, number: int | None, change: str
     ) -> int:
         if number is None:  # it matched when it was sent, but an earlier document has changed that
-            (number,) = self._add_segment(prepare(self._analyzer, self._codec, [IndexTask(task)]))
+            (number,) = self._add_segment(prepare(self._analyzer, self._codec, [(task, ())]))
         path = _path_of(task)
         source, _ = self._writer.source(path, file.name if file else path)
-        self._writer.insert(number, id, source, task.key, task.origin, packed)
-        if vectors := self._vectors.get(packed.digest):
-            self._writer.set_vectors(number, vectors)
-            self._counts["embedded"] += 1
+        if not self._insert_all(source, [(number, id, task.key, task.origin, packed)]):
+            raise DamagedCatalogError(Message("library.number_reused"))
         if not (file and file.written):
             self._writer.set_stamp(path, None)
             self._writer.set_modified(path, task.modified if task.origin else None)
@@ -300,6 +378,14 @@ class Indexing:
             file.written = True
         self._count(change, file)
         return number
+
+    def _insert_all(self, source: int, documents: Iterable[NewDocument]) -> list[NewDocument]:
+        stored = self._writer.insert(source, documents)
+        for number, _, _, _, packed in stored if self._vectors else ():
+            if vectors := self._vectors.get(packed.digest):
+                self._writer.set_vectors(number, vectors)
+                self._counts["embedded"] += 1
+        return stored
 
     def _free_id(self, choices: Iterator[str], file: ArrivingFile | None) -> str:
         wanted = next(choices)
@@ -349,7 +435,7 @@ class Indexing:
         return file.frozen
 
     def _end(self, file: ArrivingFile) -> None:
-        for number in self._catalog.numbers_from(file.path):
+        for number in self._catalog.numbers_from(file.path) if self._was_stored(file.path) else ():
             if number < self._first_new and number not in file.kept and self._has_left(number, file):
                 self._writer.remove(number)
                 self._count("removed", file)
@@ -377,10 +463,10 @@ class Indexing:
             return bool(cells) and self._catalog.document(number).text.strip() in cells
         return False
 
-    def _count(self, change: str, file: ArrivingFile | None) -> None:
-        self._counts[change] += 1
+    def _count(self, change: str, file: ArrivingFile | None, count: int = 1) -> None:
+        self._counts[change] += count
         if file:
-            file.counts[change] += 1
+            file.counts[change] += count
 
     def _notify(self, notice: Message, file: ArrivingFile | None) -> None:
         if file:
@@ -426,7 +512,7 @@ def rebuild(
     total, done, report = writer.catalog.count(), 0, callbacks.progress("library.indexing")
     writer.start_again(Settings.of(analyzer, codec).with_synonyms(writer.catalog.settings().synonyms))
     for data, numbers, papers in segments_from(writer.catalog, analyzer, find_codec(codec), jobs):
-        writer.add_segment([data], np.array(numbers))
+        writer.add_segment(data, np.array(numbers))
         for number, paper in papers.items():
             writer.insert_paper(number, paper)
         writer.merge(segments.WHILE_INDEXING, more_to_come=True)

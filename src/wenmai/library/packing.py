@@ -1,12 +1,15 @@
 """A whole Document as bytes, and back. The id and the origin are kept apart, as they may change alone."""
 
 import zlib
+from codecs import utf_16_le_encode
 from collections.abc import Callable, Mapping
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from hashlib import sha256
+from operator import attrgetter
 from typing import Any, NamedTuple
 
+import deflate
 import msgpack
 import numpy as np
 
@@ -46,7 +49,11 @@ _ATTRIBUTES: dict[str, tuple[int, Callable[[Any], object]]] = {
     "picture_texts": (15, lambda rows: tuple(Span(*row) for row in rows)),
 }
 _UTF8_TEXT, _UTF16_TEXT = 0, 1
-_EMPTY = Document("")
+_values_of = attrgetter(*_ATTRIBUTES)
+_KEYS, _EMPTY_VALUES = [key for key, _ in _ATTRIBUTES.values()], _values_of(Document(""))
+_BLOCKS = _ATTRIBUTES["blocks"][0]
+# A short text has few repeats to look for, so the quickest level makes it as small as any.
+_SHORT_BYTES, _LEVEL_IF_SHORT, _LEVEL = 2**13, 1, 5
 
 # Values that MessagePack lacks, by extension code: the type, and the ways to and from a string.
 _EXTENSIONS: dict[int, tuple[type, Callable[[Any], str], Callable[[str], object]]] = {
@@ -69,22 +76,37 @@ class Packed(NamedTuple):
     metadata: bytes | None
     digest: bytes  # of both, before they were compressed
     text_digest: int
-    paper: PackedPaper | None = None
+    fields: tuple[str, ...]  # the names in its metadata
+    paper: PackedPaper | None
 
 
-def pack(document: Document) -> Packed:
-    parts: dict[int, object] = _text_part(document.text)
-    for name, (key, _) in _ATTRIBUTES.items():
-        if (value := getattr(document, name)) != getattr(_EMPTY, name):
-            parts[key] = [b[:2] if b[2] == Role.PROSE else b for b in value] if name == "blocks" else value
+def pack(document: Document, paper: PackedPaper | None = None) -> Packed:
+    parts, in_utf8 = _text_part(document.text)
+    for key, value, empty in zip(_KEYS, _values_of(document), _EMPTY_VALUES, strict=True):
+        if value != empty:
+            parts[key] = value
+    if document.blocks:
+        prose = Role.PROSE
+        parts[_BLOCKS] = [block[:2] if block[2] == prose else block for block in document.blocks]
     content = encode(parts)
     metadata = encode(document.metadata) if document.metadata else b""
     return Packed(
-        zlib.compress(content),
-        zlib.compress(metadata) if metadata else None,
+        compress(content),
+        compress(metadata) if metadata else None,
         _digest(content, metadata),
-        int.from_bytes(sha256(to_blob(document.text)).digest()[:8], "big", signed=True),
+        int.from_bytes(sha256(in_utf8).digest()[:8], "big", signed=True),
+        field_names(document.metadata) if metadata else (),
+        paper,
     )
+
+
+def field_names(metadata: Mapping[str, object]) -> tuple[str, ...]:
+    return tuple([name for name in metadata if isinstance(name, str)])
+
+
+def compress(data: bytes) -> bytes:
+    """In zlib's format, by libdeflate, which takes a quarter of the time."""
+    return bytes(deflate.zlib_compress(data, _LEVEL_IF_SHORT if len(data) < _SHORT_BYTES else _LEVEL))
 
 
 def unpack(
@@ -159,14 +181,15 @@ def _hashable(key: object) -> object:
     return tuple(map(_hashable, key)) if isinstance(key, list) else key
 
 
-def _text_part(text: str) -> dict[int, object]:
-    """Chinese takes a third less room in UTF-16, and a short text is still smaller once compressed."""
+def _text_part(text: str) -> tuple[dict[int, object], bytes]:
+    """And the text in UTF-8. Chinese takes a third less room in UTF-16, and is smaller even if compressed."""
     try:
-        if len(text.encode()) > 2 * len(text):
-            return {_UTF16_TEXT: text.encode("utf-16-le")}
-    except UnicodeEncodeError:
-        pass  # UTF-16 would join two lone surrogates into one character
-    return {_UTF8_TEXT: text}
+        in_utf8 = text.encode()
+    except UnicodeEncodeError:  # UTF-16 would join two lone surrogates into one character
+        return {_UTF8_TEXT: text}, to_blob(text)
+    if len(in_utf8) > 2 * len(text):
+        return {_UTF16_TEXT: utf_16_le_encode(text)[0]}, in_utf8
+    return {_UTF8_TEXT: text}, in_utf8
 
 
 def _digest(content: bytes, metadata: bytes) -> bytes:

@@ -63,8 +63,10 @@ WHILE_INDEXING = 8.0
 AT_REST = 0.5  # sizes then fall by a factor of about 3, and segments are few
 ALWAYS = 0.0
 
-# A write that goes on waits for this many, or for `LARGEST_BYTES`, so that it merges most postings once.
+# A write that goes on waits until this many are to be merged, so that it merges most postings once.
 WIDEST = 64
+# Merging large segments would hold up the end of a write, and spare a search little. So a few stay apart.
+LARGE_BYTES, FEW = 2**20, 8
 
 
 def plan_merges(sizes: Sequence[int], factor: float, *, more_to_come: bool = False) -> list[range]:
@@ -78,9 +80,14 @@ def plan_merges(sizes: Sequence[int], factor: float, *, more_to_come: bool = Fal
         while end < len(sizes) and sizes[start] + later + sizes[end] <= LARGEST_BYTES:
             later += sizes[end]
             end += 1
-        can_wait = more_to_come and end == len(sizes) and end - start < WIDEST
-        if can_wait or later < factor * sizes[start]:
-            end = start + 1
-        groups.append(range(start, end))
-        start = end
+        if end < len(sizes):  # the group is full, so waiting gains nothing
+            stays = later < min(factor, AT_REST) * sizes[start]
+        elif more_to_come:
+            stays = end - start < WIDEST or later < factor * sizes[start]
+        else:
+            is_among_few = sizes[start] >= LARGE_BYTES and sum(s >= LARGE_BYTES for s in sizes[start:]) <= FEW
+            stays = later < factor * sizes[start] or (is_among_few and factor != ALWAYS)
+        groups.append(range(start, start := start + 1 if stays else end))
+    if more_to_come and sum(len(group) for group in groups if len(group) > 1) < WIDEST:
+        return [range(place, place + 1) for place in range(len(sizes))]
     return groups

@@ -11,32 +11,47 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-import numpy as np
-
-from wenmai.core.arrays import Ints
+from wenmai.core.arrays import Flags, Ints
 from wenmai.core.callbacks import OnNotice
 from wenmai.core.document import Origin
 from wenmai.core.errors import UsageError
-from wenmai.index import merge_segments
 from wenmai.library import disk, schema, segments
 from wenmai.library.catalog import Catalog, StoredColumn, connect, open_catalog, require_library
 from wenmai.library.disk import HOLDER, LOCK, write_lock
 from wenmai.library.errors import DamagedDocumentError, LibraryError, explained
-from wenmai.library.packing import Packed, PackedPaper, encode, from_blob, to_blob, unpack_metadata
+from wenmai.library.packing import (
+    Packed,
+    PackedPaper,
+    encode,
+    field_names,
+    from_blob,
+    to_blob,
+    unpack_metadata,
+)
 from wenmai.library.recognised import RecognisedPages
 from wenmai.library.schema import checking_on_failure
+from wenmai.library.segment_files import Merge, write_merged, write_segment_file
 from wenmai.library.segments import SegmentRecord
 from wenmai.library.settings import Settings
 from wenmai.reading.formats import ReadOptions
 from wenmai.reading.sources import LIBRARY_CATALOG, is_library
+from wenmai.runtime.parallel import Jobs
 
 _BODIES = ("contents", "metadata", "papers", "corrections", "vectors")
 # Room that removed documents leave is given back once it is this share of the catalog.
 _MOST_ERASED_SHARE = 0.25
 _WAIT_FOR_READERS_MILLISECONDS = 2000
+_INSERT_DOCUMENT = """
+    INSERT INTO documents (number, id, source, key, row, sheet, digest, text_digest)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+"""
+
+# Its number, id, key and origin, and the rest of it.
+NewDocument: TypeAlias = tuple[int, str, str, Origin | None, Packed]
 
 
 class Writer:
@@ -44,6 +59,7 @@ class Writer:
 
     def __init__(self, folder: Path, catalog: Catalog) -> None:
         self.folder, self.catalog = folder, catalog
+        self.jobs: Jobs = 1  # for merging
         self.recognised = RecognisedPages(folder)
         self._execute = catalog.connection.execute
         self._fields: Counter[str] = Counter()
@@ -122,7 +138,7 @@ class Writer:
         self.drop_papers()
         self._execute("UPDATE fields SET documents = 0")
         for _, metadata in self.catalog.all_metadata():
-            self._fields.update(name for name in metadata if isinstance(name, str))
+            self._fields.update(field_names(metadata))
 
     def take_numbers(self, count: int) -> range:
         first = self.catalog.state("next document")
@@ -155,20 +171,40 @@ class Writer:
             "UPDATE sources SET reading = ?1 WHERE path = ?2 AND reading IS NOT ?1", (packed, to_blob(path))
         )
 
-    def insert(
-        self, number: int, id: str, source: int, key: str, origin: Origin | None, packed: Packed
-    ) -> None:
-        self._execute(
-            "INSERT INTO documents (number, id, source, key, row, sheet, digest, text_digest) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (number, to_blob(id), source, to_blob(key), *_place(origin), packed.digest, packed.text_digest),
+    def insert(self, source: int, documents: Iterable[NewDocument]) -> list[NewDocument]:
+        """Store them up to the first whose id or key is taken, and give those that were stored."""
+        stored: list[NewDocument] = []
+
+        def rows() -> Iterator[tuple[object, ...]]:
+            for document in documents:
+                number, id, key, origin, packed = document
+                yield (
+                    number,
+                    to_blob(id),
+                    source,
+                    to_blob(key),
+                    *_place(origin),
+                    packed.digest,
+                    packed.text_digest,
+                )
+                stored.append(document)
+
+        each = self.catalog.connection.executemany
+        try:
+            each(_INSERT_DOCUMENT, rows())
+        except sqlite3.IntegrityError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_CONSTRAINT_UNIQUE:
+                raise
+        each("INSERT INTO contents VALUES (?, ?)", [(new[0], new[4].content) for new in stored])
+        described = [(number, packed) for number, _, _, _, packed in stored if packed.metadata]
+        each(
+            "INSERT INTO metadata VALUES (?, ?)", [(number, packed.metadata) for number, packed in described]
         )
-        self._execute("INSERT INTO contents VALUES (?, ?)", (number, packed.content))
-        if packed.metadata:
-            self._execute("INSERT INTO metadata VALUES (?, ?)", (number, packed.metadata))
-            self._fields.update(_field_names(id, packed.metadata))
-        if packed.paper:
-            self.insert_paper(number, packed.paper)
+        self._fields.update(chain.from_iterable(packed.fields for _, packed in described))
+        for number, _, _, _, packed in stored:
+            if packed.paper:
+                self.insert_paper(number, packed.paper)
+        return stored
 
     def insert_paper(self, number: int, paper: PackedPaper) -> None:
         self._execute("INSERT INTO papers VALUES (?, ?, ?)", (number, paper.citing, paper.packed))
@@ -228,7 +264,7 @@ class Writer:
         """
         if metadata := self.catalog.value("SELECT packed FROM metadata WHERE number = ?", number):
             with suppress(DamagedDocumentError):
-                self._fields.subtract(_field_names("", metadata))
+                self._fields.subtract(field_names(unpack_metadata("", metadata)))
         for table in _BODIES:
             if self._erase(table, number) and table == "papers":
                 self._set("unlinked", 1)
@@ -256,49 +292,41 @@ class Writer:
         """Record that the papers are linked, with the segment that came of it."""
         self.drop_citing()
         if segment:
-            self.add_segment([segment[0]], segment[1], "citing")
+            self.add_segment(*segment, "citing")
         self._set("unlinked", 0)
 
-    def add_segment(self, pieces: Iterable[bytes], members: Ints, table: str = "segments") -> None:
-        number = self.catalog.state("next segment")
+    def add_segment(self, data: bytes, members: Ints, table: str = "segments") -> None:
+        self._record(write_segment_file(self.folder, self._take_segment_number(), [data], members), table)
+
+    def _take_segment_number(self) -> int:
+        number: int = self.catalog.state("next segment")
         self._set("next segment", number + 1)
-        size = checksum = 0
+        return number
 
-        def measured() -> Iterator[bytes]:
-            nonlocal size, checksum
-            for piece in pieces:
-                size, checksum = size + len(piece), zlib.crc32(piece, checksum)
-                yield piece
-
-        # Whoever may read the catalog may read the segments, as with SQLite's own log.
-        mode = (self.folder / LIBRARY_CATALOG).stat().st_mode
-        disk.write_synced(self.folder / segments.file_name(number), measured(), mode)
-        record = SegmentRecord(
-            number, int(members[0]), len(members), size, checksum, segments.pack_members(members)
-        )
+    def _record(self, record: SegmentRecord, table: str = "segments") -> None:
         self._execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?)", record)
 
     def merge(self, factor: float, *, purge: bool = False, more_to_come: bool = False) -> None:
         """With `purge`, a segment that holds removed documents is rewritten even if it stays alone."""
-        records = self.catalog.segments()
-        for group in segments.plan_merges(
-            [record.size for record in records], factor, more_to_come=more_to_come
-        ):
+        records, merges = self.catalog.segments(), []
+        sizes = [record.size for record in records]
+        for group in segments.plan_merges(sizes, factor, more_to_come=more_to_come):
             if len(group) > 1 or purge:
                 after = records[group.stop].first if group.stop < len(records) else 2**62
-                self._rewrite(records[group.start : group.stop], after)
+                if parts := self._to_rewrite(records[group.start : group.stop], after):
+                    merges.append(Merge(self._take_segment_number(), parts))
+        for record in write_merged(self.folder, merges, self.catalog.settings().codec, self.jobs):
+            self._record(record)
 
-    def _rewrite(self, records: list[SegmentRecord], after: int) -> None:
+    def _to_rewrite(self, records: list[SegmentRecord], after: int) -> list[tuple[SegmentRecord, Flags]]:
+        """Drop a group from the catalog, unless it is to stay as it is, and give what is left of it."""
         span = (records[0].first, after - 1)
         removed = self.catalog.column("SELECT number FROM removed WHERE number BETWEEN ? AND ?", *span)
         if len(records) == 1 and not removed:
-            return
+            return []
         self._execute("DELETE FROM segments WHERE first BETWEEN ? AND ?", span)
         self._execute("DELETE FROM removed WHERE number BETWEEN ? AND ?", span)
-        if kept := [(record, live) for record in records if (live := record.live(removed)).any()]:
-            opened = [record.open(self.folder) for record, _ in kept]
-            pieces = merge_segments(opened, [live for _, live in kept], self.catalog.settings().codec)
-            self.add_segment(pieces, np.concatenate([record.members()[live] for record, live in kept]))
+        return [(record, live) for record in records if (live := record.live(removed)).any()]
 
     def _set(self, name: str, value: Any) -> None:
         self._execute("UPDATE state SET value = ?1 WHERE name = ?2 AND value IS NOT ?1", (value, name))
@@ -306,10 +334,6 @@ class Writer:
 
 def _place(origin: Origin | None) -> tuple[int | None, bytes | None]:
     return (None, None) if origin is None else (origin.row, to_blob(origin.sheet) if origin.sheet else None)
-
-
-def _field_names(id: str, metadata: bytes) -> list[str]:
-    return [name for name in unpack_metadata(id, metadata) if isinstance(name, str)]
 
 
 _DRAFT = f"{LIBRARY_CATALOG}.new"

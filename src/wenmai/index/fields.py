@@ -21,6 +21,7 @@ TITLE_GAP = 16
 # What a stretch of text holds, as bits: 1 for anything but spaces, and 2 for the start of a word.
 _MARKS_ALONE = 1
 _LETTERS = 26
+_TITLE = Role.TITLE
 
 
 class Field(StrEnum):
@@ -125,7 +126,7 @@ def _titled(document: Document) -> _Titled:
 
 
 def _weight(titled: _Titled) -> int:
-    return sum(len(text.text) for text in titled.texts)
+    return len(titled.texts[-1].text) + titled.is_apart * len(titled.texts[0].text)
 
 
 def _columns(batch: list[_Titled], analysed: _AnalysedTexts) -> FieldColumns:
@@ -158,13 +159,11 @@ def _columns(batch: list[_Titled], analysed: _AnalysedTexts) -> FieldColumns:
 
 def title_of(document: Document) -> tuple[Document | None, bool]:
     """A document's title, and whether that is no part of its text."""
-    in_text = "\n\n".join(
-        document.text[start:end] for start, end, role in document.blocks if role is Role.TITLE
-    )
+    in_text = "\n\n".join([document.text[b[0] : b[1]] for b in document.blocks if b[2] is _TITLE])
     if not (title := document.title or in_text):
         return None, False
     tag_side = document.tag_side if title == in_text or document.tag_side is TagSide.NONE else None
-    return Document(title, tag_side=tag_side), title.split() != in_text.split()
+    return Document(title, tag_side=tag_side), title != in_text and title.split() != in_text.split()
 
 
 def phrase_tokens(text: str, analyzer: Analyzer) -> list[tuple[Field, str, int]]:

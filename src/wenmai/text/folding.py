@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from wenmai.core.arrays import Ints, changes, distinct, spread
+from wenmai.core.arrays import Ints, bounds_of, changes, distinct, spread
 from wenmai.text.lazy import Memo, packaged_file
 from wenmai.text.markup import find_entities, unescape
 from wenmai.text.scripts import is_han
@@ -106,7 +106,12 @@ class Folded:
 
     def places_of(self, offsets: Ints) -> Ints:
         """Where offsets of the original fall in the folded text."""
-        return offsets if self.sources is None else self.sources[0].searchsorted(offsets)
+        if self.sources is None:
+            return offsets
+        if 8 * len(offsets) < len(self.codes):
+            return self.sources[0].searchsorted(offsets)
+        # For so many, counting the characters before every offset is quicker than searching.
+        return bounds_of(np.bincount(self.sources[0])).take(offsets, mode="clip")
 
 
 def fold(

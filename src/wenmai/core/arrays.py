@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
@@ -157,3 +157,27 @@ def mixed(numbers: Ints) -> Ints:
     hashes *= HASH_MULTIPLIER
     hashes ^= hashes >> 29
     return hashes
+
+
+class Growing:
+    """An array that is added to at its end. Views of it stay good."""
+
+    def __init__(self, dtype: DTypeLike, *row: int, room: int = 0) -> None:
+        # Room costs no memory until it is written to, and a move to more costs a copy.
+        self._room: NDArray[Any] = np.empty((room, *row), dtype)
+        self.array = self._room[:0]
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def extend(self, count: int) -> NDArray[Any]:
+        """That many more places, for the caller to fill."""
+        used = len(self.array)
+        if used + count > len(self._room):
+            self._room = np.empty((2 * (used + count), *self._room.shape[1:]), self._room.dtype)
+            self._room[:used] = self.array
+        self.array = self._room[: used + count]
+        return self.array[used:]
+
+    def append(self, values: NDArray[Any]) -> None:
+        self.extend(len(values))[:] = values

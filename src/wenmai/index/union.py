@@ -1,11 +1,12 @@
 """Several segments read as one index, without their deleted documents."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Ints, bounds_of
+from wenmai.core.arrays import Flags, Floats, Ints, bounds_of
 from wenmai.index.fields import Field
 from wenmai.index.lexicon import Lexicon, LookupKeys
 from wenmai.index.postings import NOTHING, Postings, Stream, interleaved, only_live
@@ -39,6 +40,11 @@ class Index:
 
     def mean_length(self, field: Field) -> float:
         return self.total_length(field) / max(self.live_count, 1)
+
+    @cached_property
+    def relative_lengths(self) -> Floats:
+        """Each document's words, over the mean."""
+        return self.lengths(Field.WORDS) / (self.mean_length(Field.WORDS) or 1)
 
     def postings(self, field: Field, term: str, *, positions: bool = False) -> Postings:
         return self.many_postings(field, [term], positions=positions)[1]
@@ -74,6 +80,15 @@ class Index:
         lexicons = [reader.lexicon for segment in self.segments if (reader := segment.field(field))]
         return Lexicon.union(lexicons)[0].terms()
 
+    def commonest_terms(self, field: Field, count: int) -> list[str]:
+        """About that many, in the order of their lists. The largest segment speaks for all."""
+        readers = [reader for segment in self.segments if (reader := segment.field(field))]
+        if not readers:
+            return []
+        reader = max(readers, key=lambda one: one.postings)
+        sizes = np.diff(reader.list_bounds)
+        return reader.lexicon.only(sizes > (np.sort(sizes)[-count - 1] if count < len(sizes) else 0)).terms()
+
     def read(
         self, field: Field, numbers: Sequence[Ints], terms: int, streams: Collection[Stream]
     ) -> tuple[Ints, Postings]:
@@ -107,6 +122,6 @@ class CitingWords(NamedTuple):
     cited: Index  # of the cited documents alone
     numbers: Ints  # of those in the main index, rising
 
-    def postings(self, term: str) -> Postings:
-        found = self.cited.postings(Field.CITING, term)
-        return Postings(self.numbers[found.documents], found.counts)
+    def many_postings(self, terms: Sequence[str]) -> tuple[Ints, Postings]:
+        bounds, found = self.cited.many_postings(Field.CITING, terms)
+        return bounds, Postings(self.numbers[found.documents], found.counts)

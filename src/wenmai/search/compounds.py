@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from wenmai.index import Field, Index
 from wenmai.index.lexicon import Bucket
-from wenmai.text.analyzer import STOP, Analyzer, Words
+from wenmai.search.wording import Wording
+from wenmai.text.analyzer import Analyzer
 
 _MARKS = "-._'&"
 _WITHOUT_MARKS = str.maketrans("", "", _MARKS)
@@ -18,33 +19,47 @@ _BEFORE_NUMBER = re.compile(r"(?<=[a-z])(?=[0-9])")
 _BETWEEN_PARTS = re.compile(r"_|^(?:[cdjlmnost]|qu|un|(?:a|da|de|ne|su)ll)'(?=[a-z]{3})")
 # A stem's last letter may not be the word's: "studi" is from "study".
 _SHORTEST_TRIMMED = 4
+_WORDS_KEPT = 2**17
 
 
 class Compounds:
     def __init__(self, index: Index, analyzer: Analyzer) -> None:
         self._index, self._analyzer = index, analyzer
+        self._known: dict[tuple[str, str], frozenset[str]] = {}
 
-    def of(self, words: Words) -> dict[str, list[str]]:
-        """For each term that has any. A compound is not stemmed, so a word's own form is tried too."""
-        spellings: defaultdict[str, set[str]] = defaultdict(set)
-        for term_id, form_id in zip(words.term_ids.tolist(), words.form_ids.tolist(), strict=True):
-            if term_id != STOP and (term := words.terms[term_id]).isascii():
-                spellings[term] |= {term, words.forms[form_id]}
-        every = (form for forms in spellings.values() for form in forms)
-        going_on = self._going_on_from([form for form in every if len(form) > 1 and form.isalpha()])
-        compounds = {}
-        for term, forms in spellings.items():
-            found = {longer for form in forms for longer in going_on[form]}
-            if len(term) > 1:
-                found.update(self._with_part(term))
-            if term[0].isalpha():
-                joined = term.translate(_WITHOUT_MARKS)
-                found |= {joined, _BEFORE_NUMBER.sub("-", term, count=1)}
-                found.update(filter(None, self._analyzer.terms_of([joined] if joined != term else [])))
-                found.update(marked for form in forms for marked in self.with_marks(form))
-            if found := found - {term}:
-                compounds[term] = sorted(found)
-        return compounds
+    def of(self, wordings: Iterable[Wording]) -> dict[str, list[str]]:
+        """For each term that has any."""
+        found: dict[str, frozenset[str]] = {}
+        for (term, _), longer in self.of_each(wordings).items():
+            if longer:
+                found[term] = found.get(term, longer) | longer
+        return {term: sorted(longer) for term, longer in found.items()}
+
+    def of_each(self, wordings: Iterable[Wording]) -> dict[tuple[str, str], frozenset[str]]:
+        """For each term and form. A compound is not stemmed, so a word's own form is tried too."""
+        words = [
+            word
+            for one in wordings
+            for word in zip(one.terms, one.forms, strict=True)
+            if word[0] and word[0].isascii()
+        ]
+        known = self._known = self._known if len(self._known) < _WORDS_KEPT else {}
+        if new := [word for word in words if word not in known]:
+            every = {form for word in new for form in word}
+            going_on = self._going_on_from([form for form in every if len(form) > 1 and form.isalpha()])
+            known.update({word: self._holding(*word, going_on) for word in dict.fromkeys(new)})
+        return {word: known[word] for word in words}
+
+    def _holding(self, term: str, form: str, going_on: Mapping[str, list[str]]) -> frozenset[str]:
+        found = {*going_on[term], *going_on[form]}
+        if len(term) > 1:
+            found.update(self._with_part(term))
+        if term[0].isalpha():
+            joined = term.translate(_WITHOUT_MARKS)
+            found |= {joined, _BEFORE_NUMBER.sub("-", term, count=1)}
+            found.update(filter(None, self._analyzer.terms_of([joined] if joined != term else [])))
+            found.update(marked for one in {term, form} for marked in self.with_marks(one))
+        return frozenset(found - {term})
 
     def with_marks(self, form: str) -> Iterator[str]:
         """The terms that differ from a form only by their punctuation, if they have any."""

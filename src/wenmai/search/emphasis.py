@@ -3,7 +3,6 @@
 A library's own counts mislead here: statutes never say 请问 or 老公, so there those look like rare terms.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping
 from math import exp, sqrt
 
@@ -34,8 +33,10 @@ def word_weight(word: Word, count: int) -> float:
 
 def character_weights(words: Mapping[Word, float]) -> dict[str, float]:
     """A word's weight is spread over its characters. With more words, more characters meet by chance."""
-    squares: defaultdict[str, float] = defaultdict(float)
-    for word, weight in words.items():
-        for character in dict.fromkeys(word.term) if word.by_character else ():
-            squares[character] += weight ** (2 * _CHARACTER_POWER) / len(word.term)
+    squares: dict[str, float] = {}
+    for (term, _, by_character), weight in words.items():
+        if by_character:
+            share = weight ** (2 * _CHARACTER_POWER) / len(term)
+            for character in dict.fromkeys(term):
+                squares[character] = squares.get(character, 0) + share
     return {character: sqrt(square / len(words)) for character, square in squares.items()}

@@ -1,93 +1,186 @@
 """Term-at-a-time scoring in whole numbers, then exact scores for the few documents that may be best.
 
-Each weight has an *impact*: itself in small units, rounded up. The k-th largest impact in any one list is a
-floor under the k-th score before anything is added (Kane and Tompa, 2018), so one pass over the lists notes
-the few documents that rise above it. Nothing is cleared between queries: each starts from a base above
-every sum so far.
+Each score has an *impact*: itself in small units. The k-th largest impact in any one list is a floor under
+the k-th score before anything is added (Kane and Tompa, 2018), so one pass over the lists notes the few
+documents that rise above it. No sum is cleared between plans: each starts from a base above them all.
 """
 
 import numpy as np
 
 from wenmai.core.arrays import SCORE_DECIMALS, Floats, Ints
-from wenmai.vectors.neighbours.jit import kernel
+from wenmai.vectors.neighbours.jit import MASK_BYTES, kernel, lanes_between, lowest_bit
 
 _SCALE = 10.0**SCORE_DECIMALS
 _LARGEST_SUM = 2**32 - 1
-_LARGEST_IMPACT = 2**16 - 1
+# A plan's weights are taken as shares of its largest, in this many bits.
+_WEIGHT_BITS = 16
+_LARGEST_IMPACT = 2**17  # with room for what a row's steps add
+# The floor is raised after this many postings, if they have brought enough new candidates.
+_STRIDE, _SPARE = 256, 64
+_LANES = MASK_BYTES // 4
+# The columns of a list's slot. If it has a row of bytes, each byte counts that step's impact.
+_START, _END, _PROVES, _FLOOR, _ROW, _STEP = range(6)
+
+
+@kernel
+def add_lists(
+    slots: Ints, weights: Floats, lists: tuple[Ints, Ints, Floats], totals: Floats, proved: Ints
+) -> None:
+    table, documents, scores = lists
+    for entry in range(len(slots)):
+        slot, weight = table[slots[entry]], weights[entry]
+        own, held, proves = scores[slot[_START] : slot[_END]], documents[slot[_START] :], slot[_PROVES]
+        for place in range(len(own)):
+            totals[held[place]] += weight * own[place]
+            proved[held[place]] |= proves
 
 
 @kernel
 def fill_best(
-    queries: tuple[Ints, Ints],
-    lists: tuple[Ints, Ints, Ints, Floats, Ints],
+    plans: tuple[Ints, Ints, Floats],
+    lists: tuple[Ints, Ints, Floats, Ints, Ints],
     scratch: tuple[Ints, Ints, Floats, Ints],
     ranks: Ints,
-    results: tuple[Ints, Floats, Ints],
+    results: tuple[Ints, Ints, Floats],
     base: int,
 ) -> int:
-    """Fill in each query's best documents, their scores and their number. Returns the next base.
+    """Fill in the number of each plan's best matches, those, and their scores. Returns the next base.
 
-    `candidates` has two places for each document.
-    No list is empty, no impact is 0, and no query has 2**16 terms. A list's floor is -1 until it is needed.
+    `candidates` has three places for each document, and one more. No list is empty, and no plan has 2**14.
+    A list's floor is -1 until it is needed.
     """
-    bounds, slots = queries
-    edges, documents, impacts, weights, floors = lists
-    sums, candidates, exact, heap = scratch
-    found, scores, sizes = results
-    for query in range(len(sizes)):
-        terms = slots[bounds[query] : bounds[query + 1]]
-        # Each impact is less than one unit too large, and one more unit covers the rounding of scores.
-        slack, floor = len(terms) + 2, 0
-        for slot in terms:
-            if floors[slot] < 0:
-                floors[slot] = _kth_largest(impacts[edges[slot] : edges[slot + 1]], heap)
-            floor = max(floor, floors[slot] - slack)
-        if base + len(terms) * _LARGEST_IMPACT > _LARGEST_SUM:
+    bounds, all_slots, all_weights = plans
+    table, documents, scores, _, _ = lists
+    sums, candidates, exact, _ = scratch
+    sizes, found, found_scores = results
+    for plan in range(len(sizes)):
+        slots = all_slots[bounds[plan] : bounds[plan + 1]]
+        weights = all_weights[bounds[plan] : bounds[plan + 1]]
+        if base + len(slots) * _LARGEST_IMPACT >= _LARGEST_SUM:
             sums[:], base = 0, 0
-        count = 0
-        for slot in terms:
-            start, end = edges[slot], edges[slot + 1]
-            count = _add(
-                documents[start:end], impacts[start:end], sums, base, base + floor, candidates, count
-            )
-        totals, next_base = candidates[count : 2 * count], base + floor
+        count = _note_candidates(slots, weights, lists, scratch, base)
+        base += len(slots) * _LARGEST_IMPACT + 1
+        exact[:count] = 0
+        for entry in range(len(slots)):
+            start, end = table[slots[entry], _START], table[slots[entry], _END]
+            held, own = documents[start:end], scores[start:end]
+            _add_exactly(held, own, weights[entry], candidates[:count], exact, candidates[count:])
+        size = 0
         for place in range(count):
-            totals[place] = sums[candidates[place]]
-            next_base = max(next_base, totals[place])
-        floor, base = _kth_largest(totals, heap) - slack, next_base
-        kept = 0
-        for place in range(count):
-            candidates[kept] = candidates[place]
-            kept += totals[place] > floor
-        exact[:kept] = 0
-        for slot in terms:
-            start, end = edges[slot], edges[slot + 1]
-            _add_exactly(
-                documents[start:end], weights[start:end], candidates[:kept], exact, candidates[kept:]
-            )
-        best, best_scores, size = found[query], scores[query], 0
-        for place in range(kept):
-            score = np.rint(exact[place] * _SCALE) / _SCALE
-            size = _offer(candidates[place], score, ranks, best, best_scores, size)
-        _sort(ranks, best, best_scores, size)
-        sizes[query] = size
+            size = _offer(candidates[place], exact[place], ranks, found[plan], found_scores[plan], size)
+        _sort(ranks, found[plan], found_scores[plan], size)
+        sizes[plan] = size
     return base
 
 
 @kernel
-def _add(
-    documents: Ints, impacts: Ints, sums: Ints, base: int, floor: int, candidates: Ints, count: int
+def _note_candidates(
+    slots: Ints,
+    weights: Floats,
+    lists: tuple[Ints, Ints, Floats, Ints, Ints],
+    scratch: tuple[Ints, Ints, Floats, Ints],
+    base: int,
 ) -> int:
-    """Add one list, and note the documents that it lifts above the floor."""
+    """Put the matches that may be best at the start of `candidates`, and return their number."""
+    table, documents, _, impacts, rows = lists
+    sums, candidates, _, heap = scratch
+    heaviest = 0.0
+    for weight in weights:
+        heaviest = max(heaviest, weight)
+    # What a list adds is at most one unit too large and three too small. More covers the rounding of scores.
+    unit, slack, floor = 2**_WEIGHT_BITS / heaviest, 4 * len(slots) + 2, 0
+    # Rows and lists that prove no match go first, so that a match has its whole sum when it is last seen.
+    for entry in range(len(slots)):
+        slot, share = table[slots[entry]], int(weights[entry] * unit)
+        own = impacts[slot[_START] : slot[_END]]
+        if slot[_ROW] >= 0:
+            _add_row(rows[slot[_ROW]], slot[_STEP] * share, sums, base)
+            slack += (slot[_STEP] * share >> _WEIGHT_BITS) + 1
+        elif not slot[_PROVES]:
+            _add(documents[slot[_START] : slot[_END]], own, share, sums, base)
+        if slot[_PROVES]:
+            if slot[_FLOOR] < 0:
+                slot[_FLOOR] = _kth_largest(own, heap)
+            floor = max(floor, slot[_FLOOR] * share >> _WEIGHT_BITS)
+    floor, count, most = base + max(floor - slack, 0), 0, 2 * len(heap) + _SPARE
+    for entry in range(2 * len(slots)):
+        # The lists, and then the rows, which by then have a high floor.
+        is_row = entry >= len(slots)
+        slot, share = table[slots[entry % len(slots)]], int(weights[entry % len(slots)] * unit)
+        if not slot[_PROVES] or (slot[_ROW] >= 0) != is_row:
+            continue
+        first, last = (0, len(sums)) if is_row else (slot[_START], slot[_END])
+        for start in range(first, last, _STRIDE):
+            end = min(start + _STRIDE, last)
+            if is_row:
+                count = _note_row(rows[slot[_ROW]], start, end, sums, floor, candidates, count)
+            else:
+                held, own = documents[start:end], impacts[start:end]
+                count = _add_noting(held, own, share, sums, base, floor, candidates, count)
+            if count > min(most, len(sums)):
+                count, floor = _thin(candidates, count, sums, heap, floor, slack)
+                most = 2 * count + _SPARE
+    return _thin(candidates, count, sums, heap, floor, slack)[0]
+
+
+@kernel
+def _note_row(row: Ints, start: int, end: int, sums: Ints, floor: int, noted: Ints, count: int) -> int:
+    for first in range(start, end, _LANES):
+        is_whole = first + _LANES <= end
+        mask = lanes_between(sums, first, floor + 1, _LARGEST_SUM) if is_whole else (1 << end - first) - 1
+        while mask:
+            document = np.uint64(first + lowest_bit(mask))
+            noted[np.uint64(count)] = document
+            count += row[document] > 0
+            mask &= mask - 1
+    return count
+
+
+@kernel
+def _add_row(row: Ints, step: int, sums: Ints, base: int) -> None:
+    for document in range(len(row)):
+        impact = np.uint32(np.uint32(row[document]) * np.uint32(step)) >> np.uint32(_WEIGHT_BITS)
+        sums[document] = max(sums[document], np.uint32(base)) + np.uint32(impact) + np.uint32(1)
+
+
+@kernel
+def _add(documents: Ints, impacts: Ints, share: int, sums: Ints, base: int) -> None:
     for place in range(len(documents)):
         document = documents[place]
-        before = max(sums[document], base)
-        after = before + impacts[place]
-        sums[document] = after
-        if after > floor:
-            candidates[np.uint64(count)] = document
-            count += before <= floor
+        sums[document] = max(sums[document], np.uint32(base)) + (impacts[place] * share >> _WEIGHT_BITS)
+
+
+@kernel
+def _add_noting(
+    documents: Ints, impacts: Ints, share: int, sums: Ints, base: int, floor: int, noted: Ints, count: int
+) -> int:
+    """Add some of a list, and note its documents that are then above the floor, perhaps once more."""
+    for place in range(len(documents)):
+        document = documents[place]
+        total = max(sums[document], base) + (np.int64(impacts[place]) * share >> _WEIGHT_BITS) + 1
+        sums[document] = total
+        if total > floor:
+            noted[np.uint64(count)] = document
+            count += 1
     return count
+
+
+@kernel
+def _thin(candidates: Ints, count: int, sums: Ints, heap: Ints, floor: int, slack: int) -> tuple[int, int]:
+    """Raise the floor by the candidates' sums so far, and keep once each that is above it."""
+    totals, kept = candidates[count:], 0
+    for place in range(count):
+        # A sum is taken out while its document is among those kept.
+        document = candidates[place]
+        candidates[kept], totals[kept] = document, sums[document]
+        kept += sums[document] > 0
+        sums[document] = 0
+    floor, count = max(floor, _kth_largest(totals[:kept], heap) - slack), 0
+    for place in range(kept):
+        document = candidates[place]
+        candidates[count], sums[document] = document, totals[place]
+        count += totals[place] > floor
+    return count, floor
 
 
 @kernel
@@ -111,7 +204,9 @@ def _kth_largest(values: Ints, heap: Ints) -> int:
 
 
 @kernel
-def _add_exactly(documents: Ints, weights: Floats, wanted: Ints, totals: Floats, places: Ints) -> None:
+def _add_exactly(
+    documents: Ints, scores: Floats, weight: float, wanted: Ints, totals: Floats, places: Ints
+) -> None:
     """Binary searches in step with each other, so that their waits for memory overlap."""
     places[: len(wanted)] = 0
     size = np.uint64(len(documents))
@@ -122,12 +217,13 @@ def _add_exactly(documents: Ints, weights: Floats, wanted: Ints, totals: Floats,
         size -= half
     for hit in range(len(wanted)):
         held = np.uint64(documents[places[hit]] == wanted[hit])
-        totals[hit] += weights[places[hit] * held] * held
+        totals[hit] += weight * scores[places[hit] * held] * held
 
 
 @kernel
 def _is_worse(score: float, document: int, other_score: float, other: int, ranks: Ints) -> bool:
-    return score < other_score or (score == other_score and ranks[document] > ranks[other])
+    score, other_score = np.rint(score * _SCALE), np.rint(other_score * _SCALE)
+    return bool(score < other_score or (score == other_score and ranks[document] > ranks[other]))
 
 
 @kernel

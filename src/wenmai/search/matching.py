@@ -4,19 +4,22 @@ An occurrence is one integer, a *place*: its document's number in the high bits 
 Places sort by document and then position, so every question about order or distance is a binary search.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise, repeat
 from math import fsum
-from typing import TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Ints
+from wenmai.core.arrays import Flags, Ints, spread, sums_by
 from wenmai.index import CitingWords, Field, Index, Postings
 from wenmai.index.postings import NOTHING
 from wenmai.search.scorers import idf
-from wenmai.search.terms import Terms, Word
+from wenmai.search.terms import Terms, Word, WordPair
+
+if TYPE_CHECKING:
+    from wenmai.search.resident import Resident
 
 Token: TypeAlias = tuple[Field, str, int]
 POSITION_BITS = 32
@@ -24,6 +27,16 @@ IN_TITLE = {Field.WORDS: Field.TITLE, Field.CHARACTERS: Field.TITLE_CHARACTERS}
 _LISTS_KEPT = 128
 _BATCH_POSTINGS = 200_000
 _ABSENT = Postings(NOTHING, NOTHING)
+# Positions that may part the words of a pair: in the query's order, and in either.
+_PHRASE_GAP, _LONGEST_PHRASE_GAP, _NEAR_GAP = 1, 3, 6
+
+
+class Lists(NamedTuple):
+    """Posting lists end to end."""
+
+    sizes: Ints
+    documents: Ints
+    counts: Ints
 
 
 class Occurrences:
@@ -32,8 +45,63 @@ class Occurrences:
     def __init__(self, index: Index, citing: CitingWords | None = None) -> None:
         self.index, self._citing = index, citing
         self.postings = lru_cache(_LISTS_KEPT)(index.postings)
-        self.places = lru_cache(_LISTS_KEPT)(lambda field, term: _places(index, field, term))
+        self.places: Callable[[Field, str], Ints] = lru_cache(_LISTS_KEPT)(
+            lambda field, term: places_of(index.postings(field, term, positions=True))
+        )
         self._words: dict[tuple[Word, bool], Ints] = {}
+        self._resident: Resident | None = None
+
+    def compile(self) -> None:
+        """From now on, keep places decoded and search them with kernels."""
+        from wenmai.search.resident import Resident
+
+        self._resident = Resident(self.index)
+        self.places = self._resident.places
+
+    def spell_out(self) -> None:
+        """Say that most characters will be asked for."""
+        if self._resident:
+            self._resident.spell_out()
+
+    def whole(self, field: Field, terms: Sequence[str]) -> Lists:
+        bounds, (documents, counts, _) = self.index.many_postings(field, terms)
+        return Lists(np.diff(bounds), documents, counts)
+
+    def spelt_lists(
+        self, runs: Sequence[str], *, in_title: bool = False, before: int = 1 << POSITION_BITS
+    ) -> Lists:
+        """Of runs of Han characters, however they were cut, that start before a position."""
+        if self._resident:
+            return self._resident.counted(
+                Field.TITLE_CHARACTERS if in_title else Field.CHARACTERS, runs, before
+            )
+        each = (self.of_word(Word(run, Field.WORDS, True), in_title) for run in runs)
+        return end_to_end(
+            [by_document(places[places & (1 << POSITION_BITS) - 1 < before]) for places in each]
+        )
+
+    def pair_lists(self, pairs: Sequence[WordPair]) -> dict[str, Lists]:
+        """How often the second word follows the first as a phrase, and how often it is near."""
+        words = [word for first, second, _ in pairs for word in (first, second)]
+        first, second = np.array([word.width for word in words]).reshape(-1, 2).T
+        gaps = (np.array([pair.distance for pair in pairs]) - first).clip(_PHRASE_GAP, _LONGEST_PHRASE_GAP)
+        reaches = np.column_stack((first, first + gaps, -second - _NEAR_GAP, first + _NEAR_GAP))
+        if self._resident:
+            terms = [(Field.CHARACTERS if spelt else field, term) for term, field, spelt in words]
+            phrases, near = self._resident.together(terms, reaches)
+        else:
+            found = [
+                self._together(pair, *reach) for pair, reach in zip(pairs, reaches.tolist(), strict=True)
+            ]
+            phrases, near = map(end_to_end, zip(*found, strict=True))
+        return {"phrase": phrases, "near": near}
+
+    def _together(
+        self, pair: WordPair, nearest: int, furthest: int, low: int, high: int
+    ) -> tuple[Postings, Postings]:
+        firsts, seconds = self.of_word(pair.first), self.of_word(pair.second)
+        near = firsts[any_between(seconds, firsts, low, high)]
+        return by_document(near[any_between(seconds, near, nearest, furthest)]), by_document(near)
 
     def each(self, field: Field, terms: Sequence[str]) -> Iterator[Postings]:
         """Each term's list. Many are decoded in batches, as a short list costs little but its call."""
@@ -55,9 +123,12 @@ class Occurrences:
         """As `with_titles`, for a word that is whole or inside a longer one."""
         return by_document(self.of_word(word)), by_document(self.of_word(word, in_title=True))
 
-    def cited_as(self, term: str) -> Postings:
-        """The documents that others cite with a term."""
-        return self._citing.postings(term) if self._citing else _ABSENT
+    def cited_as(self, terms: Sequence[str]) -> Lists | None:
+        """The documents that others cite with each term, if any are cited."""
+        if not self._citing:
+            return None
+        bounds, (documents, counts, _) = self._citing.many_postings(terms)
+        return Lists(np.diff(bounds), documents, counts)
 
     def of_phrase(self, tokens: Sequence[Token]) -> Ints:
         """The places at which all the tokens stand at their own distances from the first."""
@@ -86,6 +157,8 @@ class Occurrences:
         if in_title and field not in IN_TITLE:
             return NOTHING
         field = IN_TITLE[field] if in_title else field
+        if self._resident:
+            return self._resident.places(field, word.term)
         if (places := self._words.get((word, in_title))) is None:
             terms = word.term if word.by_character else [word.term]
             places = self.of_phrase([(field, term, position) for position, term in enumerate(terms)])
@@ -122,9 +195,15 @@ def counts_in(postings: Postings, documents: Ints) -> Ints:
     return np.where(postings.documents[entries] == documents, postings.counts[entries], 0)
 
 
-def _places(index: Index, field: Field, term: str) -> Ints:
-    documents, counts, positions = index.postings(field, term, positions=True)
-    return np.repeat(documents.astype(np.int64) << POSITION_BITS, counts) + positions
+def end_to_end(each: Sequence[Postings]) -> Lists:
+    documents, counts, _ = map(np.concatenate, zip(*each, strict=True))
+    return Lists(np.array([len(one.documents) for one in each]), documents, counts)
+
+
+def places_of(lists: Postings) -> Ints:
+    places = np.repeat(lists.documents.astype(np.int64) << POSITION_BITS, lists.counts)
+    places += lists.positions
+    return places
 
 
 # In a document of up to this many words, one shared character may be what it is about.
@@ -144,21 +223,27 @@ def holding(lists: Occurrences, terms: Terms, *, whole: bool = False) -> Flags:
     return held
 
 
+def _within(places: Ints, documents: Ints) -> Ints:
+    starts, ends = (places.searchsorted(side << POSITION_BITS) for side in (documents, documents + 1))
+    return places[spread(starts, ends - starts)]
+
+
 def sharing_characters(lists: Occurrences, terms: Terms, among: Flags) -> Flags:
     """Those with more than half of the query's characters, by rarity, and not by mere chance."""
     index, characters = lists.index, terms.characters()
-    weights, shared = {}, np.zeros(index.size)
-    for character in characters:
-        documents = lists.postings(Field.CHARACTERS, character).documents
-        weights[character] = idf(len(documents), index.live_count)
-        shared[documents] += weights[character]
+    if not characters:
+        return np.zeros(index.size, np.bool_)
+    sizes, documents, _ = lists.spelt_lists(list(characters))
+    weights = {
+        character: idf(size, index.live_count)
+        for character, size in zip(characters, sizes.tolist(), strict=True)
+    }
+    shared = sums_by(documents, np.repeat(list(weights.values()), sizes), index.size)
     needed = fsum(weights.values()) / 2 + _ROUNDING
     enough = among & (shared > needed)
     found: Flags = enough & (index.lengths(Field.WORDS) <= SHORT_WORDS)
-    doubtful = enough & ~found
-    if doubtful.any():
-        every = (lists.places(Field.CHARACTERS, character) for character in characters)
-        places = [of_one[doubtful[of_one >> POSITION_BITS]] for of_one in every]
+    if len(doubtful := np.flatnonzero(enough & ~found)):
+        places = [_within(lists.places(Field.CHARACTERS, character), doubtful) for character in characters]
         starts = np.concatenate(places)
         weight, count = np.zeros(len(starts)), np.zeros(len(starts), np.int64)
         for character, of_one in zip(characters, places, strict=True):

@@ -11,6 +11,7 @@ from wenmai.core.arrays import Floats, divide
 from wenmai.core.errors import UsageError, check_choice
 
 DEFAULT = "default"
+K1, B = 1.2, 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +59,12 @@ def idf(frequency: int, size: int) -> float:
 
 
 def saturation(counts: Floats, relative_lengths: Floats | float, k1: float, b: float) -> Floats:
-    return divide(counts * (k1 + 1), counts + k1 * (1 - b + b * relative_lengths))
+    totals = counts + k1 * (1 - b + b * relative_lengths)
+    # A masked division is several times slower, and no total is 0 under usual parameters.
+    return counts * (k1 + 1) / totals if k1 > 0 and 0 <= b < 1 else divide(counts * (k1 + 1), totals)
 
 
-def bm25(word: TermCounts, k1: float = 1.2, b: float = 0.75) -> Floats:
+def bm25(word: TermCounts, k1: float = K1, b: float = B) -> Floats:
     """Robertson and others (1994), with Lucene's IDF, which is never negative."""
     rarity = idf(word.document_frequency, word.collection_size)
     return rarity * saturation(word.counts, word.lengths / word.mean_length, k1, b)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from wenmai.core import limits
 from wenmai.core.arrays import Flags
@@ -11,33 +13,32 @@ from wenmai.core.document import Document
 from wenmai.core.errors import UsageError, check_count
 from wenmai.core.messages import Message
 from wenmai.index import Index
+from wenmai.search.bulk import Bulk, Ranked
 from wenmai.search.collection import Collection
 from wenmai.search.conditions import Conditions
+from wenmai.search.engine import Engine
 from wenmai.search.filters import Filter, filter_notes, given_filters, passing
+from wenmai.search.likeness import LIFTED_HITS, Likeness, is_lifted
 from wenmai.search.marks import Sought, find_marks, matches_in, merged, sought_characters, sought_words
 from wenmai.search.matching import Occurrences
 from wenmai.search.meaning import Closeness, Meaning
 from wenmai.search.passages import PASSAGE_LENGTH, PassageFinder, for_documents, passage_hit
 from wenmai.search.query import Need, Query, check_query, parse, plain
-from wenmai.search.ranking import RankedDocument, Ranking, lift_alike, opening_terms, rank_matches
+from wenmai.search.ranking import RankedDocument, Ranking, rank_by_default, rank_by_formula
 from wenmai.search.results import Hit, Matches, Results, Topic
 from wenmai.search.scorers import DEFAULT, Scorer, bm25, find_scorer
 from wenmai.search.selection import Asked
 from wenmai.search.snippets import best_passages, one_line
 from wenmai.search.terms import Terms, query_terms, telling_terms
 from wenmai.search.variants import Variants, synonym_notes
-from wenmai.vectors.counts import Bag
 
 if TYPE_CHECKING:
-    from wenmai.search.batch import FastBM25
     from wenmai.search.slips import Slips
 
 HITS = 10
 # Topics are found among at least this many hits, so that the first pages agree on them.
 GROUPED_HITS = 50
-# Plain search answers this many queries in the time that it takes to load Numba and every id.
-MOST_PLAIN_QUERIES = 250
-_OPENINGS_KEPT = 8192
+_QUERIES_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,13 +93,12 @@ class Searcher:
         self._collection, self._analyzer = collection, collection.analyzer
         segments = collection.segments
         self._index = Index([segment for segment, _ in segments], [live for _, live in segments])
-        self._bm25_queries = 0
-        self._fast: FastBM25 | None = None
         self._lists = Occurrences(self._index, collection.citing)
         self._variants = Variants(collection, self._lists)
         self._passages = PassageFinder(collection, self._lists, self._variants)
         self._meaning = Meaning(collection, self._lists)
-        self._opening = lru_cache(_OPENINGS_KEPT)(partial(_opening, collection))
+        self._engine, self._likeness = Engine(collection, self._lists), Likeness(collection, self._index.size)
+        self._bulk = Bulk(self._engine, self._variants, self._likeness)
 
     def search(
         self,
@@ -111,6 +111,7 @@ class Searcher:
         """A page of `n` hits. Without `operators` the query is plain words. `options` are SearchOptions."""
         settings = SearchOptions(**options)
         n = settings.page_size(n)
+        self._engine.expect(1)
         parsed = parse(query, self._collection.field_names) if operators else plain(query)
         typed = self._answer(query, parsed, n, settings)
         if typed.has_words or not settings.correct or not parsed.loose:
@@ -161,7 +162,8 @@ class Searcher:
         allowed = self._passing(self._given(settings))
         allowed[number] = False
         scorer = find_scorer(settings.scorer)
-        ranking = rank_matches(self._collection, self._lists, terms, allowed, scorer, every=False)
+        self._engine.expect(1)
+        ranking = self._scored(terms, allowed, scorer, every=False)
         uses_meaning, lacks = self._meaning.check(settings.meaning, settings.scorer)
         closeness = self._meaning.of_stored(number, terms, ranking) if uses_meaning else None
         notes = (*filter_notes(self._collection, self._given(settings)), *lacks)
@@ -198,8 +200,7 @@ class Searcher:
         # A phrase's words are no match where they stand apart.
         phrases = query.phrases
         texts = [c.text for c in query.clauses if c.need is not Need.EXCLUDED and c.text not in phrases]
-        terms = self._variants.added_to(query_terms(texts, self._analyzer), texts)
-        return sought_words(self._lists, terms, phrases, self._analyzer)
+        return sought_words(self._lists, self._terms(texts, None), phrases, self._analyzer)
 
     def _number_of(self, id: str) -> int:
         if (number := self._collection.find(id)) is None:
@@ -225,22 +226,23 @@ class Searcher:
         for query in listed:
             check_query(query)
         uses_meaning, _ = self._meaning.check(meaning, scorer)
-        quick = self._rank_fast(listed, k) if formula is bm25 else [None] * len(listed)
-        return [
-            self._rank_one(plain(query), k, formula, uses_meaning) if hits is None else hits
-            for query, hits in zip(listed, quick, strict=True)
-        ]
+        self._engine.expect(len(listed))
+        ranked = []
+        for start in range(0, len(listed), _QUERIES_AT_ONCE):
+            some = listed[start : start + _QUERIES_AT_ONCE]
+            found = [None] * len(some) if uses_meaning else self._rank_together(some, k, formula)
+            ranked += [
+                self._rank_one(plain(query), k, formula, uses_meaning) if hits is None else hits
+                for query, hits in zip(some, found, strict=True)
+            ]
+        return ranked
 
-    def _rank_fast(self, queries: Sequence[str], k: int) -> Sequence[list[tuple[str, float]] | None]:
-        """Each query's best `k` by BM25, or None where it is left to plain search."""
-        self._bm25_queries += len(queries)
-        if self._bm25_queries <= MOST_PLAIN_QUERIES:
-            return [None] * len(queries)
-        if self._fast is None:
-            from wenmai.search.batch import FastBM25
-
-            self._fast = FastBM25(self._collection, self._index)
-        return self._fast.rank(queries, k)
+    def _rank_together(self, queries: Sequence[str], k: int, scorer: Scorer | None) -> Sequence[Ranked]:
+        if self._engine.is_compiled and scorer is None:
+            return self._bulk.by_default(queries, k)
+        if self._engine.is_compiled and scorer is bm25:
+            return self._bulk.by_bm25(queries, k)
+        return [None] * len(queries)
 
     def _rank_one(
         self, query: Query, k: int, scorer: Scorer | None, meaning: bool
@@ -260,19 +262,27 @@ class Searcher:
         return live & passing(self._collection, filters, len(live)) if filters else live.copy()
 
     def _ranked(self, query: Query, scorer: Scorer | None) -> tuple[Terms, Ranking]:
-        analyzer, clauses = self._analyzer, query.clauses
-        texts = [clause.text for clause in clauses if clause.need is not Need.EXCLUDED]
-        terms = query_terms(texts, analyzer)
-        if scorer is None:
-            terms = self._variants.added_to(terms, texts)
+        terms = self._terms([c.text for c in query.clauses if c.need is not Need.EXCLUDED], scorer)
         conditions = Conditions(self._collection, self._lists, None if scorer else self._variants)
         allowed = conditions.allowed(query)
         # Beside a required clause, free words only rank. With no words, conditions alone choose.
         every = conditions.require_words(query) or (not terms.counts and conditions.exist(query))
-        ranking = rank_matches(self._collection, self._lists, terms, allowed, scorer, every=every)
-        if scorer is None:
-            lift_alike(ranking, terms, self._opening)
+        ranking = self._scored(terms, allowed, scorer, every=every)
+        if scorer is None and is_lifted(terms) and np.count_nonzero(ranking.matches) >= LIFTED_HITS:
+            first = np.array([[hit.number for hit in ranking.best(LIFTED_HITS)]])
+            lifts = self._likeness.lifts(first, ranking.scores[first], compiled=self._engine.is_compiled)
+            ranking.adjust("likeness", first[0], lifts[0])
         return terms, ranking
+
+    def _terms(self, texts: Sequence[str], scorer: Scorer | None) -> Terms:
+        clauses = list(map(self._variants.wording, texts))
+        terms = query_terms(clauses, self._analyzer)
+        return terms if scorer else self._variants.added_to(terms, clauses)
+
+    def _scored(self, terms: Terms, allowed: Flags, scorer: Scorer | None, *, every: bool) -> Ranking:
+        if scorer is None:
+            return rank_by_default(self._engine, terms, allowed, every=every)
+        return rank_by_formula(self._engine, terms, allowed, scorer, every=every)
 
     def _page(
         self,
@@ -375,7 +385,3 @@ def _why_nothing(query: Query, terms: Terms) -> tuple[Message, ...]:
     if len(query.clauses) > 1 and any(c.quoted and c.need is Need.REQUIRED for c in query.clauses):
         return (Message("search.strict_quotes"),)
     return ()
-
-
-def _opening(collection: Collection, number: int) -> Bag:
-    return opening_terms(collection.documents([number])[0], collection.analyzer)

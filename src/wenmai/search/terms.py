@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
+from itertools import product
 from math import log
 from typing import NamedTuple
 
@@ -13,7 +14,9 @@ from wenmai.core.arrays import best_first
 from wenmai.core.document import Document
 from wenmai.index import Field, Index, Postings, index_document
 from wenmai.search.scorers import idf
+from wenmai.search.wording import Wording
 from wenmai.text.analyzer import Analyzer
+from wenmai.text.lazy import Memo
 from wenmai.text.scripts import is_han
 
 # Of a document that stands for a query: the commonest words that are weighed, and the best that are kept.
@@ -40,7 +43,8 @@ class WordPair(NamedTuple):
     distance: int
 
 
-class Variant(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Variant:
     """Other ways to write some of the query."""
 
     kind: str
@@ -52,8 +56,7 @@ class Variant(NamedTuple):
     only: Postings  # in another way alone
 
 
-@dataclass(frozen=True, slots=True)
-class Terms:
+class Terms(NamedTuple):
     counts: dict[Word, int]  # in order of first occurrence
     pairs: tuple[WordPair, ...]
     compounds: Mapping[Word, Sequence[str]]
@@ -82,20 +85,22 @@ class Terms:
         return found
 
 
-def query_terms(texts: Iterable[str], analyzer: Analyzer) -> Terms:
+def query_terms(clauses: Sequence[Wording], analyzer: Analyzer) -> Terms:
     """Stop words count only if there is no other word."""
-    clauses = [index_document(text, analyzer) for text in texts]
-    field = Field.WORDS if any(clause[Field.WORDS].terms for clause in clauses) else Field.STOPS
-    counts: Counter[Word] = Counter()
+    field = Field.WORDS if any(any(clause.terms) for clause in clauses) else Field.STOPS
+    known = _WORDS[field, analyzer.segmented]
+    counts: dict[Word, int] = {}
     pairs: dict[tuple[Word, Word], WordPair] = {}
     for clause in clauses:
-        terms, positions = clause[field]
-        words = _words(terms, field, analyzer)
-        counts.update(words)
-        for (first, start), (second, end) in pairwise(zip(words, positions.tolist(), strict=True)):
-            if first != second:
-                pairs.setdefault((first, second), WordPair(first, second, end - start))
-    return Terms(dict(counts), tuple(pairs.values())[:_LONG_QUERY_WORDS], {})
+        before, start = None, 0
+        for term, end in zip(clause.terms if field is Field.WORDS else clause.forms, clause.positions):  # noqa: B905
+            if term:
+                word = known[term]
+                counts[word] = counts.get(word, 0) + 1
+                if before and before != word:
+                    pairs.setdefault((before, word), WordPair(before, word, end - start))
+                before, start = word, end
+    return Terms(counts, tuple(pairs.values())[:_LONG_QUERY_WORDS], {})
 
 
 def telling_terms(document: Document, analyzer: Analyzer, index: Index) -> Terms:
@@ -111,8 +116,15 @@ def telling_terms(document: Document, analyzer: Analyzer, index: Index) -> Terms
         for term, frequency in zip(terms, frequencies, strict=True)
     ]
     kept = [terms[place] for place in best_first(np.array(weights))[:_KEPT].tolist()]
-    return Terms({word: counts[word.term] for word in _words(kept, field, analyzer)}, (), {})
+    return Terms({word: counts[word.term] for word in words_of(kept, field, analyzer)}, (), {})
 
 
-def _words(terms: Sequence[str], field: Field, analyzer: Analyzer) -> list[Word]:
-    return [Word(term, field, not analyzer.segmented and all(map(is_han, term))) for term in terms]
+def words_of(terms: Iterable[str], field: Field, analyzer: Analyzer) -> list[Word]:
+    return list(map(_WORDS[field, analyzer.segmented].__getitem__, terms))
+
+
+def _word(field: Field, is_segmented: bool, term: str) -> Word:
+    return Word(term, field, not is_segmented and all(map(is_han, term)))
+
+
+_WORDS = {key: Memo(partial(_word, *key)) for key in product((Field.WORDS, Field.STOPS), (False, True))}

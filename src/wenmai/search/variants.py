@@ -3,25 +3,22 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
-from dataclasses import replace
-from functools import cached_property, lru_cache
-from itertools import pairwise
+from functools import cached_property, lru_cache, partial
+from itertools import compress, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.core.arrays import bounds_of
-from wenmai.core.document import Block, Document, TagSide
 from wenmai.core.messages import Message
 from wenmai.index import Field, Postings, phrase_tokens
-from wenmai.index.fields import acronyms_in
 from wenmai.index.postings import NOTHING
 from wenmai.search.collection import Collection
 from wenmai.search.compounds import Compounds
 from wenmai.search.marks import word_keys
 from wenmai.search.matching import Occurrences, Token, by_document, counts_in
 from wenmai.search.terms import Terms, Variant
-from wenmai.text.analyzer import STOP, Words
+from wenmai.search.wording import Wording, cut_as_one, wording_of
 from wenmai.text.folding import fold_text
 
 _WEIGHTS = {"acronym": 1.0, "compound": 0.8, "synonym": 0.8}
@@ -31,7 +28,7 @@ _HYPHENATED = re.compile(r"(?<![a-z-])[a-z]{2,}(?:-[a-z]{2,})+")
 _MOST_IN_CAPITALS = 2
 _LATIN_WORD = re.compile("[A-Za-z]+")
 _OPERATORS = ("AND", "OR", "NOT")
-_TEXTS_KEPT = 256
+_TEXTS_KEPT, _WORDS_KEPT = 256, 2**17
 _BETWEEN = "\n\n"
 
 
@@ -48,38 +45,49 @@ class Variants:
         self._analyzer, self._groups, self._lists = collection.analyzer, collection.synonyms, lists
         self._compounds = Compounds(lists.index, self._analyzer)
         self._words = lru_cache(_TEXTS_KEPT)(self._analyzer.words)
+        self.wording = lru_cache(_TEXTS_KEPT)(partial(wording_of, analyzer=self._analyzer))
+        self._variant = lru_cache(_TEXTS_KEPT)(self._find_variant)
+        self._halves: dict[str, tuple[str, ...]] = {}
 
-    def added_to(self, terms: Terms, texts: Sequence[str]) -> Terms:
-        """`terms` came from `texts`."""
+    def prepare(self, wordings: Sequence[Wording]) -> None:
+        """Look up the words of many queries together, which is quicker than each query's in its turn."""
+        if not self._analyzer.segmented:
+            self._parted([form for _, form in self._compounds.of_each(wordings)])
+
+    def added_to(self, terms: Terms, clauses: Sequence[Wording]) -> Terms:
+        """`terms` came from `clauses`."""
         if terms.long:
             return terms
-        text = _BETWEEN.join(texts)
-        found = self.compounds(text) if any(map(str.isascii, terms.names)) else {}
-        is_shouted = text.isupper() and len(_LATIN_WORD.findall(text)) > _MOST_IN_CAPITALS
-        alternatives = dict.fromkeys(a for one in texts for a in self._alternatives(one))
-        kept = [a for a in alternatives if not (is_shouted and a.kind == "acronym")]
+        is_chinese = all(map(attrgetter("by_character"), terms.counts))
+        if is_chinese and not self._groups and not any(map(attrgetter("acronyms"), clauses)):
+            return terms
+        found = {} if self._analyzer.segmented else self._compounds.of(clauses)
+        kept = list(dict.fromkeys([other for one in clauses for other in self._alternatives(one)]))
+        if kept and _is_shouted(_BETWEEN.join(one.text for one in clauses)):
+            kept = [other for other in kept if other.kind != "acronym"]
         if terms.field is Field.STOPS:
             terms = _acronyms_alone(terms, {fold_text(a.typed) for a in kept if a.kind == "acronym"})
         compounds = {word: found[word.term] for word in terms.counts if word.term in found}
-        variants = map(self._variant, kept)
-        return replace(terms, compounds=compounds, variants=tuple(v for v in variants if v.spellings))
+        variants = [variant for variant in map(self._variant, kept) if variant.spellings]
+        return Terms(terms.counts, terms.pairs, compounds, tuple(variants))
 
     def compounds(self, text: str) -> dict[str, list[str]]:
-        return {} if self._analyzer.segmented else self._compounds.of(self._words(text))
+        return {} if self._analyzer.segmented else self._compounds.of([self.wording(text)])
 
     def ways_to_write(self, text: str) -> list[list[Token]]:
         """The tokens of a word or phrase, and of all that may stand for the whole of it."""
         own = self._tokens(text)
-        others = [a.spellings for a in self._alternatives(text) if _alike(self._tokens(a.typed), own)]
+        alternatives = self._alternatives(self.wording(text))
+        others = [a.spellings for a in alternatives if _alike(self._tokens(a.typed), own)]
         return [own, *(self._tokens(spelling) for spellings in others for spelling in spellings)]
 
     def _tokens(self, text: str) -> list[Token]:
         tokens = phrase_tokens(text, self._analyzer)
-        if [token[0] for token in tokens] == [Field.STOPS] and acronyms_in(self._words(text)).any():
+        if [token[0] for token in tokens] == [Field.STOPS] and self.wording(text).acronyms:
             return [(Field.CAPITALS, *tokens[0][1:])]
         return tokens
 
-    def _variant(self, alternative: Alternative) -> Variant:
+    def _find_variant(self, alternative: Alternative) -> Variant:
         kind, typed, spellings = alternative
         places = {spelling: self._lists.of_phrase(self._tokens(spelling)) for spelling in spellings}
         found = tuple(spelling for spelling in spellings if len(places[spelling]))
@@ -90,24 +98,29 @@ class Variants:
         only = Postings(held.documents[is_new], held.counts[is_new])
         return Variant(kind, typed, found, tuple(map(self._tokens, found)), _WEIGHTS[kind], held, only)
 
-    def _alternatives(self, text: str) -> Iterator[Alternative]:
-        words = self._words(text)
-        for place in np.flatnonzero(acronyms_in(words)).tolist():
-            if (typed := text[words.starts[place] : words.ends[place]]) not in _OPERATORS:
-                dotted = self._compounds.with_marks(words.forms[words.form_ids[place]])
+    def _alternatives(self, clause: Wording) -> Iterator[Alternative]:
+        for place, typed in clause.acronyms:
+            if typed not in _OPERATORS:
+                dotted = self._compounds.with_marks(clause.forms[place])
                 yield Alternative("acronym", typed, (typed, *sorted(set(dotted))))
-        if words.folded:
-            yield from self._parted(words)
-            for typed in _HYPHENATED.findall(words.folded.text):
+        if clause.folded:
+            for form, spellings in self._parted(list(compress(clause.forms, clause.terms))):
+                yield Alternative("compound", form, spellings)
+            for typed in _HYPHENATED.findall(clause.folded) if "-" in clause.folded else ():
                 terms = list(filter(None, self._analyzer.terms_of([joined := typed.replace("-", "")])))
                 if self._lists.index.stored_frequencies(Field.WORDS, terms).any():
                     yield Alternative("compound", typed, (joined,))
         if self._groups:
-            yield from self._synonyms(text, words)
+            yield from self._synonyms(clause)
 
-    def _parted(self, words: Words) -> Iterator[Alternative]:
+    def _parted(self, forms: Sequence[str]) -> list[tuple[str, tuple[str, ...]]]:
         """Wi-Fi is indexed as two words, so wifi is sought as any two that follow each other."""
-        forms = [words.forms[form] for form in dict.fromkeys(words.form_ids[words.term_ids != STOP].tolist())]
+        known = self._halves = self._halves if len(self._halves) < _WORDS_KEPT else {}
+        if new := [form for form in forms if form not in known]:
+            known.update(dict.fromkeys(new, ()) | self._find_halves(dict.fromkeys(new)))
+        return [(form, known[form]) for form in forms if known[form]]
+
+    def _find_halves(self, forms: Iterable[str]) -> dict[str, tuple[str, ...]]:
         cuts = [
             (form, place)
             for form in forms
@@ -115,7 +128,7 @@ class Variants:
             for place in range(_SHORTEST_HALF, len(form) - _SHORTEST_HALF + 1)
         ]
         if not cuts:
-            return
+            return {}
         halves = self._analyzer.terms_of([half for form, at in cuts for half in (form[:at], form[at:])])
         known = list(dict.fromkeys(filter(None, halves)))
         held = dict(
@@ -129,7 +142,7 @@ class Variants:
         for (form, at), is_together in zip(likely, self._are_together([*likely.values()]), strict=True):
             if is_together:
                 found[form].append(f"{form[:at]} {form[at:]}")
-        yield from (Alternative("compound", form, tuple(spellings)) for form, spellings in found.items())
+        return {form: tuple(spellings) for form, spellings in found.items()}
 
     def _are_together(self, pairs: Sequence[tuple[str, str]]) -> Iterator[bool]:
         """Whether a document has both terms of each pair, which takes no positions to tell."""
@@ -140,9 +153,12 @@ class Variants:
             each = np.split(lists.documents, bounds[1:-1])
             yield from (bool(np.isin(*both).any()) for both in zip(each[::2], each[1::2], strict=True))
 
-    def _synonyms(self, text: str, words: Words) -> Iterator[Alternative]:
+    def _synonyms(self, clause: Wording) -> Iterator[Alternative]:
         """For each run of whole words that is an entry. The longest wins."""
-        keys, (entries, longest), start = word_keys(words, acronyms=True), self._entries, 0
+        keys = [term or form for term, form in zip(clause.terms, clause.forms, strict=True)]
+        for place, _ in clause.acronyms:
+            keys[place] = keys[place].upper()
+        (entries, longest), start = self._entries, 0
         while start < len(keys):
             run, matches = "", []
             for end in range(start, len(keys)):
@@ -154,17 +170,15 @@ class Variants:
                 end, run = matches[-1]
                 listed = (pair for group in entries[run] for pair in group)
                 others = tuple(dict.fromkeys(entry for key, entry in listed if key != run))
-                yield Alternative("synonym", text[words.starts[start] : words.ends[end]], others)
+                words = self._words(clause.text)
+                yield Alternative("synonym", clause.text[words.starts[start] : words.ends[end]], others)
                 start = end
             start += 1
 
     @cached_property
     def _entries(self) -> tuple[dict[str, list[list[tuple[str, str]]]], int]:
         """The groups of each key, as (key, entry); and the longest key's length. They are cut as one text."""
-        listed = [entry for group in self._groups for entry in group]
-        text, offsets = _BETWEEN.join(listed), bounds_of(len(entry) + len(_BETWEEN) for entry in listed)
-        blocks = tuple(Block(start, end - len(_BETWEEN)) for start, end in pairwise(offsets.tolist()))
-        words = self._analyzer.words(Document(text, blocks=blocks, tag_side=TagSide.NONE))
+        words, offsets = cut_as_one([entry for group in self._groups for entry in group], self._analyzer)
         keys = word_keys(words, acronyms=True)
         joined = ("".join(keys[a:b]) for a, b in pairwise(words.starts.searchsorted(offsets).tolist()))
         entries = defaultdict(list)
@@ -178,6 +192,10 @@ class Variants:
 def synonym_notes(variants: Iterable[Variant]) -> tuple[Message, ...]:
     used = (variant for variant in variants if variant.kind == "synonym")
     return tuple(Message("search.with_synonyms", typed=v.typed, synonyms=list(v.spellings)) for v in used)
+
+
+def _is_shouted(text: str) -> bool:
+    return text.isupper() and len(_LATIN_WORD.findall(text)) > _MOST_IN_CAPITALS
 
 
 def _acronyms_alone(stops: Terms, acronyms: Set[str]) -> Terms:

@@ -44,7 +44,7 @@ def kernel(function: Function) -> Function:
 
 
 LANES = 128
-MASK_LANES = 64
+MASK_LANES, MASK_BYTES = 64, 128
 # The side of the squares that are transposed at once: a cache line.
 STRIP = 32
 
@@ -132,6 +132,22 @@ def lanes_above(_: Any, sums: Any, offset: Any, bars: Any, bars_offset: Any, bar
         return builder.bitcast(builder.or_(above_own, above_shared), _LONG)
 
     return types.int64(sums, types.int64, bars, types.int64, types.uint16), generate
+
+
+@_operation
+def lanes_between(_: Any, values: Any, offset: Any, least: Any, most: Any) -> Any:
+    """A mask of the `MASK_BYTES` from an offset: bit `i` says that `least <= values[offset + i] <= most`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = signature.args[0].dtype.bitwidth
+        count, first = MASK_BYTES * 8 // bits, _data(context, builder, signature.args[0], arguments[0])
+        kind = ir.VectorType(ir.IntType(bits), count)
+        lanes = builder.load(builder.bitcast(builder.gep(first, [arguments[1]]), kind.as_pointer()), align=2)
+        low, high = (_repeated(builder, builder.trunc(edge, kind.element), count) for edge in arguments[2:])
+        between = builder.icmp_unsigned("<=", builder.sub(lanes, low), builder.sub(high, low))
+        return builder.zext(builder.bitcast(between, ir.IntType(count)), _LONG)
+
+    return types.int64(values, types.int64, types.int64, types.int64), generate
 
 
 @_operation

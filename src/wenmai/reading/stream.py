@@ -73,9 +73,8 @@ class _FileLoad:
 
     def _read(self) -> Document:
         source = self.source
-        if (
-            source.format is Format.TEXT
-        ):  # it may be huge, so its bytes are let go before its blocks are found
+        # A plain text may be huge, so its bytes are let go before its blocks are found.
+        if source.format is Format.TEXT:
             document = plain_document(decode(self._bytes(), source.name, source.options.encoding))
         else:
             document = source.format.read_document(

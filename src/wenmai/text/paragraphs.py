@@ -96,7 +96,6 @@ def _ends_paragraph(text: str, start: int, end: int, gap: re.Match[str]) -> bool
 
 STOPS = frozenset(".!?。！？．｡…")
 CLOSERS = "\"'”’」』)）】"
-_LAST_IF_CLOSED = STOPS | frozenset(CLOSERS)
 _RUNS_ON = frozenset(",，、-‐\u00ad(（“《")
 _NEVER_FIRST = frozenset(",，、。；）)”》")
 _ABBREVIATED = frozenset([".g.", ".e.", ".S.", ".K.", "al.", "cf.", "vs.", "Mr.", "Dr."])
@@ -128,7 +127,11 @@ def is_closed(line: str) -> bool:
 
 
 def _closed_lines(text: str, lines: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    return ((a, b) for a, b in lines if text[b - 1] in _LAST_IF_CLOSED and is_closed(text[a:b]))
+    return (
+        (a, b)
+        for a, b in lines
+        if (last := text[b - 1]) in STOPS or (last in CLOSERS and is_closed(text[a:b]))
+    )
 
 
 def join_wrapped(text: str, lines: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -137,7 +140,7 @@ def join_wrapped(text: str, lines: list[tuple[int, int]]) -> list[tuple[int, int
         index
         for index, ((_, end), (start, _)) in enumerate(pairwise(lines))
         if (text[end - 1] not in STOPS or text[end - 3 : end] in _ABBREVIATED)
-        and ((gap := text[end:start]) == "\n" or ("\u3000" not in gap and gap.count("\n") == 1))
+        and (start - end == 1 or ("\u3000" not in (gap := text[end:start]) and gap.count("\n") == 1))
     ]
     if not doubtful:
         return lines

@@ -1,28 +1,32 @@
 """The sentences of many blocks at once. Arrays settle the plain ones, and `split_sentences` the rest.
 
-Blocks are parted after each 。 that surely ends a sentence. No rule reads across one, so each part splits as
-it would inside its block, and a part with no other stop is one sentence.
+Blocks are parted after each stop that surely ends a sentence. No rule reads across one, so each part splits
+as it would inside its block, and a part with no other stop is one sentence.
 """
 
 from functools import cache
 from itertools import chain, pairwise
+from string import ascii_lowercase, ascii_uppercase, digits, punctuation
 
 import numpy as np
 
 from wenmai.core import limits
-from wenmai.core.arrays import Flags, Ints, changes, owners_of, spread
+from wenmai.core.arrays import Flags, Ints, bounds_of, changes, owners_of, spread
 from wenmai.text.folding import to_codes
+from wenmai.text.scripts import FIRST_WIDE
 from wenmai.text.sentences import AFTER_A_DOUBTFUL_STOP, ENCLOSURES, LONGEST_ENCLOSED, STOPS, split_sentences
+from wenmai.text.wordlists import LEADING_ABBREVIATIONS, NUMBER_ABBREVIATIONS, TRAILING_ABBREVIATIONS
 
 _CHARACTERS_AT_ONCE = 1 << 19
 _LONGEST_SKIP = 3  # spaces after a stop; a part with more is left to the rules
+_ENDING = 3  # letters, by which a word is told from an abbreviation
+_LETTER_BITS = 5
 
-# What a character is. An enclosure's opener is _OPENER plus twice its number, and its closer the next.
-_STOP, _MARKUP, _UNPAIRED, _OPENER = 1, 2, 3, 4
-# What a stop may have beside it.
-_SPACE, _DOUBTFUL, _LOWER_OR_DIGIT, _DIGIT, _BEFORE_AN_INNER_DOT, _CLAUSE_MARK = (
-    1 << bit for bit in range(6)
-)
+# What a mark is. An enclosure's opener is _OPENER plus twice its number, and its closer the next.
+_STOP, _MARKUP, _STRAIGHT_QUOTE, _OPENER = 1, 2, 3, 4
+# What a mark may have beside it.
+_SPACE, _LOWER, _UPPER, _DIGIT, _CLAUSE_MARK, _OPENING_QUOTE, _CLOSING_QUOTE = (1 << bit for bit in range(7))
+_BEFORE_AN_INNER_DOT, _AFTER_A_DOUBTFUL_STOP, _SHOWS_A_QUOTE_CLOSES = (1 << bit for bit in range(7, 10))
 
 
 def split_blocks(text: str, starts: Ints, ends: Ints) -> tuple[Ints, Ints, Ints]:
@@ -60,51 +64,103 @@ def _portions(starts: Ints) -> list[slice]:
 def _parts(text: str, starts: Ints, ends: Ints, first: int) -> tuple[Ints, Ints, Ints, Flags]:
     """The parts' starts, ends and blocks, which count from `first`, and whether each is one sentence."""
     shift = starts[0]
-    codes, starts, ends = to_codes(text[shift : ends[-1]]), starts - shift, ends - shift
-    kinds = _kinds().take(codes, mode="clip")
-    marks = np.flatnonzero(kinds != 0)
-    kinds = kinds.take(marks)
-    stops, markup = marks[kinds == _STOP], marks[kinds == _MARKUP]
-    # Markup may stand for any mark, and straight quotes are paired off from the start of their block.
-    may_part = ~_hold(starts, ends, markup) & ~_hold(starts, ends, marks[kinds == _UNPAIRED])
-    cuts = _sure_ends(codes, stops, marks, kinds)
-    block = starts.searchsorted(cuts) - 1
-    inside = (block >= 0) & may_part[block] & (cuts < ends[block])
-    cuts = cuts[inside]
-    blocks = owners_of(np.append(0, (np.bincount(block[inside], minlength=len(starts)) + 1).cumsum()))
+    marks, starts, ends = _Marks(text[shift : ends[-1]]), starts - shift, ends - shift
+    cuts = marks.sure_ends(starts, ends)
+    blocks = owners_of(bounds_of(np.diff(cuts.searchsorted(starts), append=len(cuts)) + 1))
     starts, ends = (np.sort(np.append(side, cuts), kind="stable") for side in (starts, ends))
     for _ in range(_LONGEST_SKIP):
-        starts += _are(codes, starts, _SPACE) & (starts + 1 < ends)
-    is_plain = ~(_are(codes, starts, _SPACE) | _are(codes, ends - 1, _SPACE) | _hold(starts, ends, markup))
-    is_plain &= ~_hold(starts, ends - 1, stops[~_are_inner_dots(codes, stops)])
-    return (
-        starts + shift,
-        ends + shift,
-        blocks + first,
-        is_plain & (ends - starts <= limits.SENTENCE_CHARACTERS),
-    )
+        starts += marks.are(starts, _SPACE) & (starts + 1 < ends)
+    is_plain = marks.are_one_sentence(starts, ends) & (ends - starts <= limits.SENTENCE_CHARACTERS)
+    return starts + shift, ends + shift, blocks + first, is_plain
 
 
-def _sure_ends(codes: Ints, stops: Ints, marks: Ints, kinds: Ints) -> Ints:
-    """The place after each 。 that stands alone, and outside any short quotation or bracket."""
-    stands_alone = np.diff(stops, prepend=-2) > 1
-    stops = stops[stands_alone & (codes.take(stops) == ord("。")) & ~_are(codes, stops + 1, _DOUBTFUL)]
-    for number in range(len(ENCLOSURES)) if len(stops) else ():
-        if len(own := np.flatnonzero(kinds >> 1 == _OPENER // 2 + number)):
-            last = marks.take(own).searchsorted(stops) - 1
-            mark = own.take(last)
-            is_open = (last >= 0) & (kinds.take(mark) & 1 == 0)
-            stops = stops[~is_open | (stops - marks.take(mark) > LONGEST_ENCLOSED)]
-    ends: Ints = stops + 1
-    return ends
+class _Marks:
+    """Where a text has stops, brackets, quotation marks and markup."""
 
+    def __init__(self, text: str) -> None:
+        self._codes = to_codes(text)
+        kinds = _kinds().take(self._codes, mode="clip")
+        self._places = np.flatnonzero(kinds != 0)
+        self._kinds = kinds.take(self._places)
+        self._stops, self._markup, self._quotes = (
+            self._places.compress(self._kinds == kind) for kind in (_STOP, _MARKUP, _STRAIGHT_QUOTE)
+        )
 
-def _are_inner_dots(codes: Ints, stops: Ints) -> Flags:
-    """As in 3.5, example.org and "etc.,". Digits after letters may be a note's number."""
-    in_a_word = _are(codes, stops - 1, _BEFORE_AN_INNER_DOT) & _are(codes, stops + 1, _LOWER_OR_DIGIT)
-    in_a_word &= _are(codes, stops - 1, _DIGIT) | ~_are(codes, stops + 1, _DIGIT)
-    inner: Flags = (codes.take(stops) == ord(".")) & (in_a_word | _are(codes, stops + 1, _CLAUSE_MARK))
-    return inner
+    def are(self, places: Ints, traits: int) -> Flags:
+        """Whether the character at each place has any of these traits."""
+        flags: Flags = _traits().take(self._codes.take(places, mode="clip"), mode="clip") & traits != 0
+        return flags
+
+    def are_one_sentence(self, starts: Ints, ends: Ints) -> Flags:
+        lasts = ends - 1
+        is_untidy = self.are(starts, _SPACE) | self.are(lasts, _SPACE) | _hold(starts, ends, self._markup)
+        lasts -= self.are(lasts, _CLOSING_QUOTE)
+        return ~(is_untidy | _hold(starts, lasts, self._stops.compress(~self._are_inner_dots())))
+
+    def sure_ends(self, starts: Ints, ends: Ints) -> Ints:
+        """In order, places inside these blocks at which a sentence surely ends."""
+        is_wide = np.maximum.reduceat(self._codes, starts) >= ord(FIRST_WIDE)
+        # Markup may stand for any mark, and in Chinese straight quotes are paired off from a block's start.
+        may_part = ~_hold(starts, ends, self._markup)
+        in_chinese, in_english = may_part & ~_hold(starts, ends, self._quotes), may_part & ~is_wide
+        found = []
+        for blocks, (firsts, cuts, lasts) in (
+            (in_chinese, self._chinese_ends()),
+            (in_english, self._english_ends()),
+        ):
+            block = starts.searchsorted(firsts, "right") - 1
+            found.append(cuts.compress((block >= 0) & blocks.take(block) & (lasts < ends.take(block))))
+        return self._outside_enclosures(np.sort(np.concatenate(found)), starts)
+
+    # Each of the next two gives the ends, between the first and last places that tell of them.
+
+    def _chinese_ends(self) -> tuple[Ints, Ints, Ints]:
+        """After each 。 that stands alone."""
+        stops = self._stops
+        stand_alone = (np.diff(stops, prepend=-2) > 1) & ~self.are(stops + 1, _AFTER_A_DOUBTFUL_STOP)
+        stops = stops.compress(stand_alone & (self._codes.take(stops) == ord("。")))
+        return stops, stops + 1, stops + 1
+
+    def _english_ends(self) -> tuple[Ints, Ints, Ints]:
+        """After each full stop, and any closing quote, between a plain word and a capital."""
+        is_dot = self._codes.take(self._stops) == ord(".")
+        stops, others = self._stops.compress(is_dot), self._stops.compress(~is_dot)
+        cuts = stops + 1 + self.are(stops + 1, _CLOSING_QUOTE)
+        capitals = cuts + 1 + self.are(cuts + 1, _SPACE)
+        capitals += self.are(capitals, _OPENING_QUOTE)
+        is_sure = self.are(cuts, _SPACE) & self.are(capitals, _UPPER)
+        endings = np.zeros(len(stops), np.intp)
+        for back in range(_ENDING, 0, -1):
+            is_sure &= self.are(stops - back, _LOWER)
+            letters = self._codes.take(stops - back, mode="clip") & (1 << _LETTER_BITS) - 1
+            endings = endings << _LETTER_BITS | letters
+        # After a quoted question, the rules look for its speaker beyond the next full stop.
+        is_sure &= ~(_may_abbreviate().take(endings) | _hold(stops - LONGEST_ENCLOSED, stops, others))
+        return stops[is_sure] - _ENDING, cuts[is_sure], capitals[is_sure]
+
+    def _outside_enclosures(self, cuts: Ints, block_starts: Ints) -> Ints:
+        """Those that no short quotation or bracket may hold."""
+        quotes = self._quotes
+        pairs = [
+            (quotes, ~self.are(quotes - 1, _SHOWS_A_QUOTE_CLOSES) | _hold(quotes, quotes + 1, block_starts))
+        ]
+        for number in range(len(ENCLOSURES)):
+            own = np.flatnonzero(self._kinds >> 1 == _OPENER // 2 + number)
+            pairs.append((self._places.take(own), self._kinds.take(own) & 1 == 0))
+        for places, opens in pairs:
+            if len(places):
+                last = places.searchsorted(cuts) - 1
+                is_near = (last >= 0) & (cuts - places.take(last) <= LONGEST_ENCLOSED + 1)
+                cuts = cuts.compress(~(is_near & opens.take(last)))
+        return cuts
+
+    def _are_inner_dots(self) -> Flags:
+        """As in 3.5, example.org and "etc.,". Digits after letters may be a note's number."""
+        before, after = self._stops - 1, self._stops + 1
+        inner = self.are(before, _BEFORE_AN_INNER_DOT) & self.are(after, _LOWER)
+        inner |= (self.are(before, _DIGIT) & self.are(after, _DIGIT)) | self.are(after, _CLAUSE_MARK)
+        inner &= self._codes.take(self._stops) == ord(".")
+        return inner
 
 
 def _hold(starts: Ints, ends: Ints, places: Ints) -> Flags:
@@ -112,30 +168,39 @@ def _hold(starts: Ints, ends: Ints, places: Ints) -> Flags:
     return holds
 
 
-def _are(codes: Ints, places: Ints, trait: int) -> Flags:
-    flags: Flags = _traits().take(codes.take(places, mode="clip"), mode="clip") & trait != 0
-    return flags
-
-
 @cache
 def _kinds() -> Ints:
     table = np.zeros(0x10000, np.uint8)
-    for kind, characters in enumerate([STOPS, "&<", '"`', *chain.from_iterable(ENCLOSURES)], _STOP):
+    for kind, characters in enumerate([STOPS, "&<`", '"', *chain.from_iterable(ENCLOSURES)], _STOP):
         table[to_codes(characters)] = kind
     return table
 
 
 @cache
 def _traits() -> Ints:
-    table = np.zeros(0x10000, np.uint8)
-    printable = "".join(map(chr, range(ord("!"), ord("~") + 1)))
+    table, letters_and_digits = np.zeros(0x10000, np.uint16), ascii_lowercase + ascii_uppercase + digits
     for trait, characters in (
         (_SPACE, "".join(filter(str.isspace, map(chr, range(0x3001))))),
-        (_DOUBTFUL, AFTER_A_DOUBTFUL_STOP),
-        (_LOWER_OR_DIGIT, "0123456789abcdefghijklmnopqrstuvwxyz"),
-        (_DIGIT, "0123456789"),
-        (_BEFORE_AN_INNER_DOT, printable.translate(dict.fromkeys(map(ord, ")]%")))),
+        (_LOWER, ascii_lowercase),
+        (_UPPER, ascii_uppercase),
+        (_DIGIT, digits),
         (_CLAUSE_MARK, ",;:/"),
+        (_OPENING_QUOTE, '"“'),
+        (_CLOSING_QUOTE, '"”'),
+        (_BEFORE_AN_INNER_DOT, letters_and_digits + "".join(set(punctuation) - set(")]%"))),
+        (_AFTER_A_DOUBTFUL_STOP, AFTER_A_DOUBTFUL_STOP),
+        (_SHOWS_A_QUOTE_CLOSES, letters_and_digits + ".,!?"),
     ):
         table[to_codes(characters)] |= trait
     return table
+
+
+@cache
+def _may_abbreviate() -> Flags:
+    """For a word's last letters, whether an abbreviation or a Roman numeral could end so."""
+    table = np.zeros((1 << _LETTER_BITS,) * _ENDING, np.bool_)
+    for word in LEADING_ABBREVIATIONS | NUMBER_ABBREVIATIONS | TRAILING_ABBREVIATIONS:
+        if len(word) >= _ENDING:
+            table[tuple(to_codes(word[-_ENDING:]) % len(table))] = True
+    table[..., to_codes("ivx") % len(table)] = True
+    return table.ravel()

@@ -183,7 +183,10 @@ _REACH, _CUE_REACH = 110, 48
 _LONGEST_HEADLINE = 60
 _MAY_OPEN = frozenset([Role.PROSE, Role.TITLE, Role.HEADING])
 # Every dateline holds one of these, so most blocks need no closer look.
-_CUE = LazyPattern(r"[电電讯訊源(（【]|消息|[记記]者|原[标標][题題]")
+# The first character comes before the look behind it, so that `re` can skip to it.
+_CUE = LazyPattern(
+    r"[电電讯訊源(（【消记記原](?:(?<![消记記原])|(?<=消)息|(?<=[记記])者|(?<=原)[标標][题題])"
+)
 _LABEL = LazyPattern(r"原[标標]题\s*:")
 _BRACKETED_LABEL = LazyPattern(r"\(原[标標]题\s*:[^()。]{1,80}\)")
 
@@ -225,6 +228,8 @@ _ENGLISH = LazyPattern(
 
 def split_datelines(text: str, blocks: tuple[Block, ...]) -> tuple[Block, ...]:
     """The blocks, with a dateline or label that starts one of the first as a block of its own."""
+    if not blocks or (text.isascii() and "(" not in text[: blocks[:_OPENING_BLOCKS][-1][0] + _CUE_REACH]):
+        return blocks
     has_cue = _CUE.compiled.search
     for start, _, _ in blocks[:_OPENING_BLOCKS]:
         if has_cue(text, start, start + _CUE_REACH):

@@ -58,7 +58,7 @@ _DELIMITER = LazyPattern(
     r"\ *(?:\((?i:references?|abstract)\))? (?P<mark>[\])>*]*\ *(?:[:∶—–]+|\.(?=\ |\Z)|-\ )|[\])>*]+)? \s*"
 )
 # Theses word these headings in many ways.
-_LONG_HEADING_CUE = LazyPattern(r"[明书書间間录錄权權]|Appendix|APPENDIX")
+_LONG_HEADING_CUE = LazyPattern(r"[明书書间間录錄权權A](?:(?<!A)|ppendix|PPENDIX)")
 _LONG_HEADINGS = {
     Role.DECLARATION: LazyPattern(
         r"[^,。:]{0,24}(?:(?:[原独]创性?|授权|诚信|版权)的?(?:声明|说明|承诺书)|使用授权书?)"

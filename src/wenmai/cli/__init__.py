@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -46,10 +47,22 @@ COMMANDS = {
 }
 
 
+def _tune_process() -> None:
+    """For a process that is the command's own, before its modules are imported."""
+    # At the usual 700, the collector walks modules and batches of documents many times, and finds nothing.
+    gc.set_threshold(50_000)
+    # OpenBLAS's idle threads would each spin for 2**28 cycles, at its start and after every product.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    # Or Python would walk every object of every module, more than once, on its way out.
+    atexit.register(gc.freeze)
+
+
 class Commands(click.Group):
     def main(self, args: Any = None, *others: Any, **options: Any) -> Any:
-        if args is None and sys.platform == "win32":
-            args = with_paths_expanded(self, sys.argv[1:])
+        if args is None:
+            _tune_process()
+            if sys.platform == "win32":
+                args = with_paths_expanded(self, sys.argv[1:])
         return super().main(args, *others, **options)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -88,5 +101,3 @@ def main() -> None:
     Example:
       wenmai summarize report.pdf -n 5
     """
-    # Or Python would walk every object of every module, more than once, on its way out.
-    atexit.register(gc.freeze)

@@ -1,6 +1,5 @@
 """One run of a command: its input, its output, its messages and its exit status."""
 
-import gc
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -26,8 +25,6 @@ from wenmai.runtime.parallel import Jobs, worker_count
 Result = TypeVar("Result")
 
 FAILED, PIPE_CLOSED = 1, 141
-# At the usual 700, the collector walks every batch of documents many times over, and finds nothing.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 @dataclass
@@ -68,7 +65,6 @@ class Run:
 
     def emit(self, results: Callable[[], Iterable[Result]], view: View[Result]) -> None:
         """Check where the results are to go, and only then work them out and write them."""
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         format = self.chosen_format()
         if self.output is None:
             if format in ("xlsx", "zip") and sys.stdout.isatty():

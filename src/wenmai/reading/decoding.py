@@ -12,6 +12,7 @@ from wenmai.core import limits
 from wenmai.core.errors import Location, ReadError
 from wenmai.core.messages import Message
 from wenmai.reading.sources import Source
+from wenmai.text.lazy import LazyPattern
 
 # The codecs that stand in for these names, as Windows and browsers have it. Each holds the one named.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "big5hkscs"}
@@ -199,9 +200,9 @@ _MISREAD = r"\xa1-\xffŒœŠšŸŽžƒˆ˜†‡‰‹›‚„€™"
 _SUSPECT = re.compile(f"[{_LOST}{_MISREAD}锟]")
 # A run needs two accented letters to count, as a row of "·" or "×" is only decoration.
 _ACCENTED = re.compile(r"[À-ÖØ-öø-ÿ]")
-_MISREAD_RUN = re.compile(f"[{_MISREAD}][{_MISREAD}\xa0–—‘’“”•…]{{5,}}")
+_MISREAD_RUN = LazyPattern(f"[{_MISREAD}][{_MISREAD}\xa0–—‘’“”•…]{{5,}}")
 # "锟斤拷" is a pair of replacement characters in UTF-8, taken for GBK.
-_GARBAGE = re.compile(rf"\(cid:\d+\)|锟斤拷|[{_LOST}]")
+_GARBAGE = LazyPattern(rf"\(cid:\d+\)|锟斤拷|[{_LOST}]")
 
 
 def require_legible(text: str, name: str | Location) -> None:
@@ -209,8 +210,9 @@ def require_legible(text: str, name: str | Location) -> None:
     probes = text[:_PROBES] + text[:: len(text) // _PROBES | 1]
     if "(cid:" not in text and not _SUSPECT.search(probes):
         return
-    garbled = len(text) - len(_GARBAGE.sub("", text))
-    garbled += sum(len(run) for run in _MISREAD_RUN.findall(text) if len(set(_ACCENTED.findall(run))) > 1)
+    garbled = len(text) - len(_GARBAGE.compiled.sub("", text))
+    runs = _MISREAD_RUN.compiled.findall(text)
+    garbled += sum(len(run) for run in runs if len(set(_ACCENTED.findall(run))) > 1)
     visible = len(text) - text.count(" ") - text.count("\n")
     if garbled >= max(_FEWEST_GARBLED, _GARBLED_SHARE * visible):
         raise ReadError(name, "reading.garbled", share=min(1, garbled / visible))

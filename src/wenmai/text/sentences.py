@@ -75,9 +75,9 @@ _DOUBTFUL_END = rf"""
     (?P<closers> (?: [”’」』》】)）\]"'] | \s[”’」』)）](?!\w) )* )
     (?: {_CITATION} | {_NOTE} | {_NOTE_NUMBER} | [¹²³⁰⁴-⁹]+ | [①-⑳](?=\s|\Z)
       | (?:\ {_CITATION})+(?=\s*\Z|\s+[A-Z][a-z]*\ [a-z]) )*"""
-_UP_TO_A_STOP = re.compile(
+_UP_TO_A_STOP = LazyPattern(
     rf"(?=\S) {_ORDINARY} (?: (?:{_PASSED_OVER}) {_ORDINARY} )* (?: {_PLAIN_END} | {_DOUBTFUL_END} )",
-    re.VERBOSE | re.DOTALL,
+    re.DOTALL,
 )
 
 
@@ -116,7 +116,7 @@ def _split(block: str, start: int) -> list[tuple[int, int]]:
         block = _curl_quotes(block)
     sentences = []
     opened = -1  # where the sentence began, if it has passed a stop that did not end it
-    for stretch in _UP_TO_A_STOP.finditer(block):
+    for stretch in _UP_TO_A_STOP.compiled.finditer(block):
         first, last = stretch.span()
         if opened >= 0:
             first, opened = opened, -1

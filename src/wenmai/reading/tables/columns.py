@@ -12,10 +12,11 @@ from wenmai.core.errors import Location, ReadError
 from wenmai.reading.formats import ReadOptions
 from wenmai.reading.tables import names
 from wenmai.reading.tables.names import plain_name
+from wenmai.text.lazy import LazyPattern
 from wenmai.text.scripts import HAN
 
 # Two Han characters make about a word. Runs with digits, slashes or "@" in them are codes and addresses.
-_WORD = re.compile(rf"[{HAN}]{{1,2}}|(?<![\w/@.=-])[^\W\d_{HAN}]+(?![a-zA-Z\d_/@=]|[.:][\w/])")
+_WORD = LazyPattern(rf"[{HAN}]{{1,2}}|(?<![\w/@.=-])[^\W\d_{HAN}]+(?![a-zA-Z\d_/@=]|[.:][\w/])")
 _CHARACTERS_JUDGED = 2000
 _PROSE_WORDS = 4
 # A column with this many times the words of any other is the text, whatever its name.
@@ -130,7 +131,7 @@ def count_words(value: object) -> int:
         return sum(count_words(item) for item in value[:20] if isinstance(item, str))
     if not isinstance(value, str) or isinstance(value, NoValue):
         return 0
-    return len(_WORD.findall(value, 0, _CHARACTERS_JUDGED))
+    return len(_WORD.compiled.findall(value, 0, _CHARACTERS_JUDGED))
 
 
 def _mean_words(sample: Sequence[Mapping[str, object]], key: str) -> float:

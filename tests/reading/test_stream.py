@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from reading.samples import BRIDGE, FERRY, STRAW, blocks, only, refusal, rows, rows_and_errors, write
@@ -13,6 +14,7 @@ from wenmai.api.work import Work
 from wenmai.core import limits
 from wenmai.core.document import Origin
 from wenmai.core.errors import LimitError, ReadError, UsageError
+from wenmai.reading.tables import records
 from wenmai.runtime import parallel
 
 
@@ -135,6 +137,18 @@ def test_both_sides_of_a_clash_are_qualified():
     second = write("b.jsonl", '{"id": 2, "text": "four"}\n{"text": "five"}\n')
     ids = [id for id, _ in rows(first, second, write("c.txt", "six"))]
     assert ids == ["1", "a.csv:2", "a.csv:c.txt", "b.jsonl:2#1", "b.jsonl:2#2", "c.txt"]
+
+
+def test_a_table_without_ids_is_read_once(monkeypatch):
+    monkeypatch.setattr(records, "_record", spy := Mock(wraps=records._record))
+    write("a.csv", "stars,text\n" + f"5,{STRAW}\n" * 1000)
+    assert [document.id for document in read("a.csv")] == [str(number) for number in range(1, 1001)]
+    assert spy.call_count < 1500
+
+
+def test_a_short_first_row_does_not_hide_a_column_of_ids():
+    write("a.csv", f"text,id\n{STRAW}\n{STRAW},x\n{STRAW},x\n")
+    assert [document.id for document in read("a.csv")] == ["1", "a.csv:x#2", "a.csv:x#3"]
 
 
 def test_ids_repeated_in_one_table_are_told_apart_by_row():

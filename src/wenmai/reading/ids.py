@@ -8,7 +8,6 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
@@ -57,11 +56,11 @@ class RowIds:
         key = row.place if given is None else given
         return f"{key}#{row.place}" if key in self._repeated_in.get(table, ()) else key
 
-    def id_of(self, table: str, row: Row, given: str | None) -> str:
+    def id_and_key(self, table: str, row: Row, given: str | None) -> tuple[str, str]:
         key = self.key_of(table, row, given)
         if key == given:
-            return self.id_of_given(table, given)
-        return key if key == row.place and not self._several_inputs else f"{table}:{key}"
+            return self.id_of_given(table, given), key
+        return key if not self._several_inputs and key == row.place else f"{table}:{key}", key
 
     def id_of_given(self, holder: str, given: str) -> str:
         return f"{holder}:{given}" if given in self._shared else given
@@ -69,6 +68,8 @@ class RowIds:
 
 def id_of_text(text: str) -> str:
     """For a text that is stored without an id, so that storing it again changes nothing."""
+    from hashlib import sha256  # slow to load, and few jobs need it
+
     return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]
 
 

@@ -18,7 +18,7 @@ from wenmai.reading.ocr.scheduling import Scan, Scheduler
 from wenmai.reading.plain import plain_document
 from wenmai.reading.sources import Source, file_holding, list_sources
 from wenmai.reading.tables.columns import Keys
-from wenmai.reading.tables.records import Record, read_records, to_document
+from wenmai.reading.tables.records import given_ids, read_records, row_load
 from wenmai.runtime.parallel import Batched, Jobs, is_cluster, map_batches, map_in_order
 from wenmai.text.structure.titles import with_title
 
@@ -144,12 +144,11 @@ def after_ocr(task: Task, outcomes: Mapping[str, Recognised | ReadError]) -> Tas
 
 
 def learn_ids(files: Sequence[Source], *, several_inputs: bool) -> RowIds:
-    """The ids of these files' documents. A table is read through for them."""
+    """The ids of these files' documents. A table that has ids is read through for them."""
     ids = RowIds((file.name for file in files if not has_rows(file)), several_inputs=several_inputs)
     for file in files:
         if file.format in TABLES:
-            records = (record for record in read_records(file) if isinstance(record, Record))
-            ids.learn(file.name, ((record.row, record.id) for record in records))
+            ids.learn(file.name, given_ids(file))
     return ids
 
 
@@ -285,9 +284,9 @@ def _row_tasks(source: Source, ids: RowIds) -> Tasks:
         row = record.row
         share = row.share_read
         name, origin = row.name_in(source.name), Origin(source.origin, row.number, row.sheet)
-        id, key = ids.id_of(source.name, row, record.id), ids.key_of(source.name, row, record.id)
+        id, key = ids.id_and_key(source.name, row, record.id)
         notice, said = None if row.notice == said else row.notice, row.notice
-        load = partial(to_document, record, id, origin, name, source.modified)
+        load = row_load(record, id, origin, name, source.modified)
         yield Task(name, id, origin, key, len(record.text), load, notice, record.keys, source.modified), share
 
 

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
@@ -276,3 +278,18 @@ def test_a_huge_text_has_the_same_blocks_when_read_in_parts(gap, monkeypatch):
     whole = find_blocks(text)
     monkeypatch.setattr("wenmai.text.structure.roles._PART", 500)
     assert find_blocks(text) == whole
+
+
+@seed(21)
+@given(
+    st.lists(
+        st.sampled_from(
+            [*"。.图表1 ：:\n(=_;)", "摘要", "Fig. 2", "x = f(", "出席", "责任编辑", "www.a.cn", "下雨"]
+        )
+    )
+)
+def test_the_short_cut_for_one_short_paragraph_changes_nothing(pieces):
+    text = "".join(pieces[:8]) + "。"
+    with patch("wenmai.text.structure.roles._lone_paragraph", return_value=()):
+        plain = find_blocks(text)
+    assert find_blocks(text) == plain

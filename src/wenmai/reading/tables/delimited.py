@@ -65,9 +65,9 @@ def _rows(source: Source, stream: TextStream, wanted: Collection[str]) -> Iterat
             notice, told = all_of([*notices, *_quote_notices(splitter, stream.name)]), count
         if cells == _CLOSING_FENCE:
             continue
-        if any(UNDECODABLE in cell for cell in cells):
+        if UNDECODABLE in "".join(cells):
             yield ReadError(Location(stream.name, row=number), stream.undecodable())
-        elif any(map(str.strip, cells[len(columns) :])):
+        elif len(cells) > len(columns) and any(map(str.strip, cells[len(columns) :])):
             yield ReadError(
                 Location(stream.name, row=number),
                 "reading.too_many_cells",
@@ -76,7 +76,8 @@ def _rows(source: Source, stream: TextStream, wanted: Collection[str]) -> Iterat
                 delimiter=dialect.delimiter,
             )
         else:
-            row = Row(number, dict(zip(columns, cells, strict=False)), stream.share_read(), None, notice)
+            fields, is_whole = dict(zip(columns, cells, strict=False)), len(cells) >= len(columns)
+            row = Row(number, fields, stream.share_read(), None, notice, (), (), is_whole and not is_noted)
             yield restored(row, stream.name) if is_noted else row
 
 

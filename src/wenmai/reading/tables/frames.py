@@ -14,7 +14,7 @@ from wenmai.reading.formats import ReadOptions
 from wenmai.reading.ids import RowIds
 from wenmai.reading.stream import Task, Tasks
 from wenmai.reading.tables.columns import Keys
-from wenmai.reading.tables.records import Record, table_records, to_document
+from wenmai.reading.tables.records import Record, row_load, table_records
 from wenmai.reading.tables.rows import Row
 from wenmai.text.documents import as_document, names_a_file
 
@@ -83,7 +83,7 @@ class Frame:
             load = (
                 partial(as_document, given)
                 if isinstance(given, Document)
-                else partial(to_document, found, id, None, name)
+                else row_load(found, id, None, name)
             )
             yield Task(name, id, None, id, len(found.text), load), share
 

@@ -1,6 +1,6 @@
 """From a table's rows to documents."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate, chain, groupby, islice
@@ -44,6 +44,15 @@ def read_records(source: Source) -> Iterator[Record | ReadError]:
             yield record
     if not found_any:
         yield ReadError(source.name, "reading.no_text")
+
+
+def given_ids(source: Source) -> Iterator[tuple[Row, str | None]]:
+    """Each row that has text, with the id that it gives. It stops once it is clear that no row gives one."""
+    for record in read_records(source):
+        if isinstance(record, Record):
+            if record.keys.id is None and record.row.has_every_column:
+                return
+            yield record.row, record.id
 
 
 def table_records(rows: Iterator[Row], options: ReadOptions, name: str) -> Iterator[Record | ReadError]:
@@ -144,6 +153,8 @@ def _record(row: Row, columns: Columns, table: str, tag_side: TagSide) -> Record
     if keys.text in row.merged:  # its document is that of its first row
         return None
     value = fields[keys.text]
+    if type(value) is str and value and not value.isspace():  # as nearly all are
+        return Record(row, keys, _name(fields, keys.id) or None, value, None, tag_side)
     if isinstance(value, NoValue):
         code = "tables.uncalculated_cell" if value.is_formula else "tables.error_cell"
         return ReadError(row.name_in(table), code, name=keys.text, value=str(value))
@@ -167,31 +178,48 @@ def _record(row: Row, columns: Columns, table: str, tag_side: TagSide) -> Record
     return Record(row, keys, _name(fields, keys.id) or None, text, sentence_lengths, tag_side)
 
 
-def to_document(
+def row_load(
     record: Record, id: str, origin: Origin | None, name: Location, modified: int | None = None
-) -> Document:
-    """The slow part of reading a row, which a worker can do."""
-    fields, keys = record.row.fields, record.keys
-    text = well_formed(record.text)
-    require_legible(text, name)
-    sentences = None if record.sentence_lengths is None else _spans(record.sentence_lengths)
-    contexts = _contexts(fields[keys.contexts]) if keys.contexts else None
-    used = (keys.text, keys.id, keys.title, None if contexts is None else keys.contexts)
-    metadata = {key: value for key, value in fields.items() if key not in used}
-    if (renamed := true_names(fields)) is not None:
-        metadata = {renamed.get(key, key): value for key, value in metadata.items() if key != names.NOTE}
-    return Document(
-        text,
-        id=id,
-        title=_name(fields, keys.title),
-        origin=origin,
-        modified=modified,
-        blocks=find_blocks(text) if sentences is None else _prose_blocks(text, sentences),
-        sentences=sentences,
-        contexts=contexts or (),
-        tag_side=record.tag_side,
-        metadata=metadata,
-    )
+) -> Callable[[], Document]:
+    row, keys, _, text, sentence_lengths, tag_side = record
+    load = _RowLoad(row.fields, keys, text, sentence_lengths, tag_side, id, origin, name, modified)
+    return load  # type: ignore[return-value]  # mypy does not see that a tuple can be called
+
+
+class _RowLoad(NamedTuple):
+    """The slow part of reading a row, which a worker can do. It is flat, as each object is slow to pickle."""
+
+    fields: Mapping[str, object]
+    keys: Keys
+    text: str
+    sentence_lengths: tuple[int, ...] | None
+    tag_side: TagSide
+    id: str
+    origin: Origin | None
+    name: Location
+    modified: int | None
+
+    def __call__(self) -> Document:
+        fields, keys, text = self.fields, self.keys, well_formed(self.text)
+        require_legible(text, self.name)
+        sentences = None if self.sentence_lengths is None else _spans(self.sentence_lengths)
+        contexts = _contexts(fields[keys.contexts]) if keys.contexts else None
+        used = (keys.text, keys.id, keys.title, None if contexts is None else keys.contexts)
+        metadata = {key: value for key, value in fields.items() if key not in used}
+        if names.NOTE in fields and (renamed := true_names(fields)) is not None:
+            metadata = {renamed.get(key, key): value for key, value in metadata.items() if key != names.NOTE}
+        return Document(
+            text,
+            id=self.id,
+            title=_name(fields, keys.title),
+            origin=self.origin,
+            modified=self.modified,
+            blocks=find_blocks(text) if sentences is None else _prose_blocks(text, sentences),
+            sentences=sentences,
+            contexts=contexts or (),
+            tag_side=self.tag_side,
+            metadata=metadata,
+        )
 
 
 def _spans(lengths: tuple[int, ...]) -> tuple[Span, ...]:
@@ -229,9 +257,12 @@ def field_text(fields: Mapping[str, object], key: str | None) -> str:
 
 def _name(fields: Mapping[str, object], key: str | None) -> str:
     """An id or a title. Space around it is dropped, except in a row that wenmai exported."""
+    if key is None:
+        return ""
+    value = fields.get(key)
     if key and names.NOTE in fields and true_names(fields) is not None:
-        return well_formed(_as_text(fields.get(key)))
-    return "" if key and isinstance(fields.get(key), NoValue) else field_text(fields, key)
+        return well_formed(_as_text(value))
+    return "" if key and isinstance(value, NoValue) else well_formed(_as_text(value).strip())
 
 
 def _as_text(value: object) -> str:

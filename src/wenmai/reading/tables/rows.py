@@ -29,6 +29,8 @@ class Row(NamedTuple):
     elsewhere: tuple[str, ...] = ()
     # Fields whose cell is merged with the one above.
     merged: tuple[str, ...] = ()
+    # Whether it is known that no row of its file has other fields.
+    has_every_column: bool = False
 
     @property
     def place(self) -> str:

@@ -106,7 +106,9 @@ def assign_roles(text: str, blocks: Sequence[Block]) -> tuple[Block, ...]:
 def _lone_paragraph(text: str, start: int, end: int) -> tuple[Block, ...]:
     """A short cut for the commonest text, one block of plain prose. Empty for any other."""
     block = text[start:end]
-    if len(block) <= _LONGEST_LINE or block[0] in _TELLING_INITIALS or block[:2] in _TELLING_OPENINGS:
+    if block[0] in _TELLING_INITIALS or block[:2] in _TELLING_OPENINGS:
+        return ()
+    if len(block) <= _LONGEST_LINE and (block[-1] not in _FULL_STOPS or "\n" in block or may_hold_code(text)):
         return ()
     if "\n" in block and may_hold_code(block):
         return ()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate, chain, groupby, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from wenmai.core.document import Block, Context, Document, Origin, Span, TagSide
 from wenmai.core.errors import Location, ReadError
@@ -183,7 +183,7 @@ def row_load(
 ) -> Callable[[], Document]:
     row, keys, _, text, sentence_lengths, tag_side = record
     load = _RowLoad(row.fields, keys, text, sentence_lengths, tag_side, id, origin, name, modified)
-    return load  # type: ignore[return-value]  # mypy does not see that a tuple can be called
+    return cast("Callable[[], Document]", load)  # mypy does not see that a tuple can be called
 
 
 class _RowLoad(NamedTuple):

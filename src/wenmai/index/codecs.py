@@ -25,8 +25,8 @@ class Codec(Protocol):
         """The `(n, BLOCK)` array of any rows that `encode` made. Their checksums have been checked."""
 
 
-_HEADER = 2  # the width, with the bytes of an exception's high bits above it; the number of exceptions
-_BYTES_PER_BIT = BLOCK // 8
+HEADER = 2  # the width, with the bytes of an exception's high bits above it; the number of exceptions
+BYTES_PER_BIT = BLOCK // 8
 _PLACE_BITS = BLOCK.bit_length() - 1
 
 
@@ -43,11 +43,11 @@ class PForDelta:
         most = int(blocks.max(initial=0))
         blocks = blocks.astype(np.min_scalar_type(most), copy=False)
         widths, exceptions, high_bytes = _smallest_layout(blocks, most.bit_length())
-        bounds = bounds_of(_HEADER + widths * _BYTES_PER_BIT + exceptions * (1 + high_bytes))
+        bounds = bounds_of(HEADER + widths * BYTES_PER_BIT + exceptions * (1 + high_bytes))
         starts, data = bounds[:-1], np.zeros(bounds[-1], np.uint8)
         data[starts], data[starts + 1] = widths | (high_bytes - 1) << 6, exceptions
         for width, rows in _by_width(widths):
-            windows(data, width * _BYTES_PER_BIT)[starts[rows] + _HEADER] = pack(blocks[rows], width)
+            windows(data, width * BYTES_PER_BIT)[starts[rows] + HEADER] = pack(blocks[rows], width)
         cells = np.flatnonzero(blocks > ((1 << widths) - 1).astype(blocks.dtype)[:, None])
         places = _exception_places(starts, widths, exceptions, high_bytes)
         data[places] = cells.astype(np.uint8) & BLOCK - 1
@@ -67,7 +67,7 @@ class PForDelta:
         widths, high_bytes = heads & 63, (heads >> 6) + 1
         blocks = np.zeros((len(encoded), BLOCK), np.uint32)
         for width, rows in _by_width(widths):
-            blocks[rows] = unpack(data, starts[rows] + _HEADER, width)
+            blocks[rows] = unpack(data, starts[rows] + HEADER, width)
         rows = np.repeat(np.arange(len(encoded)), exceptions)
         places = _exception_places(starts, widths, exceptions, high_bytes)
         highs = data[1:][places].astype(np.uint32)
@@ -88,7 +88,7 @@ def _smallest_layout(blocks: Ints, widest: int) -> tuple[Ints, Ints, Ints]:
         exceptions[width] = halves[::2] + halves[1::2]
     tried = np.arange(widest + 1, dtype=np.int16)[:, None]
     high_bytes = np.maximum((exceptions > 0).sum(axis=0, dtype=np.int16) - tried + 7 >> 3, 1)
-    widths = (tried * _BYTES_PER_BIT + exceptions * (1 + high_bytes)).argmin(axis=0)
+    widths = (tried * BYTES_PER_BIT + exceptions * (1 + high_bytes)).argmin(axis=0)
     chosen = widths, np.arange(len(blocks))
     return widths, exceptions[chosen].astype(np.int64), high_bytes[chosen].astype(np.int64)
 
@@ -101,7 +101,7 @@ def _by_width(widths: Ints) -> Iterator[tuple[int, Ints]]:
 
 def _exception_places(starts: Ints, widths: Ints, exceptions: Ints, high_bytes: Ints) -> Ints:
     steps = 1 + high_bytes
-    firsts = starts + _HEADER + widths * _BYTES_PER_BIT - bounds_of(exceptions)[:-1] * steps
+    firsts = starts + HEADER + widths * BYTES_PER_BIT - bounds_of(exceptions)[:-1] * steps
     places = np.repeat(steps, exceptions)
     places *= np.arange(len(places))
     places += np.repeat(firsts, exceptions)

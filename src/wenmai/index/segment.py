@@ -13,7 +13,7 @@ import numpy as np
 from wenmai.core.arrays import Ints, bounds_of, spread
 from wenmai.core.errors import LimitError
 from wenmai.core.messages import Message
-from wenmai.index.codecs import BLOCK, find_codec
+from wenmai.index.codecs import BLOCK, PForDelta, find_codec
 from wenmai.index.container import Container, DamagedSegmentError, malformed_as_damage
 from wenmai.index.fields import Field
 from wenmai.index.lexicon import ABSENT, Lexicon
@@ -21,6 +21,8 @@ from wenmai.index.postings import NOTHING, Postings, Stream, from_gaps
 
 _BLOCKS_AT_ONCE = 4096
 _POSTINGS_AT_ONCE = 2**18
+# The kernel needs a stream's every page checked. A larger one has lists long enough for NumPy.
+_MOST_COMPILED_BYTES = 2**27
 
 
 class Segment:
@@ -50,6 +52,11 @@ class Segment:
     def field(self, field: Field) -> "FieldReader | None":
         """None if no document has anything in the field."""
         return self._fields.get(field)
+
+    def compile(self) -> None:
+        """From now on, decode with a kernel, which loads Numba."""
+        for reader in self._fields.values():
+            reader.is_compiled = self.codec_name == PForDelta.name
 
     def lengths(self, field: Field) -> Ints:
         reader = self.field(field)
@@ -81,6 +88,8 @@ class FieldReader:
         self.name: str = container.name
         self.codec_name: str = container.facts["codec"]
         self._arrays: dict[str, Ints] = {}
+        self._edges: dict[Stream, Ints] = {}
+        self.is_compiled = False
 
     def check_shape(self) -> None:
         """That the directory's sizes agree. Nothing else is read."""
@@ -144,25 +153,24 @@ class FieldReader:
         if Stream.COUNTS in streams or Stream.POSITIONS in streams:
             counts = np.add(self._values(Stream.COUNTS, starts, sizes), 1, dtype=np.int64)
         if Stream.POSITIONS in streams:
-            totals = np.add.reduceat(counts, bounds_of(sizes)[:-1])
-            positions = from_gaps(
-                self._values(Stream.POSITIONS, self._first_positions(starts), totals), counts
-            )
+            firsts = bounds_of(sizes)[:-1]
+            before, totals = self._first_positions(starts, counts[firsts]), np.add.reduceat(counts, firsts)
+            positions = from_gaps(self._values(Stream.POSITIONS, before, totals), counts)
         return all_sizes, Postings(documents, counts, positions)
 
-    def _first_positions(self, starts: Ints) -> Ints:
-        """How many positions come before each of these postings."""
+    def _first_positions(self, starts: Ints, counts: Ints) -> Ints:
+        """How many positions come before each of these postings, which have these counts."""
         blocks, columns = np.divmod(starts, BLOCK)
-        distinct, rows = np.unique(blocks, return_inverse=True)
-        extra = self._decoded(Stream.COUNTS, distinct).astype(np.int64)
-        in_block = (extra.cumsum(axis=1) - extra)[rows, columns] + columns
-        return np.asarray(self._array("occurrences")[blocks].astype(np.int64) + in_block)
+        extra = np.diff(bounds_of(self._values(Stream.COUNTS, starts - columns, columns + 1))[bounds_of(columns + 1)])
+        return np.asarray(self._array("occurrences")[blocks].astype(np.int64) + extra + columns - (counts - 1))
 
     def _values(self, stream: Stream, starts: Ints, sizes: Ints) -> Ints:
         """Runs of a stream, end to end. No block is decoded twice."""
         firsts, ends = starts // BLOCK, starts + sizes
         if ends.max() > BLOCK * len(self._array(f"{stream}.blocks")):  # before memory is taken for them
             raise IndexError(f"a list runs past the end of its {stream}")
+        if self.is_compiled and self._container.count(f"{self._field}.{stream}") <= _MOST_COMPILED_BYTES:
+            return self._values_by_kernel(stream, starts, sizes)
         if (starts[1:] == ends[:-1]).all():
             values = self._decoded(stream, np.arange(firsts[0], -(-ends[-1] // BLOCK))).ravel()
             return values[starts[0] % BLOCK :][: ends[-1] - starts[0]]
@@ -170,6 +178,16 @@ class FieldReader:
         blocks = blocks[np.diff(blocks, prepend=-1) > 0]
         places = spread(blocks.searchsorted(firsts) * BLOCK + starts % BLOCK, sizes)
         return self._decoded(stream, blocks).ravel()[places]
+
+    def _values_by_kernel(self, stream: Stream, starts: Ints, sizes: Ints) -> Ints:
+        from wenmai.index.pfor_kernel import read_runs
+
+        if stream not in self._edges:
+            self._edges[stream] = self._array(f"{stream}.blocks").astype(np.int64)
+        values, block = np.empty(sizes.sum(), np.uint32), np.empty(BLOCK, np.uint32)
+        if starts.min() < 0 or sizes.min() < 0 or not read_runs(self._array(stream), self._edges[stream], starts, sizes, block, values):
+            raise ValueError(f"a block of its {stream} is malformed")
+        return values
 
     def encoded(self, stream: Stream, blocks: Ints) -> list[bytes]:
         bounds = self._array(f"{stream}.blocks")

@@ -34,9 +34,10 @@ def sought_words(
     lists: Occurrences, terms: Terms, phrases: Iterable[str], analyzer: Analyzer
 ) -> list[Sought]:
     weights: dict[str | tuple[str, ...], float] = {}
-    for word, postings in zip(terms.counts, lists.each(terms.field, terms.names), strict=True):
+    frequencies = lists.index.frequencies(terms.field, terms.names).tolist()
+    for word, frequency in zip(terms.counts, frequencies, strict=True):
         key = word.term.upper() if word.field is Field.CAPITALS else word.term
-        weights[key if word.by_character else (key,)] = idf(len(postings.documents), lists.index.live_count)
+        weights[key if word.by_character else (key,)] = idf(frequency, lists.index.live_count)
     for word, compounds in terms.compounds.items():
         weights = {(compound,): weights[(word.term,)] for compound in compounds} | weights
     for variant in terms.variants:
@@ -55,11 +56,9 @@ def sought_words(
 
 
 def sought_characters(lists: Occurrences, terms: Terms) -> list[Sought]:
-    size = lists.index.live_count
-    return [
-        Sought(character, idf(len(lists.postings(Field.CHARACTERS, character).documents), size))
-        for character in terms.characters()
-    ]
+    characters, size = list(terms.characters()), lists.index.live_count
+    frequencies = lists.index.frequencies(Field.CHARACTERS, characters).tolist()
+    return [Sought(one, idf(frequency, size)) for one, frequency in zip(characters, frequencies, strict=True)]
 
 
 def find_marks(words: Words, wanted: Sequence[Sought]) -> list[Mark]:

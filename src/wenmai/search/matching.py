@@ -55,6 +55,8 @@ class Occurrences:
         """From now on, keep places decoded and search them with kernels."""
         from wenmai.search.resident import Resident
 
+        for segment in self.index.segments:
+            segment.compile()
         self._resident = Resident(self.index)
         self.places = self._resident.places
 

@@ -19,6 +19,7 @@ from wenmai.index import (
     merge_segments,
     register_codec,
 )
+from wenmai.index.pfor_kernel import read_runs
 
 DOCUMENTS = [{Field.WORDS: Tokens(["a", "b", "a"], np.arange(3))}] * 200
 
@@ -38,12 +39,31 @@ def _own_registry(monkeypatch):
     monkeypatch.setattr(codecs, "_codecs", dict(codecs._codecs))
 
 
+def blocks_of_every_width(chance):
+    plain = np.array([chance.integers(0, 2**width, BLOCK) for width in range(33)] * 6, np.uint32)
+    outliers = np.where(chance.random(plain.shape) < 0.05, chance.permutation(plain), plain)
+    return np.concatenate((plain, outliers, np.full((1, BLOCK), 2**32 - 1, np.uint32)))
+
+
+def test_the_kernel_reads_any_run_and_refuses_a_block_that_is_cut_short():
+    chance = np.random.default_rng(1)
+    blocks = blocks_of_every_width(chance)
+    encoded = find_codec("pfor").encode(blocks)
+    data, edges = np.frombuffer(b"".join(encoded), np.uint8), np.cumsum([0, *map(len, encoded)])
+    starts, sizes = np.append(chance.integers(0, blocks.size - 300, 50), 0), chance.integers(0, 300, 51)
+    sizes[-1] = blocks.size
+    values, block = np.empty(sizes.sum(), np.uint32), np.empty(BLOCK, np.uint32)
+    assert read_runs(data, edges, starts, sizes, block, values)
+    runs = [blocks.ravel()[start:][:size] for start, size in zip(starts, sizes, strict=True)]
+    assert np.array_equal(values, np.concatenate(runs))
+    assert not read_runs(data[:-1], edges, starts, sizes, block, values)
+    assert not read_runs(data, edges[:-1], starts, sizes, block, values)
+
+
 @pytest.mark.parametrize("name", ["pfor", "vbyte"])
 def test_every_width_comes_back_with_and_without_outliers(name):
     chance, codec = np.random.default_rng(0), find_codec(name)
-    plain = np.array([chance.integers(0, 2**width, BLOCK) for width in range(33)] * 6, np.uint32)
-    outliers = np.where(chance.random(plain.shape) < 0.05, chance.permutation(plain), plain)
-    blocks = np.concatenate((plain, outliers, np.full((1, BLOCK), 2**32 - 1, np.uint32)))
+    blocks = blocks_of_every_width(chance)
     encoded = codec.encode(blocks)
     order = chance.permutation(len(blocks))
     assert np.array_equal(codec.decode([encoded[row] for row in order]), blocks[order])

@@ -49,10 +49,12 @@ def random_parts(seed, codec):
     return documents, [Segment(build_segment(batch, codec)) for batch in batches], masks
 
 
-@pytest.mark.parametrize("codec", ["pfor", "vbyte"])
+@pytest.mark.parametrize(("codec", "compiled"), [("pfor", False), ("pfor", True), ("vbyte", True)])
 @pytest.mark.parametrize("seed", range(12))
-def test_postings_are_those_of_the_live_documents(seed, codec):
+def test_postings_are_those_of_the_live_documents(seed, codec, compiled):
     documents, segments, masks = random_parts(seed, codec)
+    for segment in segments if compiled else ():
+        segment.compile()
     index = Index(segments, masks)
     terms = ["absent", "", "a", "中", *random.Random(seed).sample(VOCABULARY, 30), *VOCABULARY[:10]]
     for field in FIELDS:

@@ -149,6 +149,23 @@ def test_queries_cut_together_get_their_own_words(analyzer):
         assert term_lists(some, analyzer) == [analyzer.words(query).term_list() for query in some]
 
 
+@pytest.mark.parametrize("options", [{}, {"passage_length": 20}])
+def test_hits_cut_together_are_shown_as_if_cut_alone(options):
+    class OneByOne(Analyzer):
+        def words(self, source):
+            return super().words(source)
+
+    chance = random.Random(2)
+
+    def text(most):
+        return "".join(chance.choices([*PIECES, "。", "\n\n一、"], k=chance.randrange(most)))
+
+    documents = [Document(text(80), str(id), text(3)) for id in range(40)]
+    together, alone = (Searcher(Memory(documents, analyzer=kind())) for kind in (Analyzer, OneByOne))
+    for query in [*(text(5) for _ in range(12)), '"能源汽车" IT']:
+        assert together.search(query, 20, **options) == alone.search(query, 20, **options)
+
+
 @pytest.mark.parametrize("scale", [1e-5, 0.002, 4])
 def test_any_scores_and_weights_give_the_exact_best_matches(scale):
     chance = random.Random(1)

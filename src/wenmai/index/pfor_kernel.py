@@ -35,7 +35,8 @@ def _decode(data: Ints, block: Ints) -> bool:
     width, high_bytes, exceptions = np.int64(data[0]) & 63, (np.int64(data[0]) >> 6) + 1, np.int64(data[1])
     if width > _WIDEST or len(data) != HEADER + width * BYTES_PER_BIT + exceptions * (1 + high_bytes):
         return False
-    at, bits, held, mask = HEADER, 0, 0, (1 << width) - 1
+    at, mask = HEADER, (1 << width) - 1
+    bits = held = np.int64(0)
     for place in range(BLOCK):
         if held < width:  # a block's bits fill whole words of four bytes
             for byte in range(4):
@@ -48,5 +49,5 @@ def _decode(data: Ints, block: Ints) -> bool:
             return False
         for byte in range(high_bytes):
             block[data[at]] |= np.int64(data[at + 1 + byte]) << width + 8 * byte
-        at += 1 + high_bytes
+        at += 1 + int(high_bytes)
     return True

@@ -161,8 +161,12 @@ class FieldReader:
     def _first_positions(self, starts: Ints, counts: Ints) -> Ints:
         """How many positions come before each of these postings, which have these counts."""
         blocks, columns = np.divmod(starts, BLOCK)
-        extra = np.diff(bounds_of(self._values(Stream.COUNTS, starts - columns, columns + 1))[bounds_of(columns + 1)])
-        return np.asarray(self._array("occurrences")[blocks].astype(np.int64) + extra + columns - (counts - 1))
+        extra = np.diff(
+            bounds_of(self._values(Stream.COUNTS, starts - columns, columns + 1))[bounds_of(columns + 1)]
+        )
+        return np.asarray(
+            self._array("occurrences")[blocks].astype(np.int64) + extra + columns - (counts - 1)
+        )
 
     def _values(self, stream: Stream, starts: Ints, sizes: Ints) -> Ints:
         """Runs of a stream, end to end. No block is decoded twice."""
@@ -185,7 +189,11 @@ class FieldReader:
         if stream not in self._edges:
             self._edges[stream] = self._array(f"{stream}.blocks").astype(np.int64)
         values, block = np.empty(sizes.sum(), np.uint32), np.empty(BLOCK, np.uint32)
-        if starts.min() < 0 or sizes.min() < 0 or not read_runs(self._array(stream), self._edges[stream], starts, sizes, block, values):
+        if (
+            starts.min() < 0
+            or sizes.min() < 0
+            or not read_runs(self._array(stream), self._edges[stream], starts, sizes, block, values)
+        ):
             raise ValueError(f"a block of its {stream} is malformed")
         return values
 

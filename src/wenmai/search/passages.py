@@ -6,12 +6,12 @@ sentences that fits is scored. Nothing is stored for this, so any length can be 
 
 from bisect import bisect_right
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -29,8 +29,9 @@ from wenmai.search.selection import DOCUMENT_WEIGHT, Asked, Binding, FoundPassag
 from wenmai.search.snippets import one_line
 from wenmai.search.stretches import Stretches, crowded
 from wenmai.search.variants import Variants
-from wenmai.search.windows import Analysed, Windows, analyse
+from wenmai.search.windows import Analysed, Excerpt, Windows, analyse
 from wenmai.text.analyzer import Analyzer
+from wenmai.text.batch import words_of_each
 from wenmai.text.wraps import unwrap
 
 PASSAGE_LENGTH = 500
@@ -42,6 +43,7 @@ _FEW_PASSAGES = 2
 # The characters of one position in the index, in Chinese and otherwise.
 _HAN_POSITION, _WORD_POSITION = 1.1, 6
 _CHARACTERS_KEPT = 4_000_000
+_CUT_TOGETHER = 32
 _Kept = TypeVar("_Kept")
 
 
@@ -58,12 +60,29 @@ def _eased(node: Any, excluded: bool = False) -> Any:
     return replace(node, in_title=True) if excluded and isinstance(node, Clause) else node
 
 
-def passage_hit(
-    name: str, rank: int, found: FoundPassage, wanted: Sequence[Sought], analyzer: Analyzer
+def passage_hits(
+    name: str,
+    skipped: int,
+    found: Sequence[FoundPassage],
+    wanted: Sequence[Sequence[Sought]],
+    analyzer: Analyzer,
+) -> Iterator[Hit]:
+    for first in range(0, len(found), _CUT_TOGETHER):
+        stretches = [passage.stretch for passage in found[first : first + _CUT_TOGETHER]]
+        # A book may have several passages in one stretch.
+        texts = {id(one): (one.excerpt, Document(one.document.title)) for one in stretches}
+        each = words_of_each(analyzer, list(chain.from_iterable(texts.values())))
+        cut = dict(zip(texts, zip(each[::2], each[1::2], strict=True), strict=True))
+        for place, stretch in enumerate(stretches, first):
+            marks, in_title = (merged(find_marks(words, wanted[place])) for words in cut[id(stretch)])
+            yield _passage_hit(name, skipped + place + 1, found[place], marks, in_title)
+
+
+def _passage_hit(
+    name: str, rank: int, found: FoundPassage, marks: Sequence[Span], in_title: tuple[Span, ...]
 ) -> Hit:
     stretch, start, end, score, parts, meaning_only = found
     document, offset = stretch.document, stretch.offset
-    marks = merged(find_marks(stretch.words, wanted))
     inside = (Span(max(left + offset, start), min(right + offset, end)) for left, right in marks)
     shown = SnippetPassage(start, end, document.text[start:end], tuple(s for s in inside if s.start < s.end))
     return Hit(
@@ -74,7 +93,7 @@ def passage_hit(
         score,
         one_line([shown]),
         (shown,),
-        merged(find_marks(analyzer.words(document.title), wanted)) if document.title else (),
+        in_title,
         document.metadata,
         meaning_only=meaning_only or None,
         explanation=parts,
@@ -100,7 +119,8 @@ class PassageFinder:
     def __init__(self, collection: Collection, lists: Occurrences, variants: Variants) -> None:
         self._collection, self._lists, self._variants = collection, lists, variants
         self._counts = lru_cache(2)(partial(PassageCounts, lists))
-        self._documents, self._analysed = _Recent(8 * _CHARACTERS_KEPT), _Recent(_CHARACTERS_KEPT)
+        self._documents = _Recent[Stretches](8 * _CHARACTERS_KEPT)
+        self._analysed = _Recent[Analysed](_CHARACTERS_KEPT)
 
     def best(self, asked: Asked, count: int) -> list[FoundPassage]:
         """The first `count` passages, of which no two overlap."""
@@ -140,8 +160,10 @@ class PassageFinder:
         }
         for number, offset in asked.meaning.candidates(depth) if asked.meaning else ():
             chosen.add((number, self._stretches(number, asked.length).holding(offset)))
-        stretches = [self._stretch(number, place, asked.length) for number, place in chosen]
-        return sorted(stretches, key=lambda stretch: (stretch.document.id, stretch.offset))
+        return sorted(
+            self._analysed_stretches(sorted(chosen), asked.length),
+            key=lambda stretch: (stretch.document.id, stretch.offset),
+        )
 
     def _crowds(self, asked: Asked, evidence: Sequence[Evidence], depth: int) -> list[int]:
         """By the index, the long document that has each of the `depth` windows with most of the query."""
@@ -196,41 +218,55 @@ class PassageFinder:
 
     def _stretches(self, number: int, length: int) -> Stretches:
         size = max(_SHORTEST_STRETCH, _PASSAGES_IN_STRETCH * length)
-
-        def cut() -> tuple[Stretches, int]:
+        if (found := self._documents.get((number, size))) is None:
             (document,) = self._collection.documents([number])
-            return Stretches(document, size), len(document.text)
+            self._documents.put((number, size), found := Stretches(document, size), len(document.text))
+        return found
 
-        return self._documents.get((number, size), cut)
+    def _analysed_stretches(self, chosen: Sequence[tuple[int, int]], length: int) -> Iterator[Analysed]:
+        """Of these documents' numbers, the stretches at these places."""
+        missing = []
+        for number, place in chosen:
+            if found := self._analysed.get((number, place, length)):
+                yield found
+            else:
+                missing.append((number, place))
+        for first in range(0, len(missing), _CUT_TOGETHER):
+            some, excerpts = missing[first : first + _CUT_TOGETHER], []
+            for number, place in some:
+                stretches = self._stretches(number, length)
+                excerpts.append(
+                    Excerpt(number, stretches.document, stretches.bounds[place], stretches.excerpt(place))
+                )
+            for key, found in zip(some, analyse(excerpts, length, self._collection.analyzer), strict=True):
+                self._analysed.put(
+                    (*key, length), found, len(found.excerpt.text) + len(found.document.text) // 64
+                )
+                yield found
 
-    def _stretch(self, number: int, place: int, length: int) -> Analysed:
-        def analysed() -> tuple[Analysed, int]:
-            stretches = self._stretches(number, length)
-            excerpt, offset = stretches.excerpt(place), stretches.bounds[place]
-            found = analyse(number, stretches.document, offset, excerpt, length, self._collection.analyzer)
-            return found, len(excerpt.text) + len(stretches.document.text) // 64
 
-        return self._analysed.get((number, place, length), analysed)
-
-
-class _Recent:
+class _Recent(Generic[_Kept]):
     """The things last used, up to a number of characters."""
 
     _OVERHEAD = 500
 
     def __init__(self, room: int) -> None:
         self._room = room
-        self._kept: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._kept: OrderedDict[Hashable, tuple[_Kept, int]] = OrderedDict()
 
-    def get(self, key: Hashable, make: Callable[[], tuple[_Kept, int]]) -> _Kept:
+    def get(self, key: Hashable) -> _Kept | None:
         if (entry := self._kept.pop(key, None)) is None:
-            entry = make()
-            self._room -= entry[1] + self._OVERHEAD
-            while self._room < 0 and self._kept:
-                self._room += self._kept.popitem(last=False)[1][1] + self._OVERHEAD
+            return None
         self._kept[key] = entry
-        kept: _Kept = entry[0]
-        return kept
+        return entry[0]
+
+    def put(self, key: Hashable, thing: _Kept, size: int) -> None:
+        if key in self._kept:  # another thread was quicker
+            return
+        self._room -= size + self._OVERHEAD
+        while self._room < 0 and self._kept:
+            self._room += self._kept.popitem(last=False)[1][1] + self._OVERHEAD
+        self._kept[key] = thing, size
 
 
 def _roughly(evidence: Sequence[Evidence]) -> list[Evidence]:

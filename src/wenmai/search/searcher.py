@@ -19,16 +19,16 @@ from wenmai.search.conditions import Conditions
 from wenmai.search.engine import Engine
 from wenmai.search.filters import Filter, filter_notes, given_filters, passing
 from wenmai.search.likeness import LIFTED_HITS, Likeness, is_lifted
-from wenmai.search.marks import Sought, find_marks, matches_in, merged, sought_characters, sought_words
+from wenmai.search.marks import Sought, matches_in, sought_characters, sought_words
 from wenmai.search.matching import Occurrences
 from wenmai.search.meaning import Closeness, Meaning
-from wenmai.search.passages import PASSAGE_LENGTH, PassageFinder, for_documents, passage_hit
+from wenmai.search.passages import PASSAGE_LENGTH, PassageFinder, for_documents, passage_hits
 from wenmai.search.query import Need, Query, check_query, parse, plain
 from wenmai.search.ranking import RankedDocument, Ranking, rank_by_default, rank_by_formula
 from wenmai.search.results import Hit, Matches, Results, Topic
 from wenmai.search.scorers import DEFAULT, Scorer, bm25, find_scorer
 from wenmai.search.selection import Asked
-from wenmai.search.snippets import best_passages, one_line
+from wenmai.search.snippets import with_snippets
 from wenmai.search.terms import Terms, query_terms, telling_terms
 from wenmai.search.variants import Variants, synonym_notes
 
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 HITS = 10
 # Topics are found among at least this many hits, so that the first pages agree on them.
 GROUPED_HITS = 50
-_QUERIES_AT_ONCE = 4096
+_QUERIES_AT_ONCE, _SHOWN_TOGETHER = 4096, 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -313,33 +313,38 @@ class Searcher:
         words = (
             sought_words(self._lists, terms, phrases, self._analyzer) if settings.snippets and page else []
         )
-        hits = []
-        for place, scored in enumerate(page):
-            (document,) = self._collection.documents([scored.number])
-            by_characters = bool(ranking.by_characters[scored.number])
-            topic = topic_of.get(scored.id)
-            hit = Hit(
-                name,
-                settings.offset + place + 1,
-                scored.id,
-                document.title,
-                scored.score,
-                snippet="",
-                metadata=document.metadata,
-                characters_only=by_characters,
-                citing_words_only=scored.number in ranking.by_citing or None,
-                explanation=explanations[place],
-                duplicates=tuple(copies[scored]) if settings.collapse else None,
-                topic=topic.topic if topic else None,
-                keywords=topic.keywords if topic else None,
-            )
-            if settings.snippets:
-                hit = self._shown(
-                    hit, document, sought_characters(self._lists, terms) if by_characters else words
+        hits: list[Hit] = []
+        for first in range(0, len(page), _SHOWN_TOGETHER):
+            some = page[first : first + _SHOWN_TOGETHER]
+            documents, plain_hits = self._collection.documents([scored.number for scored in some]), []
+            for place, (scored, document) in enumerate(zip(some, documents, strict=True), first):
+                topic = topic_of.get(scored.id)
+                hit = Hit(
+                    name,
+                    settings.offset + place + 1,
+                    scored.id,
+                    document.title,
+                    scored.score,
+                    snippet="",
+                    metadata=document.metadata,
+                    characters_only=bool(ranking.by_characters[scored.number]),
+                    citing_words_only=scored.number in ranking.by_citing or None,
+                    explanation=explanations[place],
+                    duplicates=tuple(copies[scored]) if settings.collapse else None,
+                    topic=topic.topic if topic else None,
+                    keywords=topic.keywords if topic else None,
                 )
-            if closeness:
-                hit = closeness.marked(hit, scored.number, document, words, self._analyzer)
-            hits.append(hit)
+                plain_hits.append(hit)
+            shown: Iterable[Hit] = plain_hits
+            if settings.snippets:
+                wanted = self._wanted([hit.characters_only for hit in plain_hits], terms, words)
+                shown = with_snippets(plain_hits, documents, wanted, self._analyzer)
+            for hit, scored, document in zip(shown, some, documents, strict=True):
+                hits.append(
+                    closeness.marked(hit, scored.number, document, words, self._analyzer)
+                    if closeness
+                    else hit
+                )
         return Results(tuple(hits), int(ranking.matches.sum()), len(found) > end, topics, query=name)
 
     def _page_of_passages(
@@ -348,12 +353,15 @@ class Searcher:
         if not (found := self._passages.best(asked, end + 1)):
             return Results((), 0, query=name)
         words = sought_words(self._lists, asked.terms, phrases, self._analyzer)
-        hits = []
-        for rank, passage in enumerate(found[offset:end], offset + 1):
-            by_characters = bool(asked.ranking.by_characters[passage.stretch.number])
-            wanted = sought_characters(self._lists, asked.terms) if by_characters else words
-            hit = passage_hit(name, rank, passage, wanted, self._analyzer)
-            hits.append(replace(hit, characters_only=by_characters and not passage.meaning_only))
+        page = found[offset:end]
+        by_characters = [bool(asked.ranking.by_characters[passage.stretch.number]) for passage in page]
+        shown = passage_hits(
+            name, offset, page, self._wanted(by_characters, asked.terms, words), self._analyzer
+        )
+        hits = [
+            replace(hit, characters_only=only and not hit.meaning_only)
+            for hit, only in zip(shown, by_characters, strict=True)
+        ]
         return Results(tuple(hits), int(asked.ranking.matches.sum()), len(found) > end, query=name)
 
     def _arranged(
@@ -370,11 +378,10 @@ class Searcher:
         found = list(copies) if settings.collapse else ranking.best(count)
         return found, copies, topics_of(self._collection, found[:grouped], settings.topics)
 
-    def _shown(self, hit: Hit, document: Document, wanted: Sequence[Sought]) -> Hit:
-        marks = find_marks(self._analyzer.words(hit.title), wanted) if hit.title else []
-        passages = best_passages(document, wanted, self._analyzer, {mark.sought for mark in marks})
-        in_title = merged(marks)
-        return replace(hit, snippet=one_line(passages), passages=passages, title_highlights=in_title)
+    def _wanted(self, by_characters: Sequence[bool], terms: Terms, words: list[Sought]) -> list[list[Sought]]:
+        """What to mark in each hit."""
+        characters = sought_characters(self._lists, terms) if any(by_characters) else []
+        return [characters if only else words for only in by_characters]
 
 
 def _why_nothing(query: Query, terms: Terms) -> tuple[Message, ...]:

@@ -9,13 +9,17 @@ from itertools import chain
 from math import fsum
 from typing import TypeAlias
 
+import numpy as np
+
 from wenmai.core.arrays import best_first, distinct
 from wenmai.core.document import Block, Document, Role, Span
 from wenmai.search.marks import Mark, Sought, find_marks, merged
-from wenmai.search.results import SnippetPassage
+from wenmai.search.results import Hit, SnippetPassage
 from wenmai.search.scorers import idf
 from wenmai.search.stretches import Stretches, crowded
 from wenmai.text.analyzer import Analyzer, Words
+from wenmai.text.batch import words_of_each
+from wenmai.text.folding import to_codes
 from wenmai.text.scripts import FIRST_WIDE
 from wenmai.text.wraps import unwrap
 
@@ -36,14 +40,29 @@ _FULL_LENGTH = 20
 _LONGEST_BREAK = 1
 
 
-def best_passages(
-    document: Document, wanted: Sequence[Sought], analyzer: Analyzer, named: Set[Sought] = frozenset()
+def with_snippets(
+    hits: Sequence[Hit], documents: Sequence[Document], wanted: Sequence[Sequence[Sought]], analyzer: Analyzer
+) -> Iterator[Hit]:
+    """Each hit with the passages of its document that show what is wanted of it. They are cut together."""
+    whole = [document for document in documents if len(document.text) <= _LONGEST_WHOLE]
+    cut = iter(words_of_each(analyzer, [*(Document(hit.title) for hit in hits if hit.title), *whole]))
+    in_titles = [
+        find_marks(next(cut), own) if hit.title else [] for hit, own in zip(hits, wanted, strict=True)
+    ]
+    for hit, document, own, marks in zip(hits, documents, wanted, in_titles, strict=True):
+        words = next(cut) if len(document.text) <= _LONGEST_WHOLE else None
+        passages = _best_passages(document, words, own, analyzer, {mark.sought for mark in marks})
+        yield replace(hit, snippet=one_line(passages), passages=passages, title_highlights=merged(marks))
+
+
+def _best_passages(
+    document: Document, words: Words | None, wanted: Sequence[Sought], analyzer: Analyzer, named: Set[Sought]
 ) -> tuple[SnippetPassage, ...]:
     """In reading order. Without a match in the text, they are its first sentences.
 
     The first holds a phrase, if one is sought. What is `named` is in the title, which is shown anyway.
     """
-    if len(document.text) > _LONGEST_WHOLE:
+    if words is None:
         stretches = Stretches(document, _STRETCH)
         needed = [sought for sought in wanted if sought.tokens and sought not in named]
         for place, weights in _likely_stretches(stretches, wanted, named):
@@ -53,7 +72,7 @@ def best_passages(
             if not wanted or any(not needed or mark.sought in needed for mark in marks):
                 passages = _passages(excerpt, words, marks, analyzer, named, weights)
                 return tuple(_moved(passage, stretches.bounds[place]) for passage in passages)
-    words = analyzer.words(document)
+        words = analyzer.words(document)
     return _passages(document, words, find_marks(words, wanted), analyzer, named)
 
 
@@ -155,12 +174,11 @@ def _chosen(text: str, marked: dict[Block, list[Mark]], weights: Weights) -> lis
 
 def _passage(text: str, sentence: Block, marks: list[Mark], words: Words, weights: Weights) -> SnippetPassage:
     start, end, _ = sentence
-    opening = text[start : min(end, start + _LONGEST)]
-    room = (
-        _LONGEST // 2
-        if 2 * sum(character >= FIRST_WIDE for character in opening) > len(opening)
-        else _LONGEST
-    )
+    opening, room = text[start : min(end, start + _LONGEST)], _LONGEST
+    if len(opening) > _LONGEST // 2 and 2 * np.count_nonzero(to_codes(opening) >= ord(FIRST_WIDE)) > len(
+        opening
+    ):
+        room //= 2
     phrases = [mark for mark in marks if mark.sought.tokens]
     room = max([room, *(2 * (mark.end - mark.start) for mark in phrases)])
     if end - start > room:

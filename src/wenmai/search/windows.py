@@ -1,8 +1,9 @@
 """The candidates of a passage search: from each sentence of some stretches, the window that starts there."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from wenmai.index import Field, Index, Tokens
 from wenmai.index.fields import tokens_of, word_positions
 from wenmai.search.matching import POSITION_BITS, Occurrences
 from wenmai.text.analyzer import Analyzer, Words
-from wenmai.text.folding import to_codes
+from wenmai.text.folding import HAN_CHARACTER, to_codes
 from wenmai.text.passages import pieces_of
 
 # These repeat a document's words and answer nothing.
@@ -20,45 +21,66 @@ _LISTS = (Role.CONTENTS, Role.REFERENCE, Role.KEYWORDS, Role.LINK)
 _PAST_THE_END = 2**31
 
 
-@dataclass(frozen=True, slots=True)
-class Analysed:
-    """A stretch of a document. Positions are those that the index would give it, were it a document."""
-
+class Excerpt(NamedTuple):
     number: int  # of its document
     document: Document
     offset: int  # where it starts there
-    words: Words
+    excerpt: Document
+
+
+class Analysed(NamedTuple):
+    """An `Excerpt`, whose positions lie as far apart as the index would put them."""
+
+    number: int
+    document: Document
+    offset: int
+    excerpt: Document
     keys: dict[Field, Ints]
     positions: dict[Field, Ints]
     # A column for each piece, and a row for each array of `Windows`.
     pieces: Ints
 
 
-def analyse(
-    number: int, document: Document, offset: int, excerpt: Document, length: int, analyzer: Analyzer
-) -> Analysed:
-    words = analyzer.words(excerpt)
-    starts, ends, roles, reach = pieces_of(excerpt, length, analyzer)
+def analyse(excerpts: Sequence[Excerpt], length: int, analyzer: Analyzer) -> Iterator[Analysed]:
+    """They are cut as one text, where the analyzer allows."""
+    if analyzer.can_batch:
+        cut = analyzer.cut_together([one.excerpt for one in excerpts])
+        return _parted(excerpts, analyzer.numbered(cut), cut.bounds, length, analyzer)
+    return chain.from_iterable(
+        _parted([one], analyzer.words(one.excerpt), np.array([0, len(one.excerpt.text)]), length, analyzer)
+        for one in excerpts
+    )
+
+
+def _parted(
+    excerpts: Sequence[Excerpt], words: Words, bounds: Ints, length: int, analyzer: Analyzer
+) -> Iterator[Analysed]:
+    fields, word_bounds = tokens_of(words), words.starts.searchsorted(bounds)
     positions = np.append(word_positions(words.folded, words.starts)[0].astype(np.int64), _PAST_THE_END)
-    columns = (
-        starts + offset,
-        ends + offset,
-        reach,
-        positions[words.starts.searchsorted(starts)],
-        positions[words.ends.searchsorted(ends, "right")],
-        [role in _LISTS for role in roles],
-        [not start or excerpt.text[start - 1] == "\n" for start in starts.tolist()],
-    )
-    fields = tokens_of(words)
-    return Analysed(
-        number,
-        document,
-        offset,
-        words,
-        {field: _keys(field, tokens) for field, tokens in fields.items()},
-        {field: tokens.positions.astype(np.int64) for field, tokens in fields.items()},
-        np.array(columns, np.int64),
-    )
+    keys = {field: _keys(field, tokens) for field, tokens in fields.items()}
+    edges = {field: tokens.positions.searchsorted(positions[word_bounds]) for field, tokens in fields.items()}
+    if words.folded and fields[Field.CHARACTERS].terms:  # markup may hold some before a text's first word
+        han = np.flatnonzero(words.folded.kinds == HAN_CHARACTER)
+        edges[Field.CHARACTERS] = han.searchsorted(words.folded.places_of(bounds))
+    for place, one in enumerate(excerpts):
+        starts, ends, roles, reach = pieces_of(one.excerpt, length, analyzer)
+        own = np.append(positions[word_bounds[place] : word_bounds[place + 1]], _PAST_THE_END)
+        columns = (
+            starts + one.offset,
+            ends + one.offset,
+            reach,
+            own[words.starts.searchsorted(starts + bounds[place]) - word_bounds[place]],
+            own[words.ends.searchsorted(ends + bounds[place], "right") - word_bounds[place]],
+            [role in _LISTS for role in roles],
+            [not start or one.excerpt.text[start - 1] == "\n" for start in starts.tolist()],
+        )
+        parts = {field: slice(*edges[field][place : place + 2]) for field in fields}
+        yield Analysed(
+            *one,
+            {field: keys[field][part].copy() for field, part in parts.items()},
+            {field: fields[field].positions[part].astype(np.int64) for field, part in parts.items()},
+            np.array(columns, np.int64),
+        )
 
 
 def _keys(field: Field, tokens: Tokens) -> Ints:

@@ -175,7 +175,9 @@ class Analyzer:
         return BlockTable.of(list(map(self.sentences, documents)), bounds)
 
     def words(self, source: str | Document) -> Words:
-        found = self.cut_together([Document(source) if isinstance(source, str) else source])
+        return self.numbered(self.cut_together([Document(source) if isinstance(source, str) else source]))
+
+    def numbered(self, found: Cut) -> Words:
         forms, form_ids = number(spelt(found.codes, found.starts, found.ends))
         terms, ids_by_form = number(["", *self.terms_of(forms)])
         term_ids = (ids_by_form[1:] - 1)[form_ids]

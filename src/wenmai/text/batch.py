@@ -5,6 +5,7 @@ The results must be those of `Analyzer.analyze` on each document alone.
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -79,6 +80,29 @@ class JoinedWords:
         firsts = np.empty(len(order), np.intp)
         firsts[order] = np.repeat(order.take(runs), np.diff(runs, append=len(order)))
         return firsts
+
+
+def words_of_each(analyzer: Analyzer, documents: Sequence[Document]) -> list[Words]:
+    """`analyzer.words` of each, except that they number their forms and terms in lists that all share."""
+    if len(documents) < 2 or not analyzer.can_batch:
+        return list(map(analyzer.words, documents))
+    cut = analyzer.cut_together(documents)
+    words, folded = analyzer.numbered(cut), cut.folded
+    each = []
+    for document, shift, (first, last) in zip(
+        documents, cut.bounds.tolist(), pairwise(words.starts.searchsorted(cut.bounds).tolist()), strict=False
+    ):
+        own = folded and _part_of(folded, shift, shift + len(document.text))
+        spans = words.starts[first:last] - shift, words.ends[first:last] - shift
+        ids = words.form_ids[first:last], words.term_ids[first:last]
+        each.append(Words(*spans, *ids, words.forms, words.terms, own, document.text))
+    return each
+
+
+def _part_of(folded: Folded, start: int, end: int) -> Folded:
+    part = slice(*folded.places_of(np.array([start, end])).tolist())
+    sources = folded.sources and (folded.sources[0][part] - start, folded.sources[1][part] - start)
+    return Folded(folded.text[part], folded.codes[part], folded.kinds[part], sources)
 
 
 def _joined_folds(each: Sequence[Folded | None], bounds: Ints) -> Folded | None:

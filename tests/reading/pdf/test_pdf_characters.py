@@ -6,9 +6,9 @@ from reading.pdf.pdf_writer import Sheet, prose, read, wrap, write_pdf
 from wenmai.reading.formats import ReadOptions
 from wenmai.reading.pdf import read_pdf
 from wenmai.reading.pdf.characters import by_shape, spell
-from wenmai.reading.pdf.lines import find_fragments
+from wenmai.reading.pdf.fragments import find_fragments
+from wenmai.reading.pdf.hyphens import WrapMender
 from wenmai.reading.pdf.model import Glyph, Space
-from wenmai.reading.pdf.reader import WrapMender
 
 HAN = "知识图谱是结构化的语义知识库。"
 

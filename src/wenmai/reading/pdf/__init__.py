@@ -1,8 +1,9 @@
 """PDF files, read as paragraphs.
 
 A PDF only says where each character is drawn. The stages that rebuild the text are, in order: `engine`
-(glyphs), `characters`, `lines`, `running_heads`, `columns`, `paragraphs` and `roles`; `reader` runs them.
-Distances are in points with y growing downwards; thresholds are in ems of the text at hand.
+with `text_page` (glyphs), `fragments`, `lines`, `running_heads`, `columns`, `paragraphs` and `roles`.
+`reader` runs them. Distances are in points with y growing downwards; thresholds are in ems of the text
+at hand.
 """
 
 from wenmai.core import limits

@@ -1,10 +1,9 @@
-"""From the codes that PDF fonts give to the characters that were meant, and whether they make sense."""
+"""From the codes that PDF fonts give to the characters that were meant."""
 
 import re
 import unicodedata
 from functools import lru_cache
 
-from wenmai.reading.pdf.model import DrawnPage
 from wenmai.text.scripts import HAN
 
 UNKNOWN = "\ufffd"
@@ -13,6 +12,8 @@ UNSPACED = f"{HAN}\u3001-\u30ff\uff01-\uff60"
 FULL_WIDTH = frozenset(map(chr, range(0xFF01, 0xFF5F)))
 # Chinese journals' symbol fonts give these codes to a hyphen and a slash.
 MISCODED = frozenset("2?")
+# What ligatures are wrongly mapped to: TeX's by macOS, and Calibri's by Windows.
+MISMAPPED = frozenset("↵✏ƟƩŌƞƫ")
 
 _SPELLINGS = {
     **dict(zip(range(0xF061, 0xF07B), "αβχδεφγηιϕκλμνοπθρστυϖωξψζ", strict=True)),  # the Symbol font
@@ -78,38 +79,3 @@ def half_width(character: str) -> str:
 
 def from_surrogates(high: str, low: str) -> str:
     return (high + low).encode("utf-16", "surrogatepass").decode("utf-16")
-
-
-_HAN = re.compile(f"[{HAN}]")
-_MISDECODED = re.compile("[\u00a1-\u024f]")
-# Dots, dashes and the like are left out: contents pages and forms are full of them.
-_SYMBOL = re.compile(r"""[!"#$%&'()*+/;<>?@\[\\\]^`{}~]""")
-_COMMON_WORD = re.compile(r"\b(?:the|of|and|in|to|is|for|that|with|on|are|by|we|as)\b", re.IGNORECASE)
-_ENOUGH_TO_JUDGE = 60
-
-
-def is_garbled(page: DrawnPage) -> bool:
-    text = "".join(" " * bool(glyph.space_before) + glyph.text for glyph in page.glyphs)
-    count = len(page.glyphs)
-    if text.count(UNKNOWN) > 0.4 * count:
-        return True
-    if count < _ENOUGH_TO_JUDGE:
-        return False
-    han = "".join(_HAN.findall(text))
-    if len(han) > 0.3 * count:
-        return _everyday_share(han) < 0.6
-    if page.unmapped > 0.6 * count:
-        # pdfium passes on the font's own codes, which in many old files are simply ASCII.
-        return len(_COMMON_WORD.findall(text)) < count / 300
-    symbols = _SYMBOL.findall(text)
-    is_symbol_soup = len(symbols) > 0.4 * count and len(set(symbols)) >= 10
-    return is_symbol_soup or len(_MISDECODED.findall(text)) > 0.6 * count
-
-
-def _everyday_share(han: str) -> float:
-    """The share in the first level of the simplified, traditional or Japanese standard, whichever is most."""
-    first_levels = (("gb2312", 0xD7), ("big5", 0xC6), ("euc_jp", 0xCF))
-    return max(
-        sum(lead <= last_lead for lead in han.encode(codec, "ignore")[::2])
-        for codec, last_lead in first_levels
-    ) / len(han)

@@ -9,6 +9,9 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median
 
+import numpy as np
+
+from wenmai.core.arrays import bounds_of
 from wenmai.reading.pdf.cues import is_references_heading
 from wenmai.reading.pdf.lines import find_lines, find_rows, measure_column
 from wenmai.reading.pdf.model import Fragment, PdfPage, TextLine
@@ -19,6 +22,7 @@ _TEXT_WIDTH = 9  # ems; what is narrower is more likely a cell or a label
 _MOST_LEVELS = 4
 _OPENING_ROWS = 40
 _BESIDE_AN_ABSTRACT = frozenset(["articleinfo", "articlehistory", "keywords"])
+_clear_bands = re.compile(rb"\0{3,}").finditer
 _is_first_heading = re.compile(r"1\.\s|(?:1\s+)?(?i:introduction)$").match
 
 
@@ -61,11 +65,11 @@ def _read(rows: Rows, page: PdfPage, levels: int) -> list[TextLine]:
 
 
 def _is_text(fragment: Fragment) -> bool:
-    return fragment.width > _TEXT_WIDTH * fragment.size
+    return fragment.right - fragment.left > _TEXT_WIDTH * fragment.size
 
 
 def _crosses(row: list[Fragment], x: float) -> bool:
-    return any(fragment.left < x < fragment.right for fragment in row)
+    return True in [fragment.left < x < fragment.right for fragment in row]
 
 
 def _sides(rows: Rows, x: float) -> tuple[list[Fragment], list[Fragment]]:
@@ -75,21 +79,22 @@ def _sides(rows: Rows, x: float) -> tuple[list[Fragment], list[Fragment]]:
 
 def _find_gutter(rows: Rows) -> float | None:
     fragments = [fragment for row in rows for fragment in row]
-    left, right = min(part.left for part in fragments), max(part.right for part in fragments)
+    if len(rows) < 3:
+        return None
+    lefts, rights = [part.left for part in fragments], [part.right for part in fragments]
+    left, right = min(lefts), max(rights)
     middle, width = (left + right) / 2, right - left
     ends = {2.0 * (part.right // 2) + 3 for part in fragments if _is_text(part)}
+    places = sorted(x for x in ends | {middle} if left + 0.15 * width < x < right - 0.15 * width)
+    lines = np.array(places)[:, None]
+    is_cut = (np.array(lefts) < lines) & (lines < np.array(rights))
+    is_crossed = np.logical_or.reduceat(is_cut, bounds_of(map(len, rows))[:-1], axis=1)
     best, best_merit = None, (0, 0)
-    for x in sorted(x for x in ends | {middle} if left + 0.15 * width < x < right - 0.15 * width):
+    for x, crossed in zip(places, map(bytes, is_crossed), strict=True):
         half = width / 2 if abs(x - middle) < 0.08 * width else None
-        evidence = crossing = 0
-        for crosses, group in groupby(rows, key=lambda row: _crosses(row, x)):
-            band = list(group)
-            if crosses:
-                crossing += len(band)
-            elif len(band) >= 3:
-                evidence += _evidence(band, x, half)
-        if evidence and (evidence, -crossing) > best_merit:
-            best, best_merit = x, (evidence, -crossing)
+        evidence = sum([_evidence(rows[band.start() : band.end()], x, half) for band in _clear_bands(crossed)])
+        if evidence and (merit := (evidence, -crossed.count(1))) > best_merit:
+            best, best_merit = x, merit
     return best
 
 

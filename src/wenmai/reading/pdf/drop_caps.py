@@ -2,76 +2,78 @@
 
 import re
 from statistics import median
+from typing import Any
 
+import numpy as np
+
+from wenmai.core.arrays import Flags, Ints
 from wenmai.core.document import Span
+from wenmai.reading.pdf.glyphs import Glyphs, Trait, has
 from wenmai.reading.pdf.model import Fragment, Glyph, Space
 from wenmai.text.lexicon import UNLISTED, rarity
 
 _MOST_ON_A_PAGE = 30
-_QUOTES = frozenset("\"'“‘「『《")
 _FIRST_WORD = re.compile(r"[A-Za-z]+")
 
 
-def lift_drop_caps(glyphs: list[Glyph]) -> tuple[list[Glyph], list[Glyph]]:
+def lift_drop_caps(glyphs: Glyphs) -> tuple[Glyphs, list[Glyph]]:
     """The glyphs without the drop caps, and the drop caps, which may have been drawn at any time."""
     if len(glyphs) < 10:
         return glyphs, []
-    least = 1.7 * median(glyph.size for glyph in glyphs[:: 1 + len(glyphs) // 100])
-    large = [index for index, glyph in enumerate(glyphs) if glyph.size > least]
-    caps, lifted = [], set()
-    for index in [index for index in large if _stands_alone(glyphs, index)][:_MOST_ON_A_PAGE]:
-        cap = glyphs[index]
+    least = 1.7 * median(glyphs.size[:: 1 + len(glyphs) // 100].tolist())
+    if not len(large := np.flatnonzero(glyphs.size > least)):
+        return glyphs, []
+    caps, is_kept = [], np.ones(len(glyphs), bool)
+    lone = large[_stand_alone(glyphs, large)][:_MOST_ON_A_PAGE]
+    for index, cap in zip(lone.tolist(), glyphs.listed(lone), strict=True):
         if not _is_drop_cap(cap, glyphs):
             continue
-        lifted.add(index)
-        if (
-            index
-            and (quote := glyphs[index - 1]).text in _QUOTES
-            and abs(cap.left - quote.right) < cap.size / 4
-        ):
-            cap.text, cap.left = quote.text + cap.text, quote.left
-            lifted.add(index - 1)
+        is_kept[index] = False
+        if index and glyphs.traits[index - 1] & Trait.QUOTE and abs(cap.left - glyphs.right[index - 1]) < cap.size / 4:
+            cap.text, cap.left = glyphs.text[index - 1] + cap.text, float(glyphs.left[index - 1])
+            is_kept[index - 1] = False
         # From here on this tells whether the cap is a word of its own.
-        is_spaced = any(after.space_before == Space.WRITTEN for after in glyphs[index + 1 : index + 2])
+        is_spaced = Space.WRITTEN in glyphs.space_before[index + 1 : index + 2].tolist()
         cap.space_before = Space.WRITTEN if is_spaced else Space.NONE
         caps.append(cap)
-    return [glyph for index, glyph in enumerate(glyphs) if index not in lifted] if caps else glyphs, caps
+    return glyphs[is_kept] if caps else glyphs, caps
 
 
-def _stands_alone(glyphs: list[Glyph], index: int) -> bool:
-    cap = glyphs[index]
-    is_capital = cap.text.isalpha() and not cap.text.islower()
-    return is_capital and not any(
-        other is not cap
-        and other.text not in _QUOTES
-        and other.size > 0.7 * cap.size
-        and abs(other.baseline - cap.baseline) < 0.3 * cap.size
-        and abs(other.left - cap.left) < 3 * cap.size
-        for other in glyphs[max(index - 1, 0) : index + 2]
+def _stand_alone(glyphs: Glyphs, at: Ints) -> Flags:
+    size, others = glyphs.size[at], (at + np.array([[-1], [1]])).clip(0, len(glyphs) - 1)
+    is_neighbour = (
+        (others != at)
+        & ~has(glyphs.traits[others], Trait.QUOTE)
+        & (glyphs.size[others] > 0.7 * size)
+        & (np.abs(glyphs.baseline[others] - glyphs.baseline[at]) < 0.3 * size)
+        & (np.abs(glyphs.left[others] - glyphs.left[at]) < 3 * size)
     )
+    is_capital = glyphs.traits[at] & (Trait.ALPHA | Trait.LOWER) == Trait.ALPHA
+    found: Flags = is_capital & ~is_neighbour.any(axis=0)
+    return found
 
 
-def _is_level(cap: Glyph, other: Glyph | Fragment) -> bool:
-    return cap.size > 1.6 * other.size and -0.9 * cap.size < other.baseline - cap.baseline < 0.6 * other.size
+def _is_level(cap: Glyph, other: Glyphs | Fragment) -> Any:
+    drop = other.baseline - cap.baseline
+    return (cap.size > 1.6 * other.size) & (-0.9 * cap.size < drop) & (drop < 0.6 * other.size)
 
 
-def _is_beside(cap: Glyph, other: Glyph | Fragment) -> bool:
-    return _is_level(cap, other) and -0.25 * cap.size < other.left - cap.right < 1.6 * other.size
+def _is_beside(cap: Glyph, other: Glyphs | Fragment) -> Any:
+    gap = other.left - cap.right
+    return _is_level(cap, other) & (-0.25 * cap.size < gap) & (gap < 1.6 * other.size)
 
 
-def _is_drop_cap(cap: Glyph, glyphs: list[Glyph]) -> bool:
+def _is_drop_cap(cap: Glyph, glyphs: Glyphs) -> bool:
     """Whether a line of words begins beside its top. A large sign in a formula has text before it."""
-    level = [glyph for glyph in glyphs if _is_level(cap, glyph)]
-    beside = [glyph for glyph in level if _is_beside(cap, glyph)]
-    if not beside:
+    level = glyphs[np.flatnonzero(_is_level(cap, glyphs))]
+    if not len(beside := np.flatnonzero(_is_beside(cap, level))):
         return False
-    top = min(beside, key=lambda glyph: glyph.baseline)
-    line = [glyph for glyph in level if abs(glyph.baseline - top.baseline) < 0.2 * top.size]
-    letters = sum(
-        glyph.text.isalpha() for glyph in line if 0 < glyph.left - cap.left < cap.size + 12 * top.size
-    )
-    has_text_before = any(glyph.text.isalnum() and 0 < cap.left - glyph.left < top.size for glyph in level)
-    return cap.baseline - top.baseline > 0.7 * top.size and letters >= 5 and not has_text_before
+    top = beside[level.baseline[beside].argmin()]
+    baseline, size, offsets = level.baseline[top], level.size[top], level.left - cap.left
+    in_line = (np.abs(level.baseline - baseline) < 0.2 * size) & (offsets > 0) & (offsets < cap.size + 12 * size)
+    letters = np.count_nonzero(in_line & level.are(Trait.ALPHA))
+    has_text_before = (level.are(Trait.ALNUM) & (-size < offsets) & (offsets < 0)).any()
+    return bool(cap.baseline - baseline > 0.7 * size and letters >= 5 and not has_text_before)
 
 
 def attach_drop_cap(cap: Glyph, fragments: list[Fragment]) -> None:

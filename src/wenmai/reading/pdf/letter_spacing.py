@@ -3,6 +3,10 @@
 from itertools import pairwise
 from statistics import median
 
+import numpy as np
+
+from wenmai.core.arrays import Ints, bounds_of
+from wenmai.reading.pdf.glyphs import Glyphs, Trait, has
 from wenmai.reading.pdf.model import Glyph, Space
 from wenmai.text.lexicon import rarity
 
@@ -14,44 +18,45 @@ _FEWEST_LETTERS = 4
 _COMMON = 5.5  # rarer words are as likely to be a row of symbols or initials
 
 
-def close_up_letters(glyphs: list[Glyph]) -> None:
+def close_up_letters(glyphs: Glyphs) -> None:
     """Widen letter-spaced glyphs until those of each word touch."""
-    start, loose, last_loose = 0, 0, 0
-    for index, (last, glyph) in enumerate(pairwise(glyphs), 1):
-        gap = glyph.left - last.right
-        if not loose and gap <= _TIGHT * glyph.size:
-            continue
-        is_next = glyph.baseline == last.baseline and gap < _WIDEST * glyph.size and glyph.text < "\u2e80"
-        if is_next and gap > _TIGHT * glyph.size and last.text < "\u2e80":
-            start, loose, last_loose = start if loose else index - 1, loose + 1, index
-        elif not is_next or index > last_loose + 1:  # one tight pair is a kern or a ligature
-            if loose >= _FEWEST_LETTERS - 1:
-                _close_up(glyphs, start, last_loose + 1)
-            loose = 0
-    if loose >= _FEWEST_LETTERS - 1:
-        _close_up(glyphs, start, last_loose + 1)
+    starts, ends = loose_runs(glyphs)
+    if not len(starts):
+        return
+    gaps = (glyphs.left[1:] - glyphs.right[:-1]) / np.maximum(glyphs.size[:-1], glyphs.size[1:])
 
+    def are_attached(pairs: Ints) -> Ints:
+        at = pairs.clip(0, len(gaps) - 1)
+        is_word = has(glyphs.traits[at] & glyphs.traits[at + 1], Trait.ALNUM) & (at == pairs)
+        is_level = glyphs.baseline[at] == glyphs.baseline[at + 1]
+        found: Ints = is_word & is_level & (gaps[at] > -0.5) & (gaps[at] <= _TIGHT)
+        return found
 
-def _gap(first: Glyph, second: Glyph) -> float:
-    return (second.left - first.right) / max(first.size, second.size)
-
-
-def _is_attached(first: Glyph, second: Glyph) -> bool:
-    is_word = first.text.isalnum() and second.text.isalnum()
-    return is_word and first.baseline == second.baseline and -0.5 < _gap(first, second) <= _TIGHT
-
-
-def _close_up(glyphs: list[Glyph], start: int, end: int) -> None:
     # Leave out the ends of the ordinary words on either side.
-    start += start > 0 and _is_attached(glyphs[start - 1], glyphs[start])
-    end -= end < len(glyphs) and _is_attached(glyphs[end - 1], glyphs[end])
-    run = glyphs[start:end]
-    letters = sum(glyph.text.isalpha() for glyph in run)
-    if letters < max(_FEWEST_LETTERS, len(run) / 2):
-        return
-    gaps = [_gap(first, second) for first, second in pairwise(run)]
-    if sum(gap <= _TIGHT for gap in gaps) > len(gaps) / 5:
-        return
+    starts, ends = starts + are_attached(starts - 1), ends - are_attached(ends - 1)
+    letters, tight = bounds_of(glyphs.are(Trait.ALPHA)), bounds_of(gaps <= _TIGHT)
+    is_spread = letters[ends] - letters[starts] >= np.maximum(_FEWEST_LETTERS, (ends - starts) / 2)
+    is_spread &= tight[ends - 1] - tight[starts] <= (ends - starts - 1) / 5
+    for start, end in zip(starts[is_spread].tolist(), ends[is_spread].tolist(), strict=True):
+        if _close_up(run := glyphs.listed(slice(start, end)), gaps[start : end - 1].tolist()):
+            glyphs[start:end] = Glyphs.of(run)
+
+
+def loose_runs(glyphs: Glyphs) -> tuple[Ints, Ints]:
+    """The starts and ends of the runs of glyphs that stand apart on one baseline."""
+    gaps, size, is_wide = glyphs.left[1:] - glyphs.right[:-1], glyphs.size[1:], glyphs.are(Trait.WIDE)
+    is_next = (glyphs.baseline[1:] == glyphs.baseline[:-1]) & (gaps < _WIDEST * size) & ~is_wide[1:]
+    loose = np.flatnonzero(is_next & (gaps > _TIGHT * size) & ~is_wide[:-1])
+    steps = loose[1:] - loose[:-1]
+    # One tight pair is a kern or a ligature.
+    breaks = np.flatnonzero((steps > 2) | ~is_next[loose[:-1] + 1]) + 1
+    firsts, stops = np.append(0, breaks), np.append(breaks, len(loose))
+    is_long = stops - firsts >= _FEWEST_LETTERS - 1
+    return loose[firsts[is_long]], loose[stops[is_long] - 1] + 2
+
+
+def _close_up(run: list[Glyph], gaps: list[float]) -> bool:
+    """Whether they turned out to be words."""
     spacing = median(gaps)
     # Some people type a space after every letter.
     is_typed = sum(glyph.space_before == Space.WRITTEN for glyph in run[1:]) > 0.6 * len(gaps)
@@ -63,11 +68,12 @@ def _close_up(glyphs: list[Glyph], start: int, end: int) -> None:
         " " * apart + glyph.text for apart, glyph in zip(breaks, run[1:], strict=True)
     )
     if not _are_words(text, surely_spaced=not is_typed and spacing < 0.5):
-        return
+        return False
     for (last, glyph), apart, gap in zip(pairwise(run), breaks, gaps, strict=True):
         glyph.space_before = Space.WRITTEN if apart else Space.NONE
         if gap < 3 * spacing + 0.8:  # else the next cell or column
             last.right = max(last.right, glyph.left - 0.3 * glyph.size * apart)
+    return True
 
 
 def _are_words(text: str, surely_spaced: bool) -> bool:

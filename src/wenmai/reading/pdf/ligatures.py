@@ -12,14 +12,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from wenmai.reading.pdf.characters import UNKNOWN
-from wenmai.reading.pdf.model import FontCode, Glyph, Space
+import numpy as np
+
+from wenmai.core.arrays import Flags, Ints
+from wenmai.reading.pdf.glyphs import Glyphs, Trait
+from wenmai.reading.pdf.model import FontCode, Space
 from wenmai.text.lexicon import UNLISTED, rarity
 
-# What ligatures are wrongly mapped to: TeX's by macOS, and Calibri's by Windows.
-MISMAPPED = frozenset("↵✏ƟƩŌƞƫ")
 _LIGATURES = ("fi", "ff", "fl", "ffi", "ffl", "ti", "tt", "ft", "tf", "tti", "Th", "fj", "Qu")
 # Their places in TeX's two encodings, for bitmap fonts, which map nothing.
 _TEX = dict(
@@ -31,6 +32,13 @@ _JOINED_NAME = re.compile(r"/((?:[A-Za-z]_)+[A-Za-z]|uni(?:00[4-7][0-9A-F]){2,})
 _LONGEST_WORD = 30
 
 
+class Doubts(NamedTuple):
+    """The glyphs whose font does not say what they mean."""
+
+    codes: list[FontCode]
+    numbers: Ints  # for each glyph its place among the codes, or -1
+
+
 class Ligatures:
     """One document's. What its earlier pages show of a font counts on the later ones."""
 
@@ -40,26 +48,27 @@ class Ligatures:
         # For each ligature that a code may be, the rarities of the words that it would make.
         self._words: dict[FontCode, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
 
-    def restore(self, page_index: int, glyphs: list[Glyph]) -> None:
+    def restore(self, page_index: int, glyphs: Glyphs, doubts: Doubts) -> None:
         """Spell out the ligatures among a page's glyphs of doubtful meaning."""
-        doubtful = [
-            (index, glyph.doubt)
-            for index, glyph in enumerate(glyphs)
-            if glyph.doubt and not _MATHS_FONT.search(glyph.doubt.font)
-        ]
-        in_words = [(code, around) for index, code in doubtful if any(around := _around(glyphs, index))]
+        codes, numbers = doubts
+        if not any(is_text := [not _MATHS_FONT.search(code.font) for code in codes]):
+            return
+        is_doubtful, touches = np.array([*is_text, False])[numbers], _touching(glyphs)
+        is_known = glyphs.are(Trait.LATIN) & (numbers < 0)
+        in_words = np.flatnonzero(is_doubtful & _are_beside(is_known, touches)).tolist()
         names = self._names(page_index) if in_words else {}
-        meanings = {code: names.get((_SUBSET_TAG.sub("", code.font), code.code)) for _, code in doubtful}
-        for code, (before, after) in in_words:
-            if not meanings[code]:
-                self._try_words(code, before, after)
-        meanings = {code: named or self._likeliest(code) for code, named in meanings.items()}
-        for index, code in doubtful:
-            glyph = glyphs[index]
-            if meaning := meanings[code]:
-                glyph.text = meaning
-            elif glyph.text == UNKNOWN and code.code in _TEX and _touches_a_letter(glyphs, index):
-                glyph.text = _TEX[code.code]
+        named = [names and names.get((_SUBSET_TAG.sub("", code.font), code.code)) for code in codes]
+        for index in in_words:
+            if not named[numbers[index]]:
+                self._try_words(codes[numbers[index]], *_around(glyphs, index, is_known, touches))
+        meanings = [name or self._likeliest(code) or "" for name, code in zip(named, codes, strict=True)]
+        is_meant = np.array([*map(bool, meanings), False])[numbers]
+        is_tex = np.array([*(code.code in _TEX for code in codes), False])[numbers] & glyphs.are(Trait.UNKNOWN)
+        for index in np.flatnonzero(is_doubtful & (is_meant | is_tex)).tolist():
+            if meaning := meanings[numbers[index]]:
+                glyphs.respell(slice(index, index + 1), [meaning])
+            elif any(touches[pair] and glyphs.traits[other] & Trait.LATIN for pair, other in _sides(index)):
+                glyphs.respell(slice(index, index + 1), [_TEX[codes[numbers[index]].code]])
 
     def _try_words(self, code: FontCode, before: str, after: str) -> None:
         if not 0.45 < code.width < 1.4 or len(before + after) < 1 + (
@@ -129,35 +138,35 @@ def _named_ligatures(font: Any) -> Iterator[tuple[int, str]]:
         code += 1
 
 
-def _touch(first: Glyph, second: Glyph) -> bool:
-    return (
-        second.space_before != Space.WRITTEN
-        and abs(second.baseline - first.baseline) < 0.1 * first.size
-        and first.left <= second.left < first.right + 0.12 * first.size
+def _touching(glyphs: Glyphs) -> Flags:
+    """Whether each glyph touches the one before it. There is one more, False, for the end."""
+    left, size, touches = glyphs.left, glyphs.size[:-1], np.zeros(len(glyphs) + 1, bool)
+    touches[1:-1] = (
+        (glyphs.space_before[1:] != Space.WRITTEN.value)
+        & (np.abs(glyphs.baseline[1:] - glyphs.baseline[:-1]) < 0.1 * size)
+        & (left[:-1] <= left[1:])
+        & (left[1:] < glyphs.right[:-1] + 0.12 * size)
     )
+    return touches
 
 
-def _is_letter(glyph: Glyph) -> bool:
-    return glyph.text.isalpha() and glyph.text < "\u0250"
+def _sides(index: int) -> tuple[tuple[int, int], ...]:
+    """For each neighbour, the place in `_touching` that joins it to this glyph, and its own."""
+    return (index, index - 1), (index + 1, index + 1)
 
 
-def _around(glyphs: list[Glyph], index: int) -> tuple[str, str]:
+def _are_beside(flags: Flags, touches: Flags) -> Flags:
+    found = np.zeros_like(flags)
+    found[1:] = touches[1:-1] & flags[:-1]
+    found[:-1] |= touches[1:-1] & flags[1:]
+    return found
+
+
+def _around(glyphs: Glyphs, index: int, is_known: Flags, touches: Flags) -> tuple[str, str]:
     """The letters of known meaning that come before and after a glyph in its word."""
-    sides = []
-    for step in (-1, 1):
-        letters = []
-        for at in range(index + step, index + step * _LONGEST_WORD, step):
-            if not 0 <= at < len(glyphs) or glyphs[at].doubt or not _is_letter(glyphs[at]):
-                break
-            if not _touch(*(glyphs[at - step], glyphs[at])[::step]):
-                break
-            letters.append(glyphs[at].text)
-        sides.append("".join(letters[::step]))
-    return sides[0], sides[1]
-
-
-def _touches_a_letter(glyphs: list[Glyph], index: int) -> bool:
-    glyph = glyphs[index]
-    pairs = [(other, _touch(other, glyph)) for other in glyphs[max(index - 1, 0) : index]]
-    pairs += [(other, _touch(glyph, other)) for other in glyphs[index + 1 : index + 2]]
-    return any(touches and _is_letter(other) for other, touches in pairs)
+    start, end = index, index + 1
+    while index - start < _LONGEST_WORD - 1 and touches[start] and is_known[start - 1]:
+        start -= 1
+    while end - index < _LONGEST_WORD and touches[end] and is_known[end]:
+        end += 1
+    return "".join(glyphs.text[start:index]), "".join(glyphs.text[index + 1 : end])

@@ -32,9 +32,8 @@ class Glyph:
     baseline: float
     size: float
     bold: bool
-    space_before: Space
+    space_before: int  # a Space
     narrowed: bool = False  # coded as a full-width form, but drawn as ordinary Latin type
-    doubt: FontCode | None = None  # its font does not say what it means
 
 
 class Typed(NamedTuple):
@@ -59,19 +58,6 @@ class Unseen(NamedTuple):
 
     after: str
     size: int = 0
-
-
-class DrawnPage(NamedTuple):
-    glyphs: list[Glyph]  # those that run in the page's main direction, in drawing order
-    sideways: list[list[Glyph]]  # those of each other direction
-    slanted: str  # text at any other angle, such as a watermark
-    top: float
-    bottom: float
-    unmapped: int  # how many characters came from fonts that do not say what they mean
-    pictured: float  # the share of the page that pictures cover, if there is little text
-    typed: Sequence[Typed] = ()
-    hidden: Sequence[Unseen] = ()
-    pictures: Unseen | None = None
 
 
 @dataclass(slots=True)

@@ -9,7 +9,7 @@ import pypdfium2
 from wenmai.core import limits
 from wenmai.reading.ocr import Bitmap, working_scale
 from wenmai.reading.ocr.screening import shows_prose
-from wenmai.reading.pdf.cropping import Box
+from wenmai.reading.pdf.objects import Box
 from wenmai.reading.pdf.layers import Layers, window_of
 from wenmai.runtime.workers import allow, cap_memory
 

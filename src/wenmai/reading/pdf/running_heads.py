@@ -40,10 +40,7 @@ class _Candidate(NamedTuple):
     gap: float  # ems to the next row inwards
     page: int
     is_label: bool  # it looks like a heading, such as "Question 3"
-
-    @property
-    def wording(self) -> str:
-        return _NOT_LETTERS.sub("", self.text).casefold()
+    wording: str  # its letters
 
     @property
     def serials(self) -> list[str]:
@@ -149,8 +146,9 @@ def _candidates(
         is_label = (is_large and len(outer[index]) == 1) or (
             is_heading and bool(_LABELLED_NUMBER.match(line.text))
         )
+        wording = _NOT_LETTERS.sub("", line.text).casefold()
         candidates.append(
-            _Candidate(outer[index], line.text, depth, distance / body_size, page.number, is_label)
+            _Candidate(outer[index], line.text, depth, distance / body_size, page.number, is_label, wording)
         )
     return candidates
 

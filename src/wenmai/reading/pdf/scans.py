@@ -1,9 +1,12 @@
-"""Which pages are scans, and their recognised lines as pages for the layout."""
+"""Which pages are scans or garbled, and their recognised lines as pages for the layout."""
 
 import re
 
+import numpy as np
+
 from wenmai.reading.ocr import OcrPage
 from wenmai.reading.pdf.characters import UNSPACED
+from wenmai.reading.pdf.glyphs import DrawnPage, Trait
 from wenmai.reading.pdf.lines import LEADING_LABEL
 from wenmai.reading.pdf.model import Fault, Fragment, PdfPage
 
@@ -15,6 +18,36 @@ _MARGIN = 0.07  # of the page's height
 _PADDING = re.compile(f"(?<=[{UNSPACED}]) +(?=[!-~])|(?<=[!-~]) +(?=[{UNSPACED}])")
 # Chinese typesetters leave room after every stop, even in a web address.
 _ADDRESS = re.compile(r"(?:https?://|www\.|@)(?:[\w/-]*\. ?(?=[a-z\d]))+", re.ASCII)
+_COMMON_WORD = re.compile(r"\b(?:the|of|and|in|to|is|for|that|with|on|are|by|we|as)\b", re.IGNORECASE)
+_ENOUGH_TO_JUDGE = 60
+
+
+def is_garbled(page: DrawnPage) -> bool:
+    glyphs, count = page.glyphs, len(page.glyphs)
+
+    def share_is_over(share: float, trait: int) -> bool:
+        return bool(np.count_nonzero(glyphs.traits & trait) > share * count)
+
+    if share_is_over(0.4, Trait.UNKNOWN):
+        return True
+    if count < _ENOUGH_TO_JUDGE:
+        return False
+    if share_is_over(0.3, Trait.HAN):
+        return _everyday_share("".join(glyphs.text[glyphs.are(Trait.HAN)].tolist())) < 0.6
+    if page.unmapped > 0.6 * count:
+        # pdfium passes on the font's own codes, which in many old files are simply ASCII.
+        return len(_COMMON_WORD.findall(glyphs.written())) < count / 300
+    is_symbol_soup = share_is_over(0.4, Trait.SYMBOL) and len(set(glyphs.text[glyphs.are(Trait.SYMBOL)])) >= 10
+    return is_symbol_soup or share_is_over(0.6, Trait.MISDECODED)
+
+
+def _everyday_share(han: str) -> float:
+    """The share in the first level of the simplified, traditional or Japanese standard, whichever is most."""
+    first_levels = (("gb2312", 0xD7), ("big5", 0xC6), ("euc_jp", 0xCF))
+    return max(
+        int(np.count_nonzero(np.frombuffer(han.encode(codec, "ignore"), np.uint8)[::2] <= last_lead))
+        for codec, last_lead in first_levels
+    ) / len(han)
 
 
 def is_scanned(page: PdfPage) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from wenmai.reading.pdf.characters import is_unspaced
+from wenmai.reading.pdf.glyphs import Glyphs
 from wenmai.reading.pdf.model import Column, Glyph, PdfPage, PdfParagraph, Space, TextLine, Typed
 
 # What a form prints where the answer goes.
@@ -14,10 +15,11 @@ _TICKS = ("☒", "☐")
 _LONGEST_LABEL = 13  # ems
 
 
-def fill_blanks(glyphs: list[Glyph], typed: Sequence[Typed]) -> tuple[list[Glyph], list[Typed]]:
+def fill_blanks(printed: Glyphs, typed: Sequence[Typed]) -> tuple[Glyphs, list[Typed]]:
     """The glyphs with the answers that belong in a printed line, and the typed text that does not."""
-    if not typed or not glyphs:
-        return glyphs, list(typed)
+    if not typed or not printed:
+        return printed, list(typed)
+    glyphs = printed.listed()
     by_baseline = sorted(range(len(glyphs)), key=lambda index: glyphs[index].baseline)
     baselines = [glyphs[index].baseline for index in by_baseline]
     usual = median(glyph.size for glyph in glyphs)
@@ -59,7 +61,7 @@ def fill_blanks(glyphs: list[Glyph], typed: Sequence[Typed]) -> tuple[list[Glyph
         filled += added.get(index, [])
         if index not in covered:
             filled.append(glyph)
-    return filled + added.get(len(glyphs), []), apart
+    return Glyphs.of(filled + added.get(len(glyphs), [])), apart
 
 
 def _is_answer(item: Typed, line: list[Glyph], size: float, has_blank: bool) -> bool:

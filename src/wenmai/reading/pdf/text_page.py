@@ -1,0 +1,318 @@
+"""The glyphs of one of pdfium's text pages. It is asked as little as possible about each character."""
+
+import ctypes
+import math
+import re
+import struct
+from functools import lru_cache
+from itertools import repeat
+from statistics import median
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+import pypdfium2.raw as pdfium
+
+from wenmai.core.arrays import Flags, Floats, Ints, changes, distinct, renumbered
+from wenmai.reading.pdf.calls import filled, pointers, returned, unchecked
+from wenmai.reading.pdf.characters import UNKNOWN, by_shape, spell
+from wenmai.reading.pdf.glyphs import Glyphs, Trait, has, traits_of
+from wenmai.reading.pdf.layers import Layers
+from wenmai.reading.pdf.ligatures import Doubts
+from wenmai.reading.pdf.model import FontCode, Space, Unseen
+from wenmai.reading.pdf.objects import Box
+
+Coordinate = TypeVar("Coordinate", float, Floats)
+
+SLANTED = 4  # in place of the quarter turns from upright, for any other angle
+_BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi|cmbx|sfbx|simhei|heiti", re.IGNORECASE)
+_CONTEXT = 12  # glyphs by which a place is found again
+_STRIDES = (16, 4, 1)
+_FONT_NAME_BYTES = 128
+_NOT_A_CHARACTER = 0x110000
+
+_get_unicode = unchecked(pdfium.FPDFText_GetUnicode, ctypes.c_uint)
+_is_hyphen = unchecked(pdfium.FPDFText_IsHyphen, ctypes.c_int)
+_is_generated = unchecked(pdfium.FPDFText_IsGenerated, ctypes.c_int)
+_has_map_error = unchecked(pdfium.FPDFText_HasUnicodeMapError, ctypes.c_int)
+_get_text_object = unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_ssize_t)
+_get_origin = unchecked(pdfium.FPDFText_GetCharOrigin)
+_get_loose_box = unchecked(pdfium.FPDFText_GetLooseCharBox)
+_get_ink_box = unchecked(pdfium.FPDFText_GetCharBox)
+_get_matrix = unchecked(pdfium.FPDFText_GetMatrix)
+_get_font_size = unchecked(pdfium.FPDFText_GetFontSize, ctypes.c_double)
+_get_font = unchecked(pdfium.FPDFTextObj_GetFont, ctypes.c_size_t)
+_get_font_info = unchecked(pdfium.FPDFText_GetFontInfo, ctypes.c_ulong)
+_get_bounds = unchecked(pdfium.FPDFPageObj_GetBounds)
+
+
+class Direction(NamedTuple):
+    glyphs: Glyphs
+    doubts: Doubts
+
+
+class PageGlyphs(NamedTuple):
+    directions: dict[int, Direction]  # the visible glyphs, by their quarter turns
+    unmapped: int  # how many are without a known meaning
+    hidden: list[Unseen]
+
+
+class _Styles(NamedTuple):
+    """Of each glyph, but for the names of the fonts."""
+
+    size: Floats
+    bold: Flags
+    turns: Ints
+    unmapped: Flags
+    font: Ints
+    font_names: list[str]
+
+
+def upright(x: Coordinate, y: Coordinate, turns: int) -> tuple[Coordinate, Coordinate]:
+    if turns in (0, SLANTED):
+        return x, -y
+    return ((y, x), (-x, y), (-y, -x))[turns - 1]
+
+
+def last_of(texts: Any) -> str:
+    return "".join(texts[-_CONTEXT:])
+
+
+class TextPage:
+    """A `place` is pdfium's index of a character."""
+
+    def __init__(self, raw: Any) -> None:
+        self._raw, self._count = raw, max(pdfium.FPDFText_CountChars(raw), 0)
+        self._handle = ctypes.byref(raw.contents)  # a pointer would be converted for each call
+
+    def glyphs(self, visible: Box, layers: Layers) -> PageGlyphs:
+        codes, letters = renumbered(self.codes())
+        alphabet = [spell(code) for code in codes.tolist()]
+        places, spaces_at, written_at = self._places(codes, letters, traits_of(alphabet))
+        if not len(places):
+            return PageGlyphs({}, 0, [])
+        alphabet = [UNKNOWN if text == " " else text for text in alphabet]
+        letters, traits = letters.take(places), traits_of(alphabet)
+        objects = self.objects(places, in_order=not has(traits, Trait.RIGHT_TO_LEFT).any())
+        styles = self._styles(places, objects)
+        listed = places.tolist()
+        x, y = filled(_get_origin, listed, np.float64, 2, 2, self._handle).T
+        boxes = filled(_get_loose_box, listed, np.float32, 4, 1, self._handle).astype(float)
+        boxes[:, 1::2] = boxes[:, :0:-2].copy()  # as a Box, whose bottom comes before its top
+        left, right, baseline = x.copy(), boxes[:, 2].copy(), -y
+        for turns in distinct(styles.turns).tolist() if styles.turns.any() else ():
+            if 0 < turns < SLANTED:
+                turned = styles.turns == turns
+                left[turned], baseline[turned] = upright(x[turned], y[turned], turns)
+                right[turned] = upright(boxes[turned, ::2], boxes[turned, :0:-2], turns)[0].max(axis=1)
+        none = np.zeros(len(places), np.int8)
+        texts = np.array(alphabet, object).take(letters)
+        glyphs = Glyphs(texts, left, right, baseline, styles.size, styles.bold, none, none != 0, traits[letters])
+        is_shown, is_hidden = _visibility(objects, boxes, visible, layers)
+        is_shown &= np.isfinite(left + baseline + right + styles.size)
+        hidden_at, turns, fonts = places[is_hidden], styles.turns, styles.font
+        if not is_shown.all():
+            glyphs, places, letters = glyphs[is_shown], places[is_shown], letters[is_shown]
+            turns, fonts = turns[is_shown], fonts[is_shown]
+        for space, found in ((Space.GUESSED, spaces_at), (Space.WRITTEN, written_at)):
+            following = places.searchsorted(found)
+            glyphs.space_before[following[following < len(places)]] = space
+        self._respell_by_shape(glyphs, places, turns)
+        widths = (glyphs.right - glyphs.left) / glyphs.size
+        is_raw = self.are_raw(places, fonts * len(codes) + letters, widths) & (codes < 0x3000)[letters]
+        is_doubtful = is_raw | glyphs.are(Trait.MISMAPPED | Trait.UNKNOWN)
+        doubts = _doubts(is_doubtful, styles.font_names, fonts, codes, letters, widths)
+        self._narrow_false_full_width(glyphs, places, turns)
+        hidden = _hidden(places.searchsorted(hidden_at), glyphs, turns) if len(hidden_at) else []
+        return PageGlyphs(_by_direction(glyphs, doubts, turns), int(styles.unmapped[is_shown].sum()), hidden)
+
+    def codes(self) -> Ints:
+        """The code at each place. For a glyph that its font does not map, it is the font's own."""
+        text = np.zeros(self._count + 1, np.uint16)
+        buffer = text.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort))
+        length = pdfium.FPDFText_GetText(self._raw, 0, self._count, buffer) - 1 if self._count else 0
+        codes = text[:-1].astype(np.int64)
+        # pdfium's text leaves out control codes, and has U+FFFE for a hyphen or for nothing.
+        is_in_step = length == self._count and not (text >> 11 == 0xD800 >> 11).any()
+        unsure = np.flatnonzero(codes == 0xFFFE) if is_in_step else np.arange(self._count)
+        codes[unsure] = np.minimum(self._ask(_get_unicode, unsure), _NOT_A_CHARACTER)
+        unsure = unsure[(codes[unsure] == 0x02) | (codes[unsure] == 0xFFFE)]
+        codes[unsure[self._ask(_is_hyphen, unsure) != 0]] = ord("-")
+        return codes
+
+    def objects(self, places: Ints, *, in_order: bool) -> Ints:
+        """The address of the text object at each place.
+
+        An object's characters stand together if they are `in_order`, so only its ends need be found.
+        """
+        objects = np.zeros(len(places), np.int64)
+        last, wider = len(places) - 1, 0
+        for stride in _STRIDES if in_order else (1,):
+            if wider:
+                steps = (known[:-1][differs, None] + np.arange(stride, wider, stride)).ravel()  # noqa: F821
+                asked = steps[steps < last]
+            else:
+                asked = np.append(np.arange(0, last, stride), last)
+            objects[asked] = self._ask(_get_text_object, places[asked]) + 1  # so that null is an answer
+            known, wider = np.flatnonzero(objects), stride
+            differs = objects[known[1:]] != objects[known[:-1]]
+        found: Ints = objects[known].repeat(np.diff(known, append=last + 1)) - 1
+        return found
+
+    def are_raw(self, places: Ints, kinds: Ints, widths: Floats) -> Flags:
+        """Whether each has its font's own code. One answers for all of its font and code (`kinds`) and width."""
+        _, kinds = renumbered(kinds)
+        samples = np.empty(kinds.max(initial=-1) + 1, np.intp)
+        samples[kinds] = np.arange(len(kinds))
+        found: Flags = (self._ask(_has_map_error, places[samples]) == 1)[kinds]
+        unlike = np.flatnonzero(np.abs(widths - widths[samples][kinds]) > 0.001)
+        found[unlike] = self._ask(_has_map_error, places[unlike]) == 1
+        return found
+
+    def _ask(self, function: Any, places: Ints) -> Ints:
+        return returned(function, repeat(self._handle), places.tolist())
+
+    def _places(self, codes: Ints, letters: Ints, traits: Ints) -> tuple[Ints, Ints, Ints]:
+        """Those of the glyphs, of the spaces, and of the spaces that the page itself has."""
+        is_glyph = (~has(traits, Trait.SPACE | Trait.EMPTY))[letters]
+        spaces = np.flatnonzero(has(traits, Trait.SPACE)[letters])
+        written = spaces[self._ask(_is_generated, spaces) == 0]
+        # A font's own code may happen to be that of a space.
+        odd = written[((codes != 0x20) & (codes < 0x3000))[letters[written]]]
+        if len(odd):
+            is_glyph[odd[self._ask(_has_map_error, odd) == 1]] = True
+            spaces, written = spaces[~is_glyph[spaces]], written[~is_glyph[written]]
+        return np.flatnonzero(is_glyph), spaces, written
+
+    def _styles(self, places: Ints, objects: Ints) -> _Styles:
+        """They are asked for once for each text object, of which a word may have several."""
+        starts = np.flatnonzero(changes(objects))
+        firsts, items = places[starts].tolist(), pointers(objects[starts].tolist())
+        # Without their translations, a page has few matrices.
+        matrices = filled(_get_matrix, firsts, np.float32, 4, 1, self._handle).view("V16")[:, 0].tolist()
+        nominal_sizes = map(_get_font_size, repeat(self._handle), firsts)
+        keys = zip(map(_get_font, items), nominal_sizes, matrices, strict=True)
+        known: dict[tuple[int, float, bytes], int] = {}
+        samples, style = renumbered(np.fromiter(map(known.setdefault, keys, range(len(firsts))), np.intp))
+        fonts = dict(zip((font for font, _, _ in known), samples.tolist(), strict=True))
+        names = [self._font_name(firsts[sample]) for sample in fonts.values()]
+        numbers = {font: number for number, font in enumerate(fonts)}
+        table = [(*_style_of(names[numbers[font]], size, matrix), numbers[font]) for font, size, matrix in known]
+        size, bold, turns, font = np.array(table, float).T[:, style]
+        if len(small := np.flatnonzero(size < 2)):
+            # Bitmap fonts do not report their scale, so their size is measured from what they draw.
+            bounds = filled(_get_bounds, [items[at] for at in small.tolist()], np.float32, 4, 4).astype(float)
+            size[small] = np.fmax(np.maximum(size[small], 0.1), 1.1 * (bounds[:, 3] - bounds[:, 1]))
+        unmapped = self._ask(_has_map_error, places[starts]) == 1
+        lengths = np.diff(starts, append=len(places))
+        return _Styles(
+            size.repeat(lengths),
+            bold.astype(bool).repeat(lengths),
+            turns.astype(np.int8).repeat(lengths),
+            unmapped.repeat(lengths),
+            font.astype(np.intp).repeat(lengths),
+            [name.decode("latin-1") for name in names],
+        )
+
+    def _font_name(self, place: int) -> bytes:
+        name = (ctypes.c_char * _FONT_NAME_BYTES)()
+        _get_font_info(self._handle, place, name, ctypes.c_ulong(_FONT_NAME_BYTES), None)
+        return name.value
+
+    def _ink(self, places: Ints, turns: Ints) -> tuple[Floats, Floats, Floats]:
+        """The left edges, widths and heights of what glyphs draw."""
+        left, right, bottom, top = filled(_get_ink_box, places.tolist(), np.float64, 4, 4, self._handle).T
+        x, y = np.array([left, right]), np.array([top, bottom])
+        for each in distinct(turns).tolist():
+            turned = turns == each
+            x[:, turned], y[:, turned] = upright(x[:, turned], y[:, turned], each)
+        return x.min(axis=0), np.abs(x[1] - x[0]), np.abs(y[1] - y[0])
+
+    def _respell_by_shape(self, glyphs: Glyphs, places: Ints, turns: Ints) -> None:
+        if len(which := np.flatnonzero(glyphs.are(Trait.MISCODED))):
+            _, widths, heights = self._ink(places[which], turns[which])
+            shapes = ((extents / glyphs.size[which]).tolist() for extents in (widths, heights))
+            glyphs.respell(which, list(map(by_shape, glyphs.text[which].tolist(), *shapes)))
+
+    def _narrow_false_full_width(self, glyphs: Glyphs, places: Ints, turns: Ints) -> None:
+        """Some Chinese typesetters code all Latin type as overlapping full-width forms, with no spaces.
+
+        Only the ink then shows where one word ends and the next begins.
+        """
+        if len(which := np.flatnonzero(glyphs.are(Trait.FULL_WIDTH))) < 2:
+            return
+        size, is_word = glyphs.size[which], has(glyphs.traits[which], Trait.ALNUM)
+        is_pair = (np.diff(places[which]) == 1) & is_word[:-1] & is_word[1:]
+        steps = (np.diff(glyphs.left[which]) / size[:-1])[is_pair].tolist()
+        if not steps or not 0 < median(steps) < 0.8:
+            return
+        left, width, _ = self._ink(places[which], turns[which])
+        is_digit = has(glyphs.traits[which], Trait.DIGIT)
+        bearing = np.maximum(0.05 * size, np.where(is_digit, (0.46 * size - width) / 2, 0))
+        glyphs.left[which], glyphs.right[which] = left - bearing, left + width + bearing
+        glyphs.narrowed[which] = True
+
+
+@lru_cache(maxsize=1024)
+def _style_of(font: bytes, nominal: float, matrix: bytes) -> tuple[float, bool, int]:
+    """The size, whether it is bold, and the quarter turns."""
+    a, b, c, d = struct.unpack("4f", matrix)
+    # The height across the baseline, which a slant that imitates italics does not change.
+    scale = abs(a * d - b * c) / (math.hypot(a, b) or 1.0)
+    quarters = math.atan2(b * nominal, a * nominal) / (math.pi / 2)
+    square = math.isfinite(quarters) and abs(quarters - round(quarters)) < 0.1
+    return abs(nominal) * scale, bool(_BOLD_FONT.search(font)), round(quarters) % 4 if square else SLANTED
+
+
+def _visibility(objects: Ints, boxes: Floats, visible: Box, layers: Layers) -> tuple[Flags, Flags]:
+    """Whether each glyph can be seen, and whether it is to be reported as hidden."""
+    left, bottom, right, top = boxes.T
+    is_out = (right < visible.left) | (left > visible.right) | (top < visible.bottom) | (bottom > visible.top)
+    is_hidden = np.zeros(len(objects), bool)
+    if is_out.any():
+        is_hidden[is_out] = layers.are_off_the_sheet(objects[is_out], boxes[is_out])
+    if gone := layers.unseen | dict.fromkeys(layers.objects.cropped.tolist(), False):
+        addresses = np.array(sorted(gone), np.int64)
+        nearest = addresses.searchsorted(objects).clip(max=len(addresses) - 1)
+        is_gone = addresses[nearest] == objects
+        is_hidden[is_gone] = np.array([gone[address] for address in addresses.tolist()])[nearest[is_gone]]
+        is_out |= is_gone
+    return ~is_out, is_hidden
+
+
+def _hidden(glyphs_before: Ints, glyphs: Glyphs, turns: Ints) -> list[Unseen]:
+    """The runs of hidden characters, given how many visible ones come before each character."""
+    members = {each: np.flatnonzero(turns == each) for each in distinct(turns).tolist()}
+    hidden: list[Unseen] = []
+    counts = np.bincount(glyphs_before)
+    for end in np.flatnonzero(counts).tolist():
+        after = ""
+        if end:
+            alike = members[turns[end - 1]]
+            after = last_of(glyphs.text[alike[: alike.searchsorted(end)][-_CONTEXT:]])
+        earlier = hidden.pop().size if hidden and hidden[-1].after == after else 0
+        hidden.append(Unseen(after, earlier + int(counts[end])))
+    return hidden
+
+
+def _doubts(
+    is_doubtful: Flags, names: list[str], fonts: Ints, codes: Ints, letters: Ints, widths: Floats
+) -> Doubts:
+    numbers = np.full(len(is_doubtful), -1)
+    if not len(which := np.flatnonzero(is_doubtful)):
+        return Doubts([], numbers)
+    keys = zip(fonts[which].tolist(), codes[letters[which]].tolist(), widths[which].round(1).tolist(), strict=True)
+    known: dict[tuple[int, int, float], int] = {}
+    _, numbers[which] = renumbered(np.fromiter(map(known.setdefault, keys, range(len(which))), np.intp))
+    return Doubts([FontCode(names[font], code, width) for font, code, width in known], numbers)
+
+
+def _by_direction(glyphs: Glyphs, doubts: Doubts, turns: Ints) -> dict[int, Direction]:
+    """In the order in which they are first met."""
+    met = dict.fromkeys(turns[changes(turns)].tolist())
+    if len(met) == 1:
+        return dict.fromkeys(met, Direction(glyphs, doubts))
+    members = {each: np.flatnonzero(turns == each) for each in met}
+    return {
+        each: Direction(glyphs[which], Doubts(doubts.codes, doubts.numbers[which]))
+        for each, which in members.items()
+    }

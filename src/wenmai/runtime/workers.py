@@ -8,6 +8,7 @@ one crashes. Pebble's time limits cannot be renewed, and its workers run the use
 """
 
 import atexit
+import gc
 import os
 import pickle
 import signal
@@ -347,6 +348,7 @@ def silence() -> None:
 def _set_up_helper() -> None:
     silence()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each thread's buffer counts against the memory cap
+    gc.set_threshold(50_000)  # at the usual 700, it walks a document's parts many times and finds nothing
 
 
 def _discard(*descriptors: int) -> None:

@@ -9,12 +9,18 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from wenmai.reading.pdf.calls import unchecked
 from wenmai.reading.pdf.characters import UNKNOWN, spell
 from wenmai.reading.pdf.objects import Box
 
 _UNSEEN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 _TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 _CHOSEN = (pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)
+
+# A paper has hundreds of links.
+_get_annotation = unchecked(pdfium.FPDFPage_GetAnnot, pdfium.FPDF_ANNOTATION)
+_get_kind = unchecked(pdfium.FPDFAnnot_GetSubtype, ctypes.c_int)
+_close = unchecked(pdfium.FPDFPage_CloseAnnot)
 
 
 class Annotations:
@@ -35,8 +41,8 @@ class Annotations:
         has_fields = False
         try:
             for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
-                annotation = pdfium.FPDFPage_GetAnnot(page, index)
-                kind, text = pdfium.FPDFAnnot_GetSubtype(annotation), ""
+                annotation = _get_annotation(page, index)
+                kind, text = _get_kind(annotation), ""
                 if kind == pdfium.FPDF_ANNOT_FREETEXT:
                     text = _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"Contents")
                 elif kind == pdfium.FPDF_ANNOT_WIDGET:
@@ -50,7 +56,7 @@ class Annotations:
                     and not pdfium.FPDFAnnot_GetFlags(annotation) & _UNSEEN
                     and pdfium.FPDFAnnot_GetRect(annotation, rect)
                 )
-                pdfium.FPDFPage_CloseAnnot(annotation)
+                _close(annotation)
                 if is_shown:
                     (left, right), (low, high) = (
                         sorted((rect.left, rect.right)),

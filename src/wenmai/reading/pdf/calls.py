@@ -8,14 +8,13 @@ import ctypes
 from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-_ROWS, _ROW_BYTES = 2048, 32
-# Shared, as only one thread may be in pdfium anyway.
-_scratch = (ctypes.c_char * (_ROWS * _ROW_BYTES))()
+_ROWS = 1024  # calls at a time
 
 
 def unchecked(function: Any, result: Any = None) -> Any:
@@ -36,24 +35,27 @@ def returned(function: Any, *arguments: Iterable[Any], dtype: DTypeLike = np.int
 
 
 def filled(
-    function: Any, items: Sequence[Any], dtype: DTypeLike, width: int, outputs: int, holder: Any = None
+    function: Any, items: Sequence[Any], dtype: type, width: int, outputs: int, holder: Any = None
 ) -> NDArray[Any]:
     """A row of `width` numbers from each call of `function([holder,] item, *pointers)`.
 
     There are `outputs` pointers: one for a structure, or one for each number. A call that fails leaves -1.
     """
     rows = np.empty((len(items), width), dtype)
-    scratch = np.frombuffer(_scratch, dtype).reshape(_ROWS, -1)
-    places = [_places(output * rows.itemsize) for output in range(outputs)]
+    scratch, places = _outputs(dtype, width, outputs)
+    holders = [] if holder is None else [repeat(holder)]
     for start in range(0, len(items), _ROWS):
         some = items[start : start + _ROWS]
         scratch[: len(some)] = -1
-        holders = [] if holder is None else [[holder] * len(some)]
         deque(map(function, *holders, some, *places), maxlen=0)
-        rows[start : start + _ROWS] = scratch[: len(some), :width]
+        rows[start : start + _ROWS] = scratch[: len(some)]
     return rows
 
 
 @cache
-def _places(offset: int) -> list[Any]:
-    return [ctypes.byref(_scratch, row * _ROW_BYTES + offset) for row in range(_ROWS)]
+def _outputs(dtype: type, width: int, outputs: int) -> tuple[NDArray[Any], list[list[Any]]]:
+    """Memory to write to, and each pointer into each row. Threads share it, as only one may be in pdfium."""
+    scratch = np.empty((_ROWS, width), dtype)
+    memory = (ctypes.c_char * scratch.nbytes).from_buffer(scratch.data)
+    starts = (range(output * scratch.itemsize, scratch.nbytes, scratch.strides[0]) for output in range(outputs))
+    return scratch, [list(map(ctypes.byref, repeat(memory), offsets)) for offsets in starts]

@@ -4,10 +4,8 @@ import re
 
 from wenmai.text.scripts import HAN
 
-ends_sentence = re.compile(
-    r"""[.!?。！？．…:：][)）"'”’」』]*(?:\s?[\[［][\d\s,，–-]+[\]］]|\d{1,2})?$"""
-).search
-ends_clause = re.compile(r"[.!?;:。！？．；：]\W{0,2}$").search
+_SENTENCE_END = re.compile(r"""[.!?。！？．…:：][)）"'”’」』]*(?:\s?[\[［][\d\s,，–-]+[\]］]|\d{1,2})?$""")
+_CLAUSE_END = re.compile(r"[.!?;:。！？．；：]\W{0,2}$")
 starts_entry = re.compile(r"[\[［〔【]\s*(\d{1,3})\s*[\]］〕】]|(\d{1,3})(?:[.．](?!\d)|\s)").match
 starts_item = re.compile(
     r"[•·▪■●◆◦►➢①-⑳]|[-–*]\s|[(（]?(?:\d{1,2}|[a-z]|[一二三四五六七八九十])\s?[)）]|\d{1,2}[.．、](?!\d)"
@@ -32,9 +30,20 @@ _REFERENCES = re.compile(
 )
 
 
+def ends_sentence(text: str) -> bool:
+    if not text or text[-1].isalpha():
+        return False
+    return text[-1] in ".。" or bool(_SENTENCE_END.search(text))
+
+
+def ends_clause(text: str) -> bool:
+    return bool(_CLAUSE_END.search(text[-4:]))
+
+
 def is_references_heading(text: str) -> bool:
-    ends_a_sentence = text.islower() and text.endswith(".")
-    return len(text) < 40 and not ends_a_sentence and bool(_REFERENCES.fullmatch(text.replace(" ", "")))
+    if not 4 <= len(text) < 40 or not _REFERENCES.fullmatch(text.replace(" ", "")):
+        return False
+    return not (text.islower() and text.endswith("."))  # the end of a sentence
 
 
 def is_bracketed_entry(text: str) -> bool:

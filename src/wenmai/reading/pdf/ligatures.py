@@ -44,6 +44,7 @@ class Ligatures:
 
     def __init__(self, data: bytes) -> None:
         self._data = data
+        self._fonts: dict[int, tuple[str, list[tuple[int, str]]]] = {}  # pypdf keeps what it has read
         self._seen: Counter[FontCode] = Counter()
         # For each ligature that a code may be, the rarities of the words that it would make.
         self._words: dict[FontCode, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
@@ -102,8 +103,11 @@ class Ligatures:
         # pypdf fails in many ways on files that pdfium reads, and the words still tell most ligatures.
         with suppress(Exception):
             for font in _fonts(self._pages[page_index], set()):
-                name = _SUBSET_TAG.sub("", _entry(font, "/BaseFont") or "")
-                for code, letters in _named_ligatures(font):
+                if id(font) not in self._fonts:
+                    name = _SUBSET_TAG.sub("", _entry(font, "/BaseFont") or "")
+                    self._fonts[id(font)] = name, list(_named_ligatures(font))
+                name, named = self._fonts[id(font)]
+                for code, letters in named:
                     found[name, code].add(letters)
         return {key: letters.pop() for key, letters in found.items() if len(letters) == 1}
 

@@ -129,11 +129,11 @@ class PdfParagraph:
     @property
     def text(self) -> str:
         """The lines side by side: good for testing patterns, but with wraps not mended."""
-        return " ".join(line.text for line in self.lines)
+        return " ".join([line.text for line in self.lines])
 
     @property
     def size(self) -> float:
-        return sorted(line.size for line in self.lines)[len(self.lines) // 2]
+        return sorted([line.size for line in self.lines])[len(self.lines) // 2]
 
     @property
     def page(self) -> PdfPage:

@@ -135,6 +135,7 @@ class PageObjects:
             return self.address[:0]
         windows = {0: _EVERYWHERE}
         known: dict[tuple[int, int], Box] = {}
+        crops: dict[int, Box] = {}
 
         def window_of(holder: int) -> Box:
             if holder not in windows:
@@ -149,7 +150,7 @@ class PageObjects:
             keys = list(zip(self.holder[rows].tolist(), lasts, strict=True))
             for key, clip in dict(zip(keys, clips, strict=True)).items():
                 if key not in known:
-                    known[key] = _within(window_of(key[0]), clip, self._to_page[key[0]])
+                    known[key] = _within(window_of(key[0]), clip, self._to_page[key[0]], crops)
             return [known[key] for key in keys]
 
         return self.address[rows[are_empty(overlaps(self.box[rows], clipped(rows)))]]
@@ -166,11 +167,14 @@ class PageObjects:
         return max(covered and covered / area, 0.75 if is_crowded else 0.1 * (len(shapes) > _SOME_SHAPES))
 
 
-def _within(visible: Box, clip: Any, to_page: Any) -> Box:
+def _within(visible: Box, clip: Any, to_page: Any, crops: dict[int, Box]) -> Box:
+    """`crops` keeps the paths that have been read, by their first point."""
     for path in range(_count_paths(clip)):
         count = _count_segments(clip, path)
         if 4 <= count <= 6:  # a crop is a rectangle, and other paths can be very long
-            segments = pointers(map(_get_segment, repeat(clip), repeat(path), range(count)))
-            xs, ys = filled(_get_point, segments, np.float32, 2, 2).T.tolist()
-            visible = visible.overlap(Box(*to_page.on_rect(min(xs), min(ys), max(xs), max(ys))))
+            if (first := _get_segment(clip, path, 0)) not in crops:
+                segments = pointers(map(_get_segment, repeat(clip), repeat(path), range(count)))
+                xs, ys = filled(_get_point, segments, np.float32, 2, 2).T.tolist()
+                crops[first] = Box(min(xs), min(ys), max(xs), max(ys))
+            visible = visible.overlap(Box(*to_page.on_rect(*crops[first])))
     return visible

@@ -72,9 +72,10 @@ def hangs_below(first: TextLine, line: TextLine) -> bool:
 
 
 def is_next_entry(paragraph: PdfParagraph, line: TextLine) -> bool:
-    number = cues.entry_number(paragraph.lines[0].text)
-    is_list = paragraph.in_references or not paragraph.lines[0].text[0].isdigit()
-    return is_list and number is not None and cues.entry_number(line.text) == number + 1
+    if (number := cues.entry_number(line.text)) is None:
+        return False
+    first = paragraph.lines[0].text
+    return (paragraph.in_references or not first[0].isdigit()) and cues.entry_number(first) == number - 1
 
 
 def _ends_references(line: TextLine, body_size: float) -> bool:
@@ -99,7 +100,7 @@ def _continues(paragraph: PdfParagraph, line: TextLine, pitch: float, body_size:
     step = line.baseline - last.baseline
     if line.column is not last.column or not 0 < step < max(1.7 * pitch, 2.1 * line.size):
         return False
-    if cues.is_references_heading(last.text) or is_next_entry(paragraph, line) or _LEADER.search(last.text):
+    if cues.is_references_heading(last.text) or is_next_entry(paragraph, line) or _has_leader(last.text):
         return False
     if cues.starts_field(line.text) or _opens_section(last, line, paragraph.in_references):
         return False
@@ -107,7 +108,7 @@ def _continues(paragraph: PdfParagraph, line: TextLine, pitch: float, body_size:
         return True
     if paragraph.in_references and step < 1.3 * pitch and hangs_below(first, line):
         return True
-    wrapped, finished = is_wrapped(last, line), bool(cues.ends_sentence(last.text))
+    wrapped, finished = is_wrapped(last, line), cues.ends_sentence(last.text)
     if (line.tabular or last.tabular) and not _is_loose_text(paragraph, line):
         return False
     size = median(above.size for above in paragraph.lines[-3:])
@@ -140,6 +141,10 @@ def _continues(paragraph: PdfParagraph, line: TextLine, pitch: float, body_size:
         return bool(hangs) if shift > INDENT else not is_indented_too
     is_centred = _are_centred(last, line) and (last.indent > 1 or not finished)
     return abs(shift) < INDENT or is_centred or (shift < 0 and not cues.ends_clause(last.text))
+
+
+def _has_leader(text: str) -> bool:
+    return (text.count(".") >= 5 or "·" in text or "…" in text) and bool(_LEADER.search(text))
 
 
 def _opens_section(last: TextLine, line: TextLine, in_references: bool) -> bool:
@@ -272,7 +277,7 @@ def _completes(paragraph: PdfParagraph, rest: PdfParagraph, before: PdfParagraph
         and line.column is not paragraph.lines[-1].column
         and not is_after_formula
         and line.indent < INDENT
-        and (len(rest.lines) > 1 or bool(cues.ends_sentence(line.text)))
+        and (len(rest.lines) > 1 or cues.ends_sentence(line.text))
         and are_alike(paragraph.size, rest.size)
         and runs_on(paragraph.lines[-1], line)
     )

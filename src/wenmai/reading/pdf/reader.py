@@ -1,9 +1,11 @@
 """The stages of reading a PDF, in order, and the joining of its paragraphs into one text."""
 
+import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from wenmai.core import limits
 from wenmai.core.document import Block, Document, HiddenText, Role, Span
@@ -32,6 +34,7 @@ _CAUSES = {
     Fault.DAMAGED: "reading.pdf_damaged",
 }
 _PAGES_LAID_OUT_IN_ONE_ALLOWANCE = 100
+_UNSPACED = re.compile(r"\S+")
 
 
 def parse_pdf(
@@ -129,13 +132,15 @@ def _places(document: Document, page: PdfPage, parts: Sequence[Unseen]) -> Itera
     if not parts:
         return
     start, end = (*document.pages, len(document.text))[page.number - 1 : page.number + 1]
-    offsets = [at for at in range(start, end) if not document.text[at].isspace()]
-    squeezed, reached = "".join(document.text[at] for at in offsets), 0
+    words = list(_UNSPACED.finditer(document.text, start, end))
+    squeezed, reached = "".join([word[0] for word in words]), 0
+    ends = list(accumulate(len(word[0]) for word in words))
     for after, _ in parts:
         found = squeezed.find(after, max(reached - len(after), 0))
         if after and (found >= 0 or (found := squeezed.find(after)) >= 0):
             reached = found + len(after)
-        yield offsets[reached - 1] + 1 if reached else start
+        word = bisect_left(ends, reached)
+        yield words[word].end() - (ends[word] - reached) if reached else start
 
 
 def _to_page(number: int, drawn: DrawnPage | None) -> PdfPage:

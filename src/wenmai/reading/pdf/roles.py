@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import accumulate, chain, groupby
 
 from wenmai.core.document import Role
 from wenmai.reading.pdf import covers, cues
@@ -71,7 +71,11 @@ def _may_be_code(paragraph: PdfParagraph) -> bool:
 
 def _length(text: str) -> int:
     """In Latin letters, or what they would come to."""
-    return len(text) + 2 * len(_HAN.findall(text))
+    return len(text) if text.isascii() else len(text) + 2 * len(_HAN.findall(text))
+
+
+def _wordiness(text: str) -> float:
+    return _length("".join(_WORDS.findall(text))) / _length(text)
 
 
 def _own_role(paragraph: PdfParagraph, body_size: float) -> Role:
@@ -82,9 +86,9 @@ def _own_role(paragraph: PdfParagraph, body_size: float) -> Role:
         return Role.CAPTION
     if cues.starts_field(text) or (paragraph.in_references and not all(line.tabular for line in lines)):
         return Role.PROSE
-    wordiness = _length("".join(_WORDS.findall(text))) / _length(text)
     if cues.ends_sentence(text) and lines[0].indent < 0.5 and not lines[0].tabular and "=" not in text:
-        return Role.HEADING if _stands_out(paragraph, body_size) and wordiness > 0.5 else Role.PROSE
+        return Role.HEADING if _stands_out(paragraph, body_size) and _wordiness(text) > 0.5 else Role.PROSE
+    wordiness = _wordiness(text)
     numbered = _EQUATION_NUMBER.search(text) and (lines[-1].tabular or wordiness < 0.2)
     is_row = all(line.tabular for line in lines)
     if numbered or (
@@ -101,8 +105,10 @@ def _own_role(paragraph: PdfParagraph, body_size: float) -> Role:
 
 
 def _stands_out(paragraph: PdfParagraph, body_size: float) -> bool:
-    text, lines = paragraph.text, paragraph.lines
-    if len(lines) > 3 or _length(text) > 150 or text[0].islower() or paragraph.size < 0.88 * body_size:
+    if len(lines := paragraph.lines) > 3:
+        return False
+    text = paragraph.text
+    if _length(text) > 150 or text[0].islower() or paragraph.size < 0.88 * body_size:
         return False
     if cues.ends_clause(text) and _length(text) > 40:
         return False
@@ -210,8 +216,8 @@ def _mark_front(pages: list[list[PdfParagraph]], body_size: float) -> None:
 
 
 def _may_be_a_cover(page: list[PdfParagraph]) -> bool:
-    prose = sum(_length(p.text) for p in page if _is_running_text(p) and not covers.is_notice(p.text))
-    return prose < _MOST_PROSE_ON_A_COVER and covers.has_cover_wording(page)
+    prose = accumulate(_length(p.text) for p in page if _is_running_text(p) and not covers.is_notice(p.text))
+    return all(length < _MOST_PROSE_ON_A_COVER for length in prose) and covers.has_cover_wording(page)
 
 
 def _below_masthead(page: list[PdfParagraph]) -> list[PdfParagraph]:
@@ -278,7 +284,7 @@ def _is_running_text(paragraph: PdfParagraph) -> bool:
         return True
     words = text.split()
     is_lower_case = sum(word.islower() for word in words) > 0.5 * len(words)
-    return is_lower_case and "@" not in text and (len(words) > 20 or bool(cues.ends_sentence(text)))
+    return is_lower_case and "@" not in text and (len(words) > 20 or cues.ends_sentence(text))
 
 
 def _find_title(page: list[PdfParagraph], body_size: float) -> PdfParagraph | None:

@@ -5,7 +5,7 @@ import math
 import re
 import struct
 from functools import lru_cache
-from itertools import repeat
+from itertools import pairwise, repeat
 from statistics import median
 from typing import Any, NamedTuple, TypeVar
 
@@ -26,7 +26,9 @@ Coordinate = TypeVar("Coordinate", float, Floats)
 SLANTED = 4  # in place of the quarter turns from upright, for any other angle
 _BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi|cmbx|sfbx|simhei|heiti", re.IGNORECASE)
 _CONTEXT = 12  # glyphs by which a place is found again
+_MOST_KINDS = 1_000_000  # as when each glyph has a matrix of its own
 _STRIDES = (16, 4, 1)
+_SAME_PLACE = 0.001  # points; pdfium works in single precision
 _FONT_NAME_BYTES = 128
 _NOT_A_CHARACTER = 0x110000
 
@@ -59,12 +61,12 @@ class PageGlyphs(NamedTuple):
 class _Styles(NamedTuple):
     """Of each glyph, but for the names of the fonts."""
 
+    number: Ints
     size: Floats
     bold: Flags
     turns: Ints
-    unmapped: Flags
-    font: Ints
-    font_names: list[str]
+    level: Floats  # the y of its text object, or NaN if that is turned or scaled, which rounds its boxes
+    fonts: list[str]  # by the number
 
 
 def upright(x: Coordinate, y: Coordinate, turns: int) -> tuple[Coordinate, Coordinate]:
@@ -94,11 +96,11 @@ class TextPage:
         letters, traits = letters.take(places), traits_of(alphabet)
         objects = self.objects(places, in_order=not has(traits, Trait.RIGHT_TO_LEFT).any())
         styles = self._styles(places, objects)
-        listed = places.tolist()
-        x, y = filled(_get_origin, listed, np.float64, 2, 2, self._handle).T
-        boxes = filled(_get_loose_box, listed, np.float32, 4, 1, self._handle).astype(float)
-        boxes[:, 1::2] = boxes[:, :0:-2].copy()  # as a Box, whose bottom comes before its top
-        left, right, baseline = x.copy(), boxes[:, 2].copy(), -y
+        boxes = filled(_get_loose_box, places.tolist(), np.float32, 4, 1, self._handle).T[[0, 3, 2, 1]].astype(float).T
+        samples, sample_of = _samples(styles.number * len(codes) + letters, boxes[:, 2] - boxes[:, 0])
+        is_raw = (self._ask(_has_map_error, places[samples]) == 1)[sample_of]
+        x, y = self._origins(places, boxes[:, 0], styles.level, samples, sample_of)
+        left, right, baseline = x, boxes[:, 2].copy(), -y
         for turns in distinct(styles.turns).tolist() if styles.turns.any() else ():
             if 0 < turns < SLANTED:
                 turned = styles.turns == turns
@@ -109,21 +111,20 @@ class TextPage:
         glyphs = Glyphs(texts, left, right, baseline, styles.size, styles.bold, none, none != 0, traits[letters])
         is_shown, is_hidden = _visibility(objects, boxes, visible, layers)
         is_shown &= np.isfinite(left + baseline + right + styles.size)
-        hidden_at, turns, fonts = places[is_hidden], styles.turns, styles.font
+        hidden_at, turns, numbers = places[is_hidden], styles.turns, styles.number
         if not is_shown.all():
-            glyphs, places, letters = glyphs[is_shown], places[is_shown], letters[is_shown]
-            turns, fonts = turns[is_shown], fonts[is_shown]
+            kept = np.flatnonzero(is_shown)
+            glyphs, places, letters, objects = glyphs[kept], places[kept], letters[kept], objects[kept]
+            turns, numbers, is_raw = turns[kept], numbers[kept], is_raw[kept]
         for space, found in ((Space.GUESSED, spaces_at), (Space.WRITTEN, written_at)):
             following = places.searchsorted(found)
-            glyphs.space_before[following[following < len(places)]] = space
+            glyphs.space_before[following[following < len(places)]] = space.value
         self._respell_by_shape(glyphs, places, turns)
-        widths = (glyphs.right - glyphs.left) / glyphs.size
-        is_raw = self.are_raw(places, fonts * len(codes) + letters, widths) & (codes < 0x3000)[letters]
-        is_doubtful = is_raw | glyphs.are(Trait.MISMAPPED | Trait.UNKNOWN)
-        doubts = _doubts(is_doubtful, styles.font_names, fonts, codes, letters, widths)
+        is_doubtful = (is_raw & (codes < 0x3000)[letters]) | glyphs.are(Trait.MISMAPPED | Trait.UNKNOWN)
+        doubts = _doubts(glyphs, is_doubtful, styles.fonts, numbers, codes[letters])
         self._narrow_false_full_width(glyphs, places, turns)
         hidden = _hidden(places.searchsorted(hidden_at), glyphs, turns) if len(hidden_at) else []
-        return PageGlyphs(_by_direction(glyphs, doubts, turns), int(styles.unmapped[is_shown].sum()), hidden)
+        return PageGlyphs(_by_direction(glyphs, doubts, turns), _unmapped(is_raw, objects), hidden)
 
     def codes(self) -> Ints:
         """The code at each place. For a glyph that its font does not map, it is the font's own."""
@@ -144,29 +145,30 @@ class TextPage:
 
         An object's characters stand together if they are `in_order`, so only its ends need be found.
         """
-        objects = np.zeros(len(places), np.int64)
-        last, wider = len(places) - 1, 0
-        for stride in _STRIDES if in_order else (1,):
-            if wider:
-                steps = (known[:-1][differs, None] + np.arange(stride, wider, stride)).ravel()  # noqa: F821
-                asked = steps[steps < last]
-            else:
-                asked = np.append(np.arange(0, last, stride), last)
-            objects[asked] = self._ask(_get_text_object, places[asked]) + 1  # so that null is an answer
-            known, wider = np.flatnonzero(objects), stride
-            differs = objects[known[1:]] != objects[known[:-1]]
-        found: Ints = objects[known].repeat(np.diff(known, append=last + 1)) - 1
+        objects, last = np.zeros(len(places), np.int64), len(places) - 1
+        strides = _STRIDES if in_order else (1,)
+        asked = np.arange(0, last + strides[0], strides[0])
+        for stride, finer in pairwise((*strides, 1)):
+            asked = np.minimum(asked, last)
+            objects[asked] = self._ask(_get_text_object, places[asked]) + 1  # so that null is an answer too
+            known = objects.nonzero()[0]
+            answers = objects[known]
+            asked = (known[:-1][answers[1:] != answers[:-1], None] + np.arange(finer, stride, finer)).ravel()
+        found: Ints = (answers - 1).repeat(_lengths(known, len(places)))
         return found
 
-    def are_raw(self, places: Ints, kinds: Ints, widths: Floats) -> Flags:
-        """Whether each has its font's own code. One answers for all of its font and code (`kinds`) and width."""
-        _, kinds = renumbered(kinds)
-        samples = np.empty(kinds.max(initial=-1) + 1, np.intp)
-        samples[kinds] = np.arange(len(kinds))
-        found: Flags = (self._ask(_has_map_error, places[samples]) == 1)[kinds]
-        unlike = np.flatnonzero(np.abs(widths - widths[samples][kinds]) > 0.001)
-        found[unlike] = self._ask(_has_map_error, places[unlike]) == 1
-        return found
+    def _origins(
+        self, places: Ints, lefts: Floats, levels: Floats, samples: Ints, sample_of: Ints
+    ) -> tuple[Floats, Floats]:
+        """Most glyphs start at the left of their box and on their object's level, as their sample shows."""
+        x, y = lefts.copy(), levels.copy()
+        found = filled(_get_origin, places[samples].tolist(), np.float64, 2, 2, self._handle).T
+        is_plain = (found[0] == x[samples]) & (found[1] == y[samples])
+        is_unsure = ~is_plain[sample_of]
+        x[samples], y[samples], is_unsure[samples] = *found, False
+        if len(others := is_unsure.nonzero()[0]):
+            x[others], y[others] = filled(_get_origin, places[others].tolist(), np.float64, 2, 2, self._handle).T
+        return x, y
 
     def _ask(self, function: Any, places: Ints) -> Ints:
         return returned(function, repeat(self._handle), places.tolist())
@@ -187,30 +189,26 @@ class TextPage:
         """They are asked for once for each text object, of which a word may have several."""
         starts = np.flatnonzero(changes(objects))
         firsts, items = places[starts].tolist(), pointers(objects[starts].tolist())
+        whole = filled(_get_matrix, firsts, np.float32, 6, 1, self._handle)
         # Without their translations, a page has few matrices.
-        matrices = filled(_get_matrix, firsts, np.float32, 4, 1, self._handle).view("V16")[:, 0].tolist()
+        matrices = whole[:, :4].copy().view("V16")[:, 0].tolist()
         nominal_sizes = map(_get_font_size, repeat(self._handle), firsts)
         keys = zip(map(_get_font, items), nominal_sizes, matrices, strict=True)
         known: dict[tuple[int, float, bytes], int] = {}
         samples, style = renumbered(np.fromiter(map(known.setdefault, keys, range(len(firsts))), np.intp))
         fonts = dict(zip((font for font, _, _ in known), samples.tolist(), strict=True))
-        names = [self._font_name(firsts[sample]) for sample in fonts.values()]
-        numbers = {font: number for number, font in enumerate(fonts)}
-        table = [(*_style_of(names[numbers[font]], size, matrix), numbers[font]) for font, size, matrix in known]
-        size, bold, turns, font = np.array(table, float).T[:, style]
+        names = {font: self._font_name(firsts[sample]) for font, sample in fonts.items()}
+        table = [_style_of(names[font], size, matrix) for font, size, matrix in known]
+        size, bold, turns = np.array(table, float).T[:, style]
         if len(small := np.flatnonzero(size < 2)):
             # Bitmap fonts do not report their scale, so their size is measured from what they draw.
             bounds = filled(_get_bounds, [items[at] for at in small.tolist()], np.float32, 4, 4).astype(float)
             size[small] = np.fmax(np.maximum(size[small], 0.1), 1.1 * (bounds[:, 3] - bounds[:, 1]))
-        unmapped = self._ask(_has_map_error, places[starts]) == 1
-        lengths = np.diff(starts, append=len(places))
+        level = np.where((whole[:, 0] == 1) & (whole[:, 1] == 0), whole[:, 5].astype(float), np.nan)
+        lengths = _lengths(starts, len(places))
+        columns: list[Any] = [style, size, bold.astype(bool), turns.astype(np.int8), level]
         return _Styles(
-            size.repeat(lengths),
-            bold.astype(bool).repeat(lengths),
-            turns.astype(np.int8).repeat(lengths),
-            unmapped.repeat(lengths),
-            font.astype(np.intp).repeat(lengths),
-            [name.decode("latin-1") for name in names],
+            *[*(column.repeat(lengths) for column in columns), [names[font].decode("latin-1") for font, _, _ in known]]
         )
 
     def _font_name(self, place: int) -> bytes:
@@ -250,6 +248,31 @@ class TextPage:
         bearing = np.maximum(0.05 * size, np.where(is_digit, (0.46 * size - width) / 2, 0))
         glyphs.left[which], glyphs.right[which] = left - bearing, left + width + bearing
         glyphs.narrowed[which] = True
+
+
+def _lengths(starts: Ints, end: int) -> Ints:
+    found: Ints = np.concatenate((starts[1:], [end])) - starts
+    return found
+
+
+def _samples(kinds: Ints, widths: Floats) -> tuple[Ints, Ints]:
+    """Glyphs that answer for all of their kind (a style and a code) and width, and each glyph's among them."""
+    if kinds.max() > _MOST_KINDS:
+        return np.arange(len(kinds)), np.arange(len(kinds))
+    used, sample_of = renumbered(kinds)
+    samples = np.empty(len(used), np.intp)
+    samples[sample_of] = np.arange(len(kinds))
+    unlike = (np.abs(widths - widths[samples][sample_of]) > _SAME_PLACE).nonzero()[0]
+    sample_of[unlike] = np.arange(len(used), len(used) + len(unlike))
+    return np.concatenate((samples, unlike)), sample_of
+
+
+def _unmapped(is_raw: Flags, objects: Ints) -> int:
+    """How many glyphs are in text objects that open with their font's own code."""
+    if not is_raw.any():
+        return 0
+    starts = np.flatnonzero(changes(objects))
+    return int(_lengths(starts, len(objects))[is_raw[starts]].sum())
 
 
 @lru_cache(maxsize=1024)
@@ -294,16 +317,15 @@ def _hidden(glyphs_before: Ints, glyphs: Glyphs, turns: Ints) -> list[Unseen]:
     return hidden
 
 
-def _doubts(
-    is_doubtful: Flags, names: list[str], fonts: Ints, codes: Ints, letters: Ints, widths: Floats
-) -> Doubts:
-    numbers = np.full(len(is_doubtful), -1)
+def _doubts(glyphs: Glyphs, is_doubtful: Flags, fonts: list[str], styles: Ints, codes: Ints) -> Doubts:
+    numbers = np.full(len(glyphs), -1)
     if not len(which := np.flatnonzero(is_doubtful)):
         return Doubts([], numbers)
-    keys = zip(fonts[which].tolist(), codes[letters[which]].tolist(), widths[which].round(1).tolist(), strict=True)
+    widths = ((glyphs.right[which] - glyphs.left[which]) / glyphs.size[which]).round(1)
+    keys = zip(styles[which].tolist(), codes[which].tolist(), widths.tolist(), strict=True)
     known: dict[tuple[int, int, float], int] = {}
     _, numbers[which] = renumbered(np.fromiter(map(known.setdefault, keys, range(len(which))), np.intp))
-    return Doubts([FontCode(names[font], code, width) for font, code, width in known], numbers)
+    return Doubts([FontCode(fonts[style], code, width) for style, code, width in known], numbers)
 
 
 def _by_direction(glyphs: Glyphs, doubts: Doubts, turns: Ints) -> dict[int, Direction]:

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from wenmai import __version__
+from wenmai.api.starting import expect
 from wenmai.cli.console import ending_quietly, prepare_streams
 from wenmai.cli.paths import with_paths_expanded
 from wenmai.output.terminal import harmless
@@ -67,6 +68,7 @@ class Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         prepare_streams()
+        expect(args)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:

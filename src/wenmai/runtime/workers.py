@@ -16,8 +16,9 @@ import struct
 import subprocess
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from io import FileIO
 from queue import Empty, SimpleQueue
 from threading import Event, Semaphore, Thread
@@ -65,6 +66,7 @@ class Worker:
 
     def __init__(self, setup: Callable[[], object] | None = None, *, fork: bool = False) -> None:
         self._setup, self._is_fork = None if fork else setup, fork
+        self._is_importing = False
         their_requests, self._requests = _pipe()
         self._replies, their_replies = _pipe()
         self._process: _Fork | subprocess.Popen[bytes] | None = None
@@ -95,6 +97,11 @@ class Worker:
             _write(self._requests, request)
         except OSError:
             raise CrashError("runtime.crashed") from None
+
+    def begin_importing(self, modules: Sequence[str]) -> None:
+        """Set up and import these, without waiting. If that fails, so will the call that needs them."""
+        setup, self._setup, self._is_importing = self._setup, None, True
+        self.start(_set_up_and_import, setup, modules)
 
     def call(self, function: Callable[..., Result], *args: object) -> Result:
         """`function(*args)`, however long it takes."""
@@ -168,6 +175,8 @@ class Worker:
         kind = ""
         while kind not in ("result", "error"):
             try:
+                if self._is_importing:
+                    self._is_importing = not _read(self._replies)
                 reply = _read(self._replies)
             except (EOFError, OSError):
                 raise CrashError("runtime.crashed") from None
@@ -226,6 +235,13 @@ class WorkerPool:
         result: Result = _returned(kind, value)
         return result
 
+    def start_early(self, modules: Sequence[str]) -> None:
+        """Have a worker import these while this process does something else. Only before any call."""
+        if not self._idle:
+            with suppress(OSError, CrashError):  # the first call will try again, and report it
+                self._idle.append(worker := Worker(self._setup))
+                worker.begin_importing(modules)
+
     def close(self) -> None:
         self._closed.set()
         while worker := self._take_idle():
@@ -248,6 +264,11 @@ def call_isolated(function: Callable[..., Result], *args: object) -> Result:
     The function sets its own time limits, with `allow`.
     """
     return _helper.run(function, *args)
+
+
+def start_helper(*modules: str) -> None:
+    """So that the first `call_isolated` need not wait for it to start, and to import these."""
+    _helper.start_early(modules)
 
 
 class _Fork:
@@ -343,6 +364,13 @@ def lower_priority() -> None:
 def silence() -> None:
     """Discard what this process prints, native code included."""
     _discard(1, 2)
+
+
+def _set_up_and_import(setup: Callable[[], object] | None, modules: Sequence[str]) -> None:
+    if setup:
+        setup()
+    for module in modules:
+        import_module(module)
 
 
 def _set_up_helper() -> None:

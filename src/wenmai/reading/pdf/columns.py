@@ -34,7 +34,9 @@ def lines_in_reading_order(page: PdfPage) -> list[TextLine]:
 def _split_at_abstract(rows: Rows) -> list[Rows]:
     """Dates and keywords may stand beside an abstract, in a column that only its label shows."""
     for start, row in enumerate(rows[:_OPENING_ROWS]):
-        labels = [part.text.replace(" ", "").lower() for part in row] if len(row) == 2 else []
+        if len(row) != 2 or len(row[0].text) > 30:
+            continue
+        labels = [part.text.replace(" ", "").lower() for part in row]
         if "abstract" in labels and not _BESIDE_AN_ABSTRACT.isdisjoint(labels):
             x, end = row[1].left - 2, start + 1
             while end < len(rows) and not _crosses(rows[end], x) and not _is_first_heading(rows[end][0].text):
@@ -65,7 +67,7 @@ def _read(rows: Rows, page: PdfPage, levels: int) -> list[TextLine]:
 
 
 def _is_text(fragment: Fragment) -> bool:
-    return fragment.right - fragment.left > _TEXT_WIDTH * fragment.size
+    return fragment.width > _TEXT_WIDTH * fragment.size
 
 
 def _crosses(row: list[Fragment], x: float) -> bool:
@@ -87,12 +89,20 @@ def _find_gutter(rows: Rows) -> float | None:
     ends = {2.0 * (part.right // 2) + 3 for part in fragments if _is_text(part)}
     places = sorted(x for x in ends | {middle} if left + 0.15 * width < x < right - 0.15 * width)
     lines = np.array(places)[:, None]
-    is_cut = (np.array(lefts) < lines) & (lines < np.array(rights))
-    is_crossed = np.logical_or.reduceat(is_cut, bounds_of(map(len, rows))[:-1], axis=1)
+    starts_before = np.array(lefts) < lines
+    bounds = bounds_of(map(len, rows)).tolist()
+    is_crossed = np.logical_or.reduceat(starts_before & (lines < np.array(rights)), bounds[:-1], axis=1)
+    known: dict[tuple[int, int, int, bool], int] = {}  # many places part a band in the same way
     best, best_merit = None, (0, 0)
-    for x, crossed in zip(places, map(bytes, is_crossed), strict=True):
-        half = width / 2 if abs(x - middle) < 0.08 * width else None
-        evidence = sum([_evidence(rows[band.start() : band.end()], x, half) for band in _clear_bands(crossed)])
+    for x, crossed, sides in zip(places, map(bytes, is_crossed), map(bytes, starts_before), strict=True):
+        half, evidence = width / 2 if abs(x - middle) < 0.08 * width else None, 0
+        for band in _clear_bands(crossed):
+            start, end = band.span()
+            if not 0 < (on_left := sides.count(1, bounds[start], bounds[end])) < bounds[end] - bounds[start]:
+                continue
+            if (key := (start, end, on_left, half is None)) not in known:
+                known[key] = _evidence(rows[start:end], x, half)
+            evidence += known[key]
         if evidence and (merit := (evidence, -crossed.count(1))) > best_merit:
             best, best_merit = x, merit
     return best
@@ -104,21 +114,19 @@ def _evidence(band: Rows, x: float, half: float | None) -> int:
     `half` is the width of either side, if the gutter is central.
     """
     left, right = _sides(band, x)
-    if (
-        not left
-        or not right
-        or right[0].baseline > left[-1].baseline
-        or left[0].baseline > right[-1].baseline
-    ):
+    if right[0].baseline > left[-1].baseline or left[0].baseline > right[-1].baseline:
         return 0
     fewer, more = sorted(sum(map(_is_text, side)) for side in (left, right))
+    if fewer >= 3:
+        return fewer + more
     # One column may hold only a table or the last few words, if the other is filled as labels never are.
-    is_filled = half is not None and sum(part.width > 0.8 * half for part in left + right) >= 5
+    if half is None or sum([part.width > 0.8 * half for part in left + right]) < 5:
+        return 0
     level = sum(
         row[0].left < x <= row[-1].left and abs(row[0].baseline - row[-1].baseline) < 1 for row in band
     )
     is_table = level > 0.7 * len(band)
-    return fewer + more if fewer >= 3 or (is_filled and not is_table) else 0
+    return 0 if is_table else fewer + more
 
 
 def _bands(rows: Rows, gutter: float) -> Iterator[tuple[Rows, bool]]:

@@ -93,7 +93,7 @@ def attach_drop_cap(cap: Glyph, fragments: list[Fragment]) -> None:
         and abs(fragment.left - beside[-1].left) < 1
     ]
     for fragment in beside:
-        fragment.left = cap.left
+        fragment.left, fragment.width = cap.left, fragment.right - cap.left
     start = cap.text + " " * _is_a_word(cap, first.text)
     first.text = start + first.text
     first.superscripts = [Span(left + len(start), right + len(start)) for left, right in first.superscripts]

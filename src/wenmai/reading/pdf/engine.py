@@ -9,8 +9,8 @@ import ctypes
 import math
 import struct
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -36,14 +36,30 @@ _FEW_GLYPHS = 400
 
 
 def map_pages(data: bytes, name: str, convert: Callable[[int, DrawnPage | None], T]) -> list[T]:
-    """`convert` of each page's number and glyphs (None for a damaged page), holding one page at a time."""
+    """`convert` of each page's number and glyphs (None for a damaged page), holding two pages at a time."""
     # A damaged file has infinite numbers, and the rules pass over what they touch.
     with _LOCK, np.errstate(all="ignore"), stand_in_fonts(), closing(_open(data, name)) as document:
         if len(document) > limits.PDF_PAGES:
             raise ReadError(name, "reading.pdf_too_many_pages", pages=len(document), limit=limits.PDF_PAGES)
-        with closing(Annotations(document.raw)) as annotations:
-            load = partial(_load_page, document, Ligatures(data), annotations)
-            return [convert(index + 1, load(index)) for index in range(len(document))]
+        with closing(Annotations(document.raw)) as annotations, closing(_pages(document)) as pages:
+            read = partial(_read_page, Ligatures(data), annotations)
+            return [convert(index + 1, page and read(page, index)) for index, page in enumerate(pages)]
+
+
+def _pages(document: Any) -> Generator[Any, None, None]:
+    """None for a damaged one. Each is closed once the next is loaded, or their fonts would be parsed again."""
+    page = None
+    try:
+        for index in range(len(document)):
+            earlier, page = page, None
+            with suppress(pypdfium2.PdfiumError):
+                page = document[index]
+            if earlier:
+                earlier.close()
+            yield page
+    finally:
+        if page:
+            page.close()
 
 
 def _open(data: bytes, name: str) -> Any:
@@ -60,9 +76,9 @@ def _open(data: bytes, name: str) -> Any:
     raise ReadError(name, "reading.pdf_damaged")
 
 
-def _load_page(document: Any, ligatures: Ligatures, annotations: Annotations, index: int) -> DrawnPage | None:
+def _read_page(ligatures: Ligatures, annotations: Annotations, page: Any, index: int) -> DrawnPage | None:
     try:
-        with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
+        with closing(page.get_textpage()) as text_page:
             left, bottom, right, top = visible = Box(*page.get_bbox())
             layers = Layers(page, visible)
             found, unmapped, hidden = TextPage(text_page.raw).glyphs(visible, layers)

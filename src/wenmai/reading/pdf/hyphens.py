@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 import msgpack
 
@@ -28,7 +28,7 @@ class WrapMender:
         self._lines = list(lines)
 
     @cached_property
-    def _counts(self) -> Counter[str]:
+    def _counts(self) -> Counter[bytes]:
         """Of each word, and of each two that a hyphen joins."""
         lines, halves = self._lines, []
         broken = {number for number, line in enumerate(lines) if line.endswith("-")}
@@ -38,15 +38,18 @@ class WrapMender:
             first = _WORD.search(line) if number - 1 in broken else None
             halves += [first[0]] if first else []
             halves += [_last_word(line[first.end() :] if first else line)] if number in broken else []
-        text = " ".join(lines).lower().encode(errors="replace").translate(_ONLY_WORDS).decode()
+        text = " ".join(lines).lower().encode(errors="replace").translate(_ONLY_WORDS)
         counts = Counter(text.split())
-        mixed = [(token, counts.pop(token)) for token in list(counts) if not (token.isalpha() and token.isascii())]
+        mixed = [(token.decode(), counts.pop(token)) for token in list(filterfalse(bytes.isalpha, counts))]
         for token, count in mixed + [(half, -1) for half in halves]:
             for word in _WORD.findall(token):
                 parts = word.split("-")
                 for part in (*parts, *map("-".join, pairwise(parts))):
-                    counts[part] += count
+                    counts[part.encode()] += count
         return counts
+
+    def _count(self, word: str) -> int:
+        return self._counts[word.encode(errors="replace")]
 
     def mend(self, line: str, following: str) -> str:
         """The line as it should stand directly before the following one."""
@@ -66,7 +69,7 @@ class WrapMender:
 
     def _is_word(self, line: str, following: str) -> bool:
         word = line[:-1].rpartition(" ")[2].lower() + following.partition(" ")[0]
-        return "-" not in word and self._counts[word] > 0
+        return "-" not in word and self._count(word) > 0
 
     def _keeps_hyphen(self, line: str, following: str) -> bool:
         after = _WORD.match(following)
@@ -75,12 +78,12 @@ class WrapMender:
         head, tail = before.rpartition("-")[2], after[0].partition("-")[0]
         changes_case = head[-1].islower() != tail[0].islower()
         head, tail = head.lower(), tail.lower()
-        hyphenated, solid = self._counts[f"{head}-{tail}"], self._counts[head + tail]
+        hyphenated, solid = self._count(f"{head}-{tail}"), self._count(head + tail)
         if hyphenated or solid:
             return hyphenated > solid
         if changes_case:
             return True
-        if not self._counts[head] and not self._counts[tail]:
+        if not self._count(head) and not self._count(tail):
             return False
         return _is_compound(head, tail)
 

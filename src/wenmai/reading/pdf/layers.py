@@ -6,9 +6,11 @@ them, which is right whatever lies behind: a shape, a gradient or a photograph.
 
 import ctypes
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property, lru_cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,7 @@ from numpy.typing import NDArray
 
 from wenmai.core.arrays import Flags, Floats, Ints, distinct
 from wenmai.reading.pdf.calls import filled, pointers, returned, unchecked
-from wenmai.reading.pdf.objects import Box, PageObjects, are_empty, areas, overlaps
+from wenmai.reading.pdf.objects import Box, PageObjects, are_apart, are_empty, areas, overlaps
 from wenmai.reading.visibility import FAINT, THIN_POINTS, TINY_POINTS, are_alike, could_hold_text, mixed
 
 _SCALE, _MOST_PIXELS = 1.5, 4_000_000
@@ -29,8 +31,6 @@ _MARGIN = 0.07  # of the page's height, where a picture is a logo or a publisher
 _MOSTLY, _WHOLLY = 0.5, 0.9  # shares of the page that a scan covers
 # A paint is the bytes of red, green, blue and opacity, from the lowest.
 _NO_PAINT, _WHITE = -1, 0xFFFFFFFF
-
-_Window = tuple[slice, slice]
 
 _get_mode = unchecked(pdfium.FPDFTextObj_GetTextRenderMode, ctypes.c_int)
 _get_draw_mode = unchecked(pdfium.FPDFPath_GetDrawMode)
@@ -101,16 +101,17 @@ class Layers:
         is_loose = np.array([address in loose for address in addresses.tolist()], bool)
         return is_loose & are_empty(overlaps(boxes, self._page.get_mediabox()))
 
+    def without_text(self) -> AbstractContextManager[None]:
+        return self._without(self._texts)
+
     @contextmanager
-    def without_text(self, but: Flags | None = None) -> Iterator[None]:
-        others = self.objects.pointers(self._texts if but is None else self._texts[~but])
-        for text in others:
-            _set_active(text, 0)
+    def _without(self, rows: Ints) -> Iterator[None]:
+        items = self.objects.pointers(rows)
+        deque(map(_set_active, items, repeat(0)), maxlen=0)
         try:
             yield
         finally:
-            for text in others:
-                _set_active(text, 1)
+            deque(map(_set_active, items, repeat(1)), maxlen=0)
 
     def _are_thick(self, rows: Ints) -> Flags:
         left, bottom, right, top = self.objects.bounds[rows].T
@@ -158,8 +159,7 @@ class Layers:
         grounds = grounds[areas(grounds) < _MOSTLY * areas(np.array(self._visible))]
         others = np.flatnonzero(~found)
         for some in _in_steps(len(others), len(grounds)):
-            boxes = self._boxes[rows[others[some]], None]
-            found[others[some]] = ~are_empty(overlaps(boxes, grounds)).all(axis=1)
+            found[others[some]] = ~are_apart(self._boxes[rows[others[some]]], grounds).all(axis=1)
         return found
 
     def _suspects(self) -> Flags:
@@ -193,12 +193,21 @@ class Layers:
         width, height = self._page.get_size()
         scale = min(_SCALE, math.sqrt(_MOST_PIXELS / max(width * height, 1)))
         size = math.ceil(width * scale), math.ceil(height * scale)
-        windows = [window_of(self._page, Box(*box), *size) for box in self._boxes[self._texts[suspects]].tolist()]
-        ground, shown = (self._drawn(scale, size, windows, texts) for texts in (None, suspects))
-        for text, window in zip(np.flatnonzero(suspects).tolist(), windows, strict=True):
-            under = ground[window]
-            if under.size and np.abs(shown[window].astype(np.int16) - under).max() <= FAINT:
-                unseen[text], on_ink[text] = True, np.ptp(under, axis=(0, 1)).max() > 2 * FAINT
+        boxes = self._boxes[self._texts[suspects]]
+        windows = np.array([_edges_of(self._page, box, *size) for box in boxes.tolist()])
+        crop = (*windows[:, :2].min(axis=0).tolist(), *np.minimum(windows[:, 2:].max(axis=0), size).tolist())
+        if crop[0] < crop[2] and crop[1] < crop[3]:
+            with self._without(np.concatenate((self._texts[~suspects], self._far_from(boxes, 3 / scale)))):
+                shown = self._drawn(scale, size, crop)
+                with self._without(self._texts[suspects]):
+                    ground = self._drawn(scale, size, crop)
+            is_changed = np.maximum(shown, ground) - np.minimum(shown, ground) > FAINT
+            for text, (left, top, right, bottom) in zip(
+                np.flatnonzero(suspects).tolist(), (windows - crop[:2] * 2).tolist(), strict=True
+            ):
+                if (change := is_changed[top:bottom, left:right]).size and not change.any():
+                    contrast = np.ptp(ground[top:bottom, left:right], axis=(0, 1)).max()
+                    unseen[text], on_ink[text] = True, contrast > 2 * FAINT
         # Some programs put a scan's text under the picture, where it need not be invisible.
         self._is_scan = self._pictured > _MOSTLY and self._are_most(unseen if self._pictured > _WHOLLY else on_ink)
         return unseen & ~(on_ink & self._is_unpainted)
@@ -212,34 +221,37 @@ class Layers:
         covered = areas(overlaps(self._boxes[self._images], self._visible)).sum()
         return float(covered / (areas(np.array(self._visible)) or 1))
 
-    def _drawn(
-        self, scale: float, size: tuple[int, int], windows: Sequence[_Window], texts: Flags | None
-    ) -> NDArray[np.uint8]:
-        """The page with only these texts. It is left blank beyond the box that holds the windows."""
-        width, height = size
-        pixels = np.zeros((height, width, 3), np.uint8)
-        rows, columns = zip(*windows, strict=True)
-        top, bottom = min(row.start for row in rows), min(height, max(row.stop for row in rows))
-        left, right = min(one.start for one in columns), min(width, max(one.stop for one in columns))
-        if top < bottom and left < right:
-            # In points, which pypdfium2 rounds up to pixels.
-            crop = [(cut - 0.5) / scale for cut in (left, height - bottom, width - right, top)]
-            with self.without_text(but=texts):
-                part = self._page.render(scale, crop=crop, may_draw_forms=False, draw_annots=False)
-            pixels[top:bottom, left:right] = part.to_numpy()[..., :3]
-        return pixels
+    def _far_from(self, boxes: Floats, margin: float) -> Ints:
+        """The pictures and shapes that touch none of these boxes, and so need not be drawn."""
+        rows = np.concatenate((self._images, self._shapes))
+        near = boxes + np.array([-margin, -margin, margin, margin])
+        is_far = np.zeros(len(rows), bool)
+        for some in _in_steps(len(rows), len(near)):
+            is_far[some] = are_apart(self._boxes[rows[some]], near).all(axis=1)
+        return rows[is_far]
+
+    def _drawn(self, scale: float, size: tuple[int, int], edges: Sequence[int]) -> NDArray[np.uint8]:
+        """The pixels within these edges."""
+        (width, height), (left, top, right, bottom) = size, edges
+        # In points, which pypdfium2 rounds up to pixels.
+        crop = [(cut - 0.5) / scale for cut in (left, height - bottom, width - right, top)]
+        part = self._page.render(scale, crop=crop, may_draw_forms=False, draw_annots=False)
+        return np.array(part.to_numpy()[..., :3])
 
 
-def window_of(page: Any, box: Box, width: int, height: int) -> _Window:
+def window_of(page: Any, box: Box, width: int, height: int) -> tuple[slice, slice]:
     """The rows and columns that a box covers, when its page is drawn at this size."""
+    left, top, right, bottom = _edges_of(page, box, width, height)
+    return slice(top, bottom), slice(left, right)
+
+
+def _edges_of(page: Any, box: Sequence[float], width: int, height: int) -> tuple[int, int, int, int]:
     x, y, corners = ctypes.c_int(), ctypes.c_int(), []
     for corner in (box[:2], box[2:]):
         pdfium.FPDF_PageToDevice(page.raw, 0, 0, width, height, 0, *corner, x, y)
-        corners.append((y.value, x.value))
-    rows, columns = (
-        slice(max(min(ends), 0), max(*ends, min(ends) + 1, 0)) for ends in zip(*corners, strict=True)
-    )
-    return rows, columns
+        corners.append((x.value, y.value))
+    (left, right), (top, bottom) = map(sorted, zip(*corners, strict=True))
+    return max(left, 0), max(top, 0), max(right, left + 1, 0), max(bottom, top + 1, 0)
 
 
 def _in_steps(count: int, others: int) -> Iterator[slice]:

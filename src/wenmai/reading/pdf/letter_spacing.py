@@ -5,7 +5,7 @@ from statistics import median
 
 import numpy as np
 
-from wenmai.core.arrays import Ints, bounds_of
+from wenmai.core.arrays import Ints
 from wenmai.reading.pdf.glyphs import Glyphs, Trait, has
 from wenmai.reading.pdf.model import Glyph, Space
 from wenmai.text.lexicon import rarity
@@ -21,8 +21,11 @@ _COMMON = 5.5  # rarer words are as likely to be a row of symbols or initials
 def close_up_letters(glyphs: Glyphs) -> None:
     """Widen letter-spaced glyphs until those of each word touch."""
     starts, ends = loose_runs(glyphs)
-    if not len(starts):
+    letters = np.flatnonzero(glyphs.are(Trait.ALPHA))
+    has_letters = letters.searchsorted(ends) - letters.searchsorted(starts) >= _FEWEST_LETTERS
+    if not has_letters.any():
         return
+    starts, ends = starts[has_letters], ends[has_letters]
     gaps = (glyphs.left[1:] - glyphs.right[:-1]) / np.maximum(glyphs.size[:-1], glyphs.size[1:])
 
     def are_attached(pairs: Ints) -> Ints:
@@ -34,9 +37,11 @@ def close_up_letters(glyphs: Glyphs) -> None:
 
     # Leave out the ends of the ordinary words on either side.
     starts, ends = starts + are_attached(starts - 1), ends - are_attached(ends - 1)
-    letters, tight = bounds_of(glyphs.are(Trait.ALPHA)), bounds_of(gaps <= _TIGHT)
-    is_spread = letters[ends] - letters[starts] >= np.maximum(_FEWEST_LETTERS, (ends - starts) / 2)
-    is_spread &= tight[ends - 1] - tight[starts] <= (ends - starts - 1) / 5
+    least = np.maximum(_FEWEST_LETTERS, (ends - starts) / 2)
+    is_spread = letters.searchsorted(ends) - letters.searchsorted(starts) >= least
+    apart = np.flatnonzero(gaps > _TIGHT)
+    pairs = ends - 1 - starts
+    is_spread &= pairs - (apart.searchsorted(ends - 1) - apart.searchsorted(starts)) <= pairs / 5
     for start, end in zip(starts[is_spread].tolist(), ends[is_spread].tolist(), strict=True):
         if _close_up(run := glyphs.listed(slice(start, end)), gaps[start : end - 1].tolist()):
             glyphs[start:end] = Glyphs.of(run)

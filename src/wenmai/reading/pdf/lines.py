@@ -11,7 +11,7 @@ from wenmai.reading.pdf.model import Column, Fragment, PdfPage, TextLine
 from wenmai.text.scripts import HAN
 
 LEADING_LABEL = re.compile(r"(?:[图圖表] ?)?\d{1,2}(?:[.-]\d{1,2})*\.?|第.{1,3}[章节節]|\[\d+\]")
-_baseline, _left, _right = map(attrgetter, ("baseline", "left", "right"))
+_baseline, _left, _right, _size, _width = map(attrgetter, ("baseline", "left", "right", "size", "width"))
 _CELL_GAP = 1.5
 # 摘 要 and 关 键 词: single characters, spread out for the look of it.
 _SPREAD_WORD = re.compile(f"(?<![{HAN}])[{HAN}](?: [{HAN}](?![{HAN}]))+")
@@ -45,8 +45,8 @@ def find_rows(fragments: Iterable[Fragment]) -> list[list[Fragment]]:
 
 def usual_size(fragments: Iterable[Fragment]) -> float:
     """The type size that covers the most paper."""
-    ordered = sorted(fragments, key=attrgetter("size"))
-    remaining = sum(fragment.width * fragment.size for fragment in ordered) / 2
+    ordered = sorted(fragments, key=_size)
+    remaining = sum([fragment.width * fragment.size for fragment in ordered]) / 2
     for fragment in ordered:
         remaining -= fragment.width * fragment.size
         if remaining <= 0:
@@ -65,8 +65,8 @@ def find_lines(rows: Sequence[list[Fragment]], column: Column) -> list[TextLine]
 
 def measure_column(rows: Sequence[list[Fragment]], page: PdfPage) -> Column:
     """The margins of some rows, not counting the odd one that sticks out."""
-    lefts = sorted(row[0].left for row in rows)
-    rights = sorted((max(map(_right, row)) for row in rows), reverse=True)
+    lefts = sorted([row[0].left for row in rows])
+    rights = sorted([row[0].right if len(row) == 1 else max(map(_right, row)) for row in rows], reverse=True)
     outliers = len(rows) // 12
     return Column(page, lefts[outliers], rights[outliers])
 
@@ -76,7 +76,7 @@ def _join(row: list[Fragment], column: Column) -> TextLine:
         return TextLine(
             only.text, only.left, only.right, only.baseline, only.size, only.bold, only.superscripts, column, False
         )
-    main = max(row, key=lambda fragment: fragment.width)
+    main = max(row, key=_width)
     size = usual_size(row)
     text = ""
     superscripts: list[Span] = []
@@ -92,7 +92,7 @@ def _join(row: list[Fragment], column: Column) -> TextLine:
             text += " " * ((overlaps or gap > (0.7 if unspaced else 0.15)) and not is_punctuated)
         if fragment.size < 0.87 * size and fragment.baseline < main.baseline - 0.2 * size:
             superscripts.append(Span(len(text), len(text) + len(fragment.text)))
-        else:
+        elif fragment.superscripts:
             superscripts += [Span(len(text) + start, len(text) + end) for start, end in fragment.superscripts]
         text += fragment.text
         right = max(right, fragment.right)
@@ -119,9 +119,8 @@ def _is_tabular(row: list[Fragment], gaps: list[float]) -> bool:
         return False
     if _LABEL.fullmatch(row[0].text):
         gaps = gaps[1:]
-    numbers = sum(not any(map(str.isalpha, fragment.text)) for fragment in row)
-    if len(row) >= 3 and numbers > len(row) / 2:
+    if len(row) >= 3 and sum([not any(map(str.isalpha, part.text)) for part in row]) > len(row) / 2:
         return True
     # Justification can stretch spaces as wide as the gaps between cells, but it stretches them all alike.
     is_stretched = len(gaps) >= 3 and max(gaps) < min(3.0, 1.15 * min(gaps))
-    return not is_stretched and any(gap > _CELL_GAP for gap in gaps)
+    return not is_stretched and max(gaps, default=0) > _CELL_GAP

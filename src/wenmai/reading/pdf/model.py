@@ -71,10 +71,10 @@ class Fragment:
     size: float
     bold: bool
     superscripts: list[Span]
+    width: float = field(init=False)  # kept, as the layout asks for it many times
 
-    @property
-    def width(self) -> float:
-        return self.right - self.left
+    def __post_init__(self) -> None:
+        self.width = self.right - self.left
 
 
 @dataclass(slots=True)
@@ -109,15 +109,13 @@ class TextLine(Fragment):
     column: Column
     tabular: bool  # its parts stand apart like cells
     flush: bool = False  # it ends where a neighbouring line does, as in justified text
+    indent: float = field(init=False)  # in ems
+    room: float = field(init=False)  # ems left free at its end
 
-    @property
-    def indent(self) -> float:
-        return (self.left - self.column.left) / self.size
-
-    @property
-    def room(self) -> float:
-        """Ems left free at its end."""
-        return (self.column.right - self.right) / self.size
+    def __post_init__(self) -> None:
+        self.width = self.right - self.left
+        self.indent = (self.left - self.column.left) / self.size
+        self.room = (self.column.right - self.right) / self.size
 
 
 @dataclass(slots=True, eq=False)

@@ -59,6 +59,13 @@ def are_empty(boxes: Floats) -> Flags:
     return found
 
 
+def are_apart(boxes: Floats, others: Floats) -> Flags:
+    """A row for each box, and a column for each of the others."""
+    (left, bottom, right, top), other = boxes.T[..., None], others.T
+    found: Flags = (left > other[2]) | (right < other[0]) | (bottom > other[3]) | (top < other[1])
+    return found
+
+
 def areas(boxes: Floats) -> Floats:
     found: Floats = np.maximum(boxes[..., 2] - boxes[..., 0], 0) * np.maximum(boxes[..., 3] - boxes[..., 1], 0)
     return found

@@ -41,6 +41,8 @@ def find_paragraphs(lines: Sequence[TextLine], body_size: float) -> list[PdfPara
 
 def is_wrapped(line: TextLine, following: TextLine) -> bool:
     """Whether a line ended because the next word did not fit."""
+    if line.flush or line.room < 1:
+        return True
     word = _FIRST_WORD.match(following.text)
     needed = 0.55 * len(word[0]) if word else 0.0
     if line.indent > 1 and line.width > 25 * line.size and line.room < line.indent + 1:
@@ -49,7 +51,7 @@ def is_wrapped(line: TextLine, following: TextLine) -> bool:
     if is_unspaced(line.text[-1]):
         # Chinese punctuation may hang in the margin, or take a character along to the next line.
         slack = 1.4 if cues.ends_clause(line.text) or cues.starts_section(line.text) else 2.5
-    return line.flush or line.room < needed + slack
+    return line.room < needed + slack
 
 
 def runs_on(line: TextLine, following: TextLine) -> bool:
@@ -100,26 +102,30 @@ def _continues(paragraph: PdfParagraph, line: TextLine, pitch: float, body_size:
     step = line.baseline - last.baseline
     if line.column is not last.column or not 0 < step < max(1.7 * pitch, 2.1 * line.size):
         return False
-    if cues.is_references_heading(last.text) or is_next_entry(paragraph, line) or _has_leader(last.text):
+    if cues.is_references_heading(last.text) or _has_leader(last.text):
         return False
-    if cues.starts_field(line.text) or _opens_section(last, line, paragraph.in_references):
+    if not line.text[0].islower() and (
+        is_next_entry(paragraph, line)
+        or cues.starts_field(line.text)
+        or _opens_section(last, line, paragraph.in_references)
+    ):
         return False
     if last.size > 1.15 * body_size and are_alike(last.size, line.size) and _continues_display(last, line):
         return True
     if paragraph.in_references and step < 1.3 * pitch and hangs_below(first, line):
         return True
-    wrapped, finished = is_wrapped(last, line), cues.ends_sentence(last.text)
     if (line.tabular or last.tabular) and not _is_loose_text(paragraph, line):
         return False
-    size = median(above.size for above in paragraph.lines[-3:])
+    size = median([above.size for above in paragraph.lines[-3:]])
     if runs_on(last, line) and step < 1.5 * pitch and 0.75 < line.size / size < 1.33:
         return True
+    finished = cues.ends_sentence(last.text)
     # OCR's size for a line is unreliable, as a bracket can change it. Matching margins are better evidence.
     is_justified = last.flush and line.flush and abs(line.left - last.left) < INDENT * line.size
     is_even = len(paragraph.lines) > 1 and step < 1.1 * (last.baseline - paragraph.lines[-2].baseline)
     if is_justified and is_even and not (finished or cues.ends_clause(last.text) or paragraph.in_references):
         return True
-    if not are_alike(size, line.size) or not wrapped:
+    if not are_alike(size, line.size) or not is_wrapped(last, line):
         return False
     shift = (line.left - last.left) / line.size
     if len(paragraph.lines) > 1:

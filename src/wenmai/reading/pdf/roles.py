@@ -89,7 +89,7 @@ def _own_role(paragraph: PdfParagraph, body_size: float) -> Role:
     if cues.ends_sentence(text) and lines[0].indent < 0.5 and not lines[0].tabular and "=" not in text:
         return Role.HEADING if _stands_out(paragraph, body_size) and _wordiness(text) > 0.5 else Role.PROSE
     wordiness = _wordiness(text)
-    numbered = _EQUATION_NUMBER.search(text) and (lines[-1].tabular or wordiness < 0.2)
+    numbered = text[-1] in ")）" and _EQUATION_NUMBER.search(text) and (lines[-1].tabular or wordiness < 0.2)
     is_row = all(line.tabular for line in lines)
     if numbered or (
         (not is_row or "=" in text)

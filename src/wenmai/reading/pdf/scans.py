@@ -26,7 +26,7 @@ def is_garbled(page: DrawnPage) -> bool:
     glyphs, count = page.glyphs, len(page.glyphs)
 
     def share_is_over(share: float, trait: int) -> bool:
-        return bool(np.count_nonzero(glyphs.traits & trait) > share * count)
+        return bool(np.count_nonzero(glyphs.are(trait)) > share * count)
 
     if share_is_over(0.4, Trait.UNKNOWN):
         return True

@@ -220,7 +220,7 @@ class TextPage:
         """The left edges, widths and heights of what glyphs draw."""
         left, right, bottom, top = filled(_get_ink_box, places.tolist(), np.float64, 4, 4, self._handle).T
         x, y = np.array([left, right]), np.array([top, bottom])
-        for each in distinct(turns).tolist():
+        for each in distinct(turns).tolist() if turns.any() else ():
             turned = turns == each
             x[:, turned], y[:, turned] = upright(x[:, turned], y[:, turned], each)
         return x.min(axis=0), np.abs(x[1] - x[0]), np.abs(y[1] - y[0])
@@ -229,7 +229,9 @@ class TextPage:
         if len(which := np.flatnonzero(glyphs.are(Trait.MISCODED))):
             _, widths, heights = self._ink(places[which], turns[which])
             shapes = ((extents / glyphs.size[which]).tolist() for extents in (widths, heights))
-            glyphs.respell(which, list(map(by_shape, glyphs.text[which].tolist(), *shapes)))
+            texts = glyphs.text[which].tolist()
+            if (meant := list(map(by_shape, texts, *shapes))) != texts:
+                glyphs.respell(which, meant)
 
     def _narrow_false_full_width(self, glyphs: Glyphs, places: Ints, turns: Ints) -> None:
         """Some Chinese typesetters code all Latin type as overlapping full-width forms, with no spaces.

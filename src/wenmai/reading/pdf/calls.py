@@ -57,5 +57,7 @@ def _outputs(dtype: type, width: int, outputs: int) -> tuple[NDArray[Any], list[
     """Memory to write to, and each pointer into each row. Threads share it, as only one may be in pdfium."""
     scratch = np.empty((_ROWS, width), dtype)
     memory = (ctypes.c_char * scratch.nbytes).from_buffer(scratch.data)
-    starts = (range(output * scratch.itemsize, scratch.nbytes, scratch.strides[0]) for output in range(outputs))
+    starts = (
+        range(output * scratch.itemsize, scratch.nbytes, scratch.strides[0]) for output in range(outputs)
+    )
     return scratch, [list(map(ctypes.byref, repeat(memory), offsets)) for offsets in starts]

@@ -29,7 +29,11 @@ def lift_drop_caps(glyphs: Glyphs) -> tuple[Glyphs, list[Glyph]]:
         if not _is_drop_cap(cap, glyphs):
             continue
         is_kept[index] = False
-        if index and glyphs.traits[index - 1] & Trait.QUOTE and abs(cap.left - glyphs.right[index - 1]) < cap.size / 4:
+        if (
+            index
+            and glyphs.traits[index - 1] & Trait.QUOTE
+            and abs(cap.left - glyphs.right[index - 1]) < cap.size / 4
+        ):
             cap.text, cap.left = glyphs.text[index - 1] + cap.text, float(glyphs.left[index - 1])
             is_kept[index - 1] = False
         # From here on this tells whether the cap is a word of its own.
@@ -70,7 +74,9 @@ def _is_drop_cap(cap: Glyph, glyphs: Glyphs) -> bool:
         return False
     top = beside[level.baseline[beside].argmin()]
     baseline, size, offsets = level.baseline[top], level.size[top], level.left - cap.left
-    in_line = (np.abs(level.baseline - baseline) < 0.2 * size) & (offsets > 0) & (offsets < cap.size + 12 * size)
+    in_line = (
+        (np.abs(level.baseline - baseline) < 0.2 * size) & (offsets > 0) & (offsets < cap.size + 12 * size)
+    )
     letters = np.count_nonzero(in_line & level.are(Trait.ALPHA))
     has_text_before = (level.are(Trait.ALNUM) & (-size < offsets) & (offsets < 0)).any()
     return bool(cap.baseline - baseline > 0.7 * size and letters >= 5 and not has_text_before)

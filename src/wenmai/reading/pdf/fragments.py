@@ -72,7 +72,11 @@ def _sorted_line(line: Glyphs) -> Ints:
     order = line.left.argsort(kind="stable")
     kept, previous, kept_text, kept_left = [], 0, "", 0.0
     for index, text, left, size in zip(
-        order.tolist(), line.text[order].tolist(), line.left[order].tolist(), line.size[order].tolist(), strict=True
+        order.tolist(),
+        line.text[order].tolist(),
+        line.left[order].tolist(),
+        line.size[order].tolist(),
+        strict=True,
     ):
         # Bold is sometimes faked by printing twice. The two letters of a ligature also share a place.
         if not (text == kept_text and left - kept_left < 0.1 * size) or index == previous + 1:
@@ -222,7 +226,9 @@ def _with_latin(texts: list[str], narrowed: list[bool]) -> list[str]:
         inside_word = len(around) == 2 and around.isalnum() and not any(map(is_han, around))
         return inside_word and not (around[0].isalpha() and around[1].isdigit())
 
-    return [half_width(text) if narrowed[at] and is_ascii(at, text) else text for at, text in enumerate(texts)]
+    return [
+        half_width(text) if narrowed[at] and is_ascii(at, text) else text for at, text in enumerate(texts)
+    ]
 
 
 def _spaced(glyphs: Glyphs, ems: Floats, starts: Ints) -> list[str]:
@@ -253,7 +259,9 @@ def _spaced(glyphs: Glyphs, ems: Floats, starts: Ints) -> list[str]:
     is_spaced[_tight_spaces(glyphs, at[~is_spaced[at] & ~is_unspaced], starts)] = True
     pieces = interleaved(is_spaced, glyphs.text)
     # Two rules need the text so far.
-    may_end_label = is_unspaced & is_written & has(last, Trait.ENDS_LABEL) & (at - starts[at] < _LONGEST_LABEL)
+    may_end_label = (
+        is_unspaced & is_written & has(last, Trait.ENDS_LABEL) & (at - starts[at] < _LONGEST_LABEL)
+    )
     may_be_decimal = after_stop & has(own, Trait.DIGIT) & is_open & ~is_written & ~is_unspaced
     for pair in np.flatnonzero(may_end_label | may_be_decimal).tolist():
         index = int(at[pair])

@@ -16,7 +16,9 @@ from wenmai.text.lexicon import rarities
 # Letters below U+2E80. A class with the range of all the others would take ten times as long to compile.
 _LETTERS = r"(?:(?=[\0-\u2e7f])[^\W\d_])+"
 _WORD = re.compile(f"{_LETTERS}(?:-{_LETTERS})*")
-_ONLY_WORDS = bytes(code if code > 127 or chr(code).isalpha() or code == ord("-") else 32 for code in range(256))
+_ONLY_WORDS = bytes(
+    code if code > 127 or chr(code).isalpha() or code == ord("-") else 32 for code in range(256)
+)
 _BROKEN_ADDRESS = re.compile(r"(?:https?:|www\.|doi\.org)\S*[/_=?&~-]$|https?:$")
 _ADDRESS_AT_STOP = re.compile(r"(?:https?:|www\b)\S*\.$")
 

@@ -50,7 +50,9 @@ class Layers:
         kinds = np.where(np.isfinite(objects.box.sum(axis=1)), objects.kind, pdfium.FPDF_PAGEOBJ_UNKNOWN)
         self._texts = np.flatnonzero(kinds == pdfium.FPDF_PAGEOBJ_TEXT)
         self._images = np.flatnonzero(kinds == pdfium.FPDF_PAGEOBJ_IMAGE)
-        self._shapes = np.flatnonzero((kinds == pdfium.FPDF_PAGEOBJ_PATH) | (kinds == pdfium.FPDF_PAGEOBJ_SHADING))
+        self._shapes = np.flatnonzero(
+            (kinds == pdfium.FPDF_PAGEOBJ_PATH) | (kinds == pdfium.FPDF_PAGEOBJ_SHADING)
+        )
         if len(self._shapes):
             self._shapes = self._shapes[self._are_thick(self._shapes)]
             self._shapes = self._shapes[self._are_filled(self._shapes)]
@@ -145,7 +147,9 @@ class Layers:
         leeway = min(1, max(view.right - view.left, view.top - view.bottom) / _FULL_SIZE)
         is_tiny = ~((height > TINY_POINTS * leeway + 0.01) & (width > THIN_POINTS * leeway))
         if is_tiny.any():
-            is_legible = is_tiny & (height > TINY_POINTS * leeway / 3 + 0.01) & (width > THIN_POINTS * leeway / 3)
+            is_legible = (
+                is_tiny & (height > TINY_POINTS * leeway / 3 + 0.01) & (width > THIN_POINTS * leeway / 3)
+            )
             is_tiny[is_legible] = ~self._are_labels(rows[is_legible])
             # A bitmap font has no name, and does not report its scale.
             fonts = pointers(map(_get_font, self.objects.pointers(rows[is_tiny])))
@@ -154,7 +158,9 @@ class Layers:
         return found
 
     def _are_labels(self, rows: Ints) -> Flags:
-        found: Flags = (self.objects.holder[rows] > 0) & (self.objects.scale[rows] != 0) & self._is_loose.any()
+        found: Flags = (
+            (self.objects.holder[rows] > 0) & (self.objects.scale[rows] != 0) & self._is_loose.any()
+        )
         grounds = self._boxes[self._shapes[:_MOST_COVERS]]
         grounds = grounds[areas(grounds) < _MOSTLY * areas(np.array(self._visible))]
         others = np.flatnonzero(~found)
@@ -209,7 +215,9 @@ class Layers:
                     contrast = np.ptp(ground[top:bottom, left:right], axis=(0, 1)).max()
                     unseen[text], on_ink[text] = True, contrast > 2 * FAINT
         # Some programs put a scan's text under the picture, where it need not be invisible.
-        self._is_scan = self._pictured > _MOSTLY and self._are_most(unseen if self._pictured > _WHOLLY else on_ink)
+        self._is_scan = self._pictured > _MOSTLY and self._are_most(
+            unseen if self._pictured > _WHOLLY else on_ink
+        )
         return unseen & ~(on_ink & self._is_unpainted)
 
     def _are_most(self, texts: Flags) -> bool:

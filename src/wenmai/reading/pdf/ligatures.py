@@ -64,7 +64,9 @@ class Ligatures:
                 self._try_words(codes[numbers[index]], *_around(glyphs, index, is_known, touches))
         meanings = [name or self._likeliest(code) or "" for name, code in zip(named, codes, strict=True)]
         is_meant = np.array([*map(bool, meanings), False])[numbers]
-        is_tex = np.array([*(code.code in _TEX for code in codes), False])[numbers] & glyphs.are(Trait.UNKNOWN)
+        is_tex = np.array([*(code.code in _TEX for code in codes), False])[numbers] & glyphs.are(
+            Trait.UNKNOWN
+        )
         for index in np.flatnonzero(is_doubtful & (is_meant | is_tex)).tolist():
             if meaning := meanings[numbers[index]]:
                 glyphs.respell(slice(index, index + 1), [meaning])

@@ -34,7 +34,9 @@ def find_rows(fragments: Iterable[Fragment]) -> list[list[Fragment]]:
     rows: list[list[Fragment]] = []
     widest = None
     for fragment in sorted(fragments, key=_baseline):
-        if widest is not None and share_a_line(widest.baseline, widest.size, fragment.baseline, fragment.size):
+        if widest is not None and share_a_line(
+            widest.baseline, widest.size, fragment.baseline, fragment.size
+        ):
             rows[-1].append(fragment)
             widest = fragment if fragment.width > widest.width else widest
         else:
@@ -74,7 +76,15 @@ def measure_column(rows: Sequence[list[Fragment]], page: PdfPage) -> Column:
 def _join(row: list[Fragment], column: Column) -> TextLine:
     if len(row) == 1 and (only := row[0]).left < only.right and not _has_spaced_han(only.text):  # most rows
         return TextLine(
-            only.text, only.left, only.right, only.baseline, only.size, only.bold, only.superscripts, column, False
+            only.text,
+            only.left,
+            only.right,
+            only.baseline,
+            only.size,
+            only.bold,
+            only.superscripts,
+            column,
+            False,
         )
     main = max(row, key=_width)
     size = usual_size(row)

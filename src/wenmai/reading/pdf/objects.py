@@ -67,7 +67,9 @@ def are_apart(boxes: Floats, others: Floats) -> Flags:
 
 
 def areas(boxes: Floats) -> Floats:
-    found: Floats = np.maximum(boxes[..., 2] - boxes[..., 0], 0) * np.maximum(boxes[..., 3] - boxes[..., 1], 0)
+    found: Floats = np.maximum(boxes[..., 2] - boxes[..., 0], 0) * np.maximum(
+        boxes[..., 3] - boxes[..., 1], 0
+    )
     return found
 
 
@@ -124,7 +126,10 @@ class PageObjects:
         rows = np.array(self._forms[1:])
         self._to_page, opacities = [pypdfium2.PdfMatrix()], [1.0]
         for outer, own, alpha in zip(
-            self.holder[rows].tolist(), self.matrices(rows).tolist(), self.fills(rows)[:, 3].tolist(), strict=True
+            self.holder[rows].tolist(),
+            self.matrices(rows).tolist(),
+            self.fills(rows)[:, 3].tolist(),
+            strict=True,
         ):
             self._to_page.append(pypdfium2.PdfMatrix(*own).multiply(self._to_page[outer]))
             opacities.append(opacities[outer] * (alpha / 255 if alpha >= 0 else 1))

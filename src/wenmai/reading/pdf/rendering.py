@@ -9,8 +9,8 @@ import pypdfium2
 from wenmai.core import limits
 from wenmai.reading.ocr import Bitmap, working_scale
 from wenmai.reading.ocr.screening import shows_prose
-from wenmai.reading.pdf.objects import Box
 from wenmai.reading.pdf.layers import Layers, window_of
+from wenmai.reading.pdf.objects import Box
 from wenmai.runtime.workers import allow, cap_memory
 
 # Some programs make a point of each pixel of a scan. A page wider than A3 is laid out as A4.

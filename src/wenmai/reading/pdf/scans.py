@@ -37,7 +37,9 @@ def is_garbled(page: DrawnPage) -> bool:
     if page.unmapped > 0.6 * count:
         # pdfium passes on the font's own codes, which in many old files are simply ASCII.
         return len(_COMMON_WORD.findall(glyphs.written())) < count / 300
-    is_symbol_soup = share_is_over(0.4, Trait.SYMBOL) and len(set(glyphs.text[glyphs.are(Trait.SYMBOL)])) >= 10
+    is_symbol_soup = (
+        share_is_over(0.4, Trait.SYMBOL) and len(set(glyphs.text[glyphs.are(Trait.SYMBOL)])) >= 10
+    )
     return is_symbol_soup or share_is_over(0.6, Trait.MISDECODED)
 
 

@@ -96,7 +96,12 @@ class TextPage:
         letters, traits = letters.take(places), traits_of(alphabet)
         objects = self.objects(places, in_order=not has(traits, Trait.RIGHT_TO_LEFT).any())
         styles = self._styles(places, objects)
-        boxes = filled(_get_loose_box, places.tolist(), np.float32, 4, 1, self._handle).T[[0, 3, 2, 1]].astype(float).T
+        boxes = (
+            filled(_get_loose_box, places.tolist(), np.float32, 4, 1, self._handle)
+            .T[[0, 3, 2, 1]]
+            .astype(float)
+            .T
+        )
         samples, sample_of = _samples(styles.number * len(codes) + letters, boxes[:, 2] - boxes[:, 0])
         is_raw = (self._ask(_has_map_error, places[samples]) == 1)[sample_of]
         x, y = self._origins(places, boxes[:, 0], styles.level, samples, sample_of)
@@ -108,7 +113,9 @@ class TextPage:
                 right[turned] = upright(boxes[turned, ::2], boxes[turned, :0:-2], turns)[0].max(axis=1)
         none = np.zeros(len(places), np.int8)
         texts = np.array(alphabet, object).take(letters)
-        glyphs = Glyphs(texts, left, right, baseline, styles.size, styles.bold, none, none != 0, traits[letters])
+        glyphs = Glyphs(
+            texts, left, right, baseline, styles.size, styles.bold, none, none != 0, traits[letters]
+        )
         is_shown, is_hidden = _visibility(objects, boxes, visible, layers)
         is_shown &= np.isfinite(left + baseline + right + styles.size)
         hidden_at, turns, numbers = places[is_hidden], styles.turns, styles.number
@@ -167,7 +174,9 @@ class TextPage:
         is_unsure = ~is_plain[sample_of]
         x[samples], y[samples], is_unsure[samples] = *found, False
         if len(others := is_unsure.nonzero()[0]):
-            x[others], y[others] = filled(_get_origin, places[others].tolist(), np.float64, 2, 2, self._handle).T
+            x[others], y[others] = filled(
+                _get_origin, places[others].tolist(), np.float64, 2, 2, self._handle
+            ).T
         return x, y
 
     def _ask(self, function: Any, places: Ints) -> Ints:
@@ -208,7 +217,10 @@ class TextPage:
         lengths = _lengths(starts, len(places))
         columns: list[Any] = [style, size, bold.astype(bool), turns.astype(np.int8), level]
         return _Styles(
-            *[*(column.repeat(lengths) for column in columns), [names[font].decode("latin-1") for font, _, _ in known]]
+            *[
+                *(column.repeat(lengths) for column in columns),
+                [names[font].decode("latin-1") for font, _, _ in known],
+            ]
         )
 
     def _font_name(self, place: int) -> bytes:

@@ -1,0 +1,147 @@
+"""The rules on arrays, and the short cuts in asking pdfium, against plain loops."""
+
+import ctypes
+import random
+import re
+from collections import Counter
+from contextlib import closing
+from itertools import pairwise
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+import pytest
+from reading.pdf.pdf_writer import Sheet, write_pdf
+
+from wenmai.reading.pdf import cues
+from wenmai.reading.pdf.characters import UNKNOWN, spell
+from wenmai.reading.pdf.engine import stand_in_fonts
+from wenmai.reading.pdf.fragments import line_bounds, run_bounds
+from wenmai.reading.pdf.glyphs import Glyphs
+from wenmai.reading.pdf.hyphens import WrapMender
+from wenmai.reading.pdf.layers import Layers
+from wenmai.reading.pdf.letter_spacing import loose_runs
+from wenmai.reading.pdf.lines import share_a_line
+from wenmai.reading.pdf.model import Glyph, Space
+from wenmai.reading.pdf.objects import Box
+from wenmai.reading.pdf.text_page import TextPage
+
+SEEDS = range(25)
+
+
+def random_sheet(chance):
+    sheet = Sheet()
+    alphabets = {
+        "plain": "abcfj -",
+        "bold": "AB 1",
+        "ligatures": "ab\x01\x02",
+        "nameless": "ab\x0c& ",
+        "named": "ab\r%",
+        "han": "河水涨了a",
+        "vertical": "河水涨了",
+    }
+    for _ in range(chance.randint(1, 30)):
+        font = chance.choice(list(alphabets))
+        text = "".join(chance.choices(alphabets[font], k=chance.choice([1, 2, 5, 20])))
+        sheet.commands.append(f"q {chance.choice([1, 1, 0.9])} 0 {chance.choice([0, 0, 0.2])} 1 0 0 cm")
+        sheet.put(chance.uniform(20, 150), 12 * chance.randint(2, 40), text, chance.choice([7, 10]), font)
+        sheet.commands.append("Q")
+    return sheet
+
+
+def asked_one_by_one(text_page):
+    x, y, box, space = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF(), Space.NONE
+    for index in range(pdfium.FPDFText_CountChars(text_page)):
+        code = ord("-") if pdfium.FPDFText_IsHyphen(text_page, index) else None
+        text = spell(code := code or pdfium.FPDFText_GetUnicode(text_page, index))
+        is_raw = code != 0x20 and code < 0x3000 and pdfium.FPDFText_HasUnicodeMapError(text_page, index) == 1
+        if text == " " and not is_raw:
+            space = max(
+                space, Space.GUESSED if pdfium.FPDFText_IsGenerated(text_page, index) else Space.WRITTEN
+            )
+            continue
+        text = text.replace(" ", UNKNOWN)
+        pdfium.FPDFText_GetCharOrigin(text_page, index, x, y)
+        pdfium.FPDFText_GetLooseCharBox(text_page, index, box)
+        size = pdfium.FPDFText_GetFontSize(text_page, index)
+        yield text, x.value, box.right, -y.value, size, space, is_raw or text == UNKNOWN
+        space = Space.NONE
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_glyphs_are_what_pdfium_says_of_each_character(seed):
+    data = write_pdf(random_sheet(random.Random(seed)))
+    with stand_in_fonts(), closing(pypdfium2.PdfDocument(data)) as document:
+        page = document[0]
+        text_page, visible = page.get_textpage(), Box(*page.get_bbox())
+        layers = Layers(page, visible)
+        layers.unseen = {}
+        glyphs, doubts = TextPage(text_page.raw).glyphs(visible, layers).directions[0]
+        found = [
+            (g.text, g.left, g.right, g.baseline, round(g.size, 3), g.space_before, doubt >= 0)
+            for g, doubt in zip(glyphs.listed(), doubts.numbers, strict=True)
+        ]
+        assert found == list(asked_one_by_one(text_page.raw))
+
+
+def random_glyphs(seed):
+    chance, glyphs = random.Random(seed), []
+    x, y, size = 0.0, 0.0, 10.0
+    for _ in range(300):
+        x += chance.choice([0, 0, 0, 0.5, 2, 2, 7, 9, -12, -40, 40])
+        y += chance.choice([0] * 8 + [-4, 4, 12])
+        size = chance.choice([size] * 8 + [5.0, 7.0, 9.5, 10.0, 14.0])
+        glyphs.append(Glyph(chance.choice("abcd河"), x, x := x + size / 2, y, size, False, Space.NONE))
+    return glyphs
+
+
+def are_on_one_line(first, second):
+    return share_a_line(first.baseline, first.size, second.baseline, second.size)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_lines_and_runs_end_where_a_walk_over_every_glyph_ends_them(seed):
+    glyphs = random_glyphs(seed)
+    lines, runs, anchor = [0], [0], glyphs[0]
+    for index, (last, glyph) in enumerate(pairwise(glyphs), 1):
+        if glyph.baseline != last.baseline and not are_on_one_line(glyphs[lines[-1]], glyph):
+            lines.append(index)
+        is_near = last.left - anchor.size < glyph.left < last.right + 0.8 * anchor.size
+        if not (is_near and are_on_one_line(anchor, glyph)):
+            runs.append(index)
+        if runs[-1] == index or glyph.size > 0.9 * anchor.size:
+            anchor = glyph
+    assert line_bounds(Glyphs.of(glyphs)).tolist() == [*lines, len(glyphs)]
+    assert run_bounds(Glyphs.of(glyphs)).tolist() == [*runs, len(glyphs)]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_loose_runs_have_three_gaps_and_never_two_tight_pairs_in_a_row(seed):
+    glyphs, pairs = random_glyphs(seed), ""
+    for last, glyph in pairwise(glyphs):
+        gap = glyph.left - last.right
+        if glyph.baseline != last.baseline or gap >= 3.5 * glyph.size or glyph.text == "河":
+            pairs += "|"
+        else:
+            pairs += "_" if gap > 0.08 * glyph.size and last.text != "河" else "."
+    expected = [(run.start(), run.end() + 1) for run in re.finditer(r"_(?:\.?_){2,}", pairs)]
+    assert list(zip(*loose_runs(Glyphs.of(glyphs)), strict=True)) == expected
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_documents_words_are_counted_without_the_halves_of_broken_ones(seed):
+    chance = random.Random(seed)
+    lines = ["".join(chance.choices("aAbé河-- 1_", k=chance.randint(1, 9))) for _ in range(60)]
+    expected = Counter()
+    for above, line in pairwise(["", *lines]):
+        words = re.findall("[abé]+(?:-[abé]+)*", line.lower())
+        for word in words[above.endswith("-") : len(words) - line.endswith("-")]:
+            expected.update([*word.split("-"), *map("-".join, pairwise(word.split("-")))])
+    assert {word.decode(): count for word, count in WrapMender(lines).counts.items() if count} == expected
+
+
+def test_the_ends_of_lines_are_judged_as_their_patterns_would_judge_the_whole():
+    chance = random.Random(0)
+    for _ in range(3000):
+        text = "".join(chance.choices('a河 1.。;:)"[],', k=chance.randint(0, 8)))
+        assert cues.ends_sentence(text) == bool(cues._SENTENCE_END.search(text))
+        assert cues.ends_clause(text) == bool(cues._CLAUSE_END.search(text))

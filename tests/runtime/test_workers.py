@@ -203,3 +203,14 @@ def test_a_closed_pipe_ends_the_command_quietly(tmp_path):
         assert (command.wait(), command.stderr.read()) == (141, b"")
     assert len(children) == 2
     assert all(map(has_ended, children))
+
+
+@pytest.mark.parametrize("module", ["colorsys", "no_such_module"])
+def test_a_worker_that_was_started_early_answers_each_call_in_turn(module):
+    pool = WorkerPool(1, 30)
+    pool.start_early([module])
+    try:
+        assert [pool.run(abs, -number) for number in range(3)] == [0, 1, 2]
+        assert pool.run(eval, f"{module!r} in __import__('sys').modules") == (module == "colorsys")
+    finally:
+        pool.close()

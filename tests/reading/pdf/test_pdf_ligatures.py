@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 from reading.pdf.pdf_writer import Sheet, read
 
-from wenmai.reading.pdf.ligatures import Ligatures
+from wenmai.reading.pdf.glyphs import Glyphs
+from wenmai.reading.pdf.ligatures import Doubts, Ligatures
 from wenmai.reading.pdf.model import FontCode, Glyph, Space
 
 
@@ -43,7 +45,7 @@ def test_a_sign_in_a_formula_is_no_ligature():
 )
 def test_a_wrongly_mapped_ligature(drawn, meant):
     glyphs = [Glyph(text, 6 * at, 6 * at + 6, 0, 10, False, Space.NONE) for at, text in enumerate(drawn)]
-    for glyph in glyphs:
-        glyph.doubt = None if glyph.text.isascii() else FontCode("Serif", ord(glyph.text), 0.6)
-    Ligatures(b"a file that pypdf cannot open").restore(0, glyphs)
-    assert "".join(glyph.text for glyph in glyphs) == meant
+    glyphs, odd = Glyphs.of(glyphs), max(drawn)
+    doubts = Doubts([FontCode("Serif", ord(odd), 0.6)], np.where(glyphs.text == odd, 0, -1))
+    Ligatures(b"a file that pypdf cannot open").restore(0, glyphs, doubts)
+    assert glyphs.written() == meant

@@ -41,7 +41,7 @@ def filled(
 
     There are `outputs` pointers: one for a structure, or one for each number. A call that fails leaves -1.
     """
-    rows = np.empty((len(items), width), dtype)
+    rows: NDArray[Any] = np.empty((len(items), width), dtype)
     scratch, places = _outputs(dtype, width, outputs)
     holders = [] if holder is None else [repeat(holder)]
     for start in range(0, len(items), _ROWS):
@@ -55,7 +55,7 @@ def filled(
 @cache
 def _outputs(dtype: type, width: int, outputs: int) -> tuple[NDArray[Any], list[list[Any]]]:
     """Memory to write to, and each pointer into each row. Threads share it, as only one may be in pdfium."""
-    scratch = np.empty((_ROWS, width), dtype)
+    scratch: NDArray[Any] = np.empty((_ROWS, width), dtype)
     memory = (ctypes.c_char * scratch.nbytes).from_buffer(scratch.data)
     starts = (
         range(output * scratch.itemsize, scratch.nbytes, scratch.strides[0]) for output in range(outputs)

@@ -47,7 +47,7 @@ def map_pages(data: bytes, name: str, convert: Callable[[int, DrawnPage | None],
 
 
 def _pages(document: Any) -> Generator[Any, None, None]:
-    """None for a damaged one. Each is closed once the next is loaded, or their fonts would be parsed again."""
+    """None for a damaged one. Each is closed once the next is loaded, which keeps their fonts parsed."""
     page = None
     try:
         for index in range(len(document)):

@@ -94,7 +94,8 @@ class Glyphs:
             np.array([getattr(glyph, name) for glyph in glyphs], dtype)
             for name, dtype in zip(Glyph.__slots__, types, strict=True)
         ]
-        return cls(*[*columns, traits_of(columns[0])])
+        columns.append(traits_of(columns[0]))
+        return cls(*columns)
 
     def __len__(self) -> int:
         return len(self.text)

@@ -30,7 +30,7 @@ class WrapMender:
         self._lines = list(lines)
 
     @cached_property
-    def _counts(self) -> Counter[bytes]:
+    def counts(self) -> Counter[bytes]:
         """Of each word, and of each two that a hyphen joins."""
         lines, halves = self._lines, []
         broken = {number for number, line in enumerate(lines) if line.endswith("-")}
@@ -51,7 +51,7 @@ class WrapMender:
         return counts
 
     def _count(self, word: str) -> int:
-        return self._counts[word.encode(errors="replace")]
+        return self.counts[word.encode(errors="replace")]
 
     def mend(self, line: str, following: str) -> str:
         """The line as it should stand directly before the following one."""

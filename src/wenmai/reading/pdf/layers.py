@@ -101,7 +101,8 @@ class Layers:
         """Whether glyphs lie beyond the paper itself. Cropping a page is no way of hiding text."""
         loose = set(self.objects.address[self._texts[self._is_loose]].tolist())
         is_loose = np.array([address in loose for address in addresses.tolist()], bool)
-        return is_loose & are_empty(overlaps(boxes, self._page.get_mediabox()))
+        found: Flags = is_loose & are_empty(overlaps(boxes, self._page.get_mediabox()))
+        return found
 
     def without_text(self) -> AbstractContextManager[None]:
         return self._without(self._texts)
@@ -203,7 +204,7 @@ class Layers:
         windows = np.array([_edges_of(self._page, box, *size) for box in boxes.tolist()])
         crop = (*windows[:, :2].min(axis=0).tolist(), *np.minimum(windows[:, 2:].max(axis=0), size).tolist())
         if crop[0] < crop[2] and crop[1] < crop[3]:
-            with self._without(np.concatenate((self._texts[~suspects], self._far_from(boxes, 3 / scale)))):
+            with self._without(self._texts[~suspects]):
                 shown = self._drawn(scale, size, crop)
                 with self._without(self._texts[suspects]):
                     ground = self._drawn(scale, size, crop)
@@ -218,7 +219,8 @@ class Layers:
         self._is_scan = self._pictured > _MOSTLY and self._are_most(
             unseen if self._pictured > _WHOLLY else on_ink
         )
-        return unseen & ~(on_ink & self._is_unpainted)
+        unseen[on_ink & self._is_unpainted] = False
+        return unseen
 
     def _are_most(self, texts: Flags) -> bool:
         sizes = areas(self._boxes[self._texts])
@@ -228,15 +230,6 @@ class Layers:
     def _pictured(self) -> float:
         covered = areas(overlaps(self._boxes[self._images], self._visible)).sum()
         return float(covered / (areas(np.array(self._visible)) or 1))
-
-    def _far_from(self, boxes: Floats, margin: float) -> Ints:
-        """The pictures and shapes that touch none of these boxes, and so need not be drawn."""
-        rows = np.concatenate((self._images, self._shapes))
-        near = boxes + np.array([-margin, -margin, margin, margin])
-        is_far = np.zeros(len(rows), bool)
-        for some in _in_steps(len(rows), len(near)):
-            is_far[some] = are_apart(self._boxes[rows[some]], near).all(axis=1)
-        return rows[is_far]
 
     def _drawn(self, scale: float, size: tuple[int, int], edges: Sequence[int]) -> NDArray[np.uint8]:
         """The pixels within these edges."""

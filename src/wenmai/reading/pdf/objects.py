@@ -141,7 +141,7 @@ class PageObjects:
 
     @cached_property
     def cropped(self) -> Ints:
-        """The addresses of texts that were cut off when a page or a figure from another file was placed here."""
+        """The addresses of texts that were cut off when a page or a figure was cropped and placed here."""
         rows = np.flatnonzero((self.kind == pdfium.FPDF_PAGEOBJ_TEXT) & (self.holder > 0))
         if not len(rows):
             return self.address[:0]

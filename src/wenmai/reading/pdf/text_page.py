@@ -87,30 +87,20 @@ class TextPage:
         self._handle = ctypes.byref(raw.contents)  # a pointer would be converted for each call
 
     def glyphs(self, visible: Box, layers: Layers) -> PageGlyphs:
-        codes, letters = renumbered(self.codes())
+        codes, letters = renumbered(self._codes())
         alphabet = [spell(code) for code in codes.tolist()]
         places, spaces_at, written_at = self._places(codes, letters, traits_of(alphabet))
         if not len(places):
             return PageGlyphs({}, 0, [])
         alphabet = [UNKNOWN if text == " " else text for text in alphabet]
         letters, traits = letters.take(places), traits_of(alphabet)
-        objects = self.objects(places, in_order=not has(traits, Trait.RIGHT_TO_LEFT).any())
+        objects = self._objects(places, in_order=not has(traits, Trait.RIGHT_TO_LEFT).any())
         styles = self._styles(places, objects)
-        boxes = (
-            filled(_get_loose_box, places.tolist(), np.float32, 4, 1, self._handle)
-            .T[[0, 3, 2, 1]]
-            .astype(float)
-            .T
-        )
+        boxes = self._loose_boxes(places)
         samples, sample_of = _samples(styles.number * len(codes) + letters, boxes[:, 2] - boxes[:, 0])
         is_raw = (self._ask(_has_map_error, places[samples]) == 1)[sample_of]
         x, y = self._origins(places, boxes[:, 0], styles.level, samples, sample_of)
-        left, right, baseline = x, boxes[:, 2].copy(), -y
-        for turns in distinct(styles.turns).tolist() if styles.turns.any() else ():
-            if 0 < turns < SLANTED:
-                turned = styles.turns == turns
-                left[turned], baseline[turned] = upright(x[turned], y[turned], turns)
-                right[turned] = upright(boxes[turned, ::2], boxes[turned, :0:-2], turns)[0].max(axis=1)
+        left, right, baseline = _stood_upright(x, y, boxes, styles.turns)
         none = np.zeros(len(places), np.int8)
         texts = np.array(alphabet, object).take(letters)
         glyphs = Glyphs(
@@ -133,7 +123,7 @@ class TextPage:
         hidden = _hidden(places.searchsorted(hidden_at), glyphs, turns) if len(hidden_at) else []
         return PageGlyphs(_by_direction(glyphs, doubts, turns), _unmapped(is_raw, objects), hidden)
 
-    def codes(self) -> Ints:
+    def _codes(self) -> Ints:
         """The code at each place. For a glyph that its font does not map, it is the font's own."""
         text = np.zeros(self._count + 1, np.uint16)
         buffer = text.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort))
@@ -147,7 +137,7 @@ class TextPage:
         codes[unsure[self._ask(_is_hyphen, unsure) != 0]] = ord("-")
         return codes
 
-    def objects(self, places: Ints, *, in_order: bool) -> Ints:
+    def _objects(self, places: Ints, *, in_order: bool) -> Ints:
         """The address of the text object at each place.
 
         An object's characters stand together if they are `in_order`, so only its ends need be found.
@@ -163,6 +153,11 @@ class TextPage:
             asked = (known[:-1][answers[1:] != answers[:-1], None] + np.arange(finer, stride, finer)).ravel()
         found: Ints = (answers - 1).repeat(_lengths(known, len(places)))
         return found
+
+    def _loose_boxes(self, places: Ints) -> Floats:
+        """In the order of a Box. They are as wide as a glyph's advance and its ink together."""
+        boxes = filled(_get_loose_box, places.tolist(), np.float32, 4, 1, self._handle)
+        return boxes.T[[0, 3, 2, 1]].astype(float).T
 
     def _origins(
         self, places: Ints, lefts: Floats, levels: Floats, samples: Ints, sample_of: Ints
@@ -215,12 +210,13 @@ class TextPage:
             size[small] = np.fmax(np.maximum(size[small], 0.1), 1.1 * (bounds[:, 3] - bounds[:, 1]))
         level = np.where((whole[:, 0] == 1) & (whole[:, 1] == 0), whole[:, 5].astype(float), np.nan)
         lengths = _lengths(starts, len(places))
-        columns: list[Any] = [style, size, bold.astype(bool), turns.astype(np.int8), level]
         return _Styles(
-            *[
-                *(column.repeat(lengths) for column in columns),
-                [names[font].decode("latin-1") for font, _, _ in known],
-            ]
+            style.repeat(lengths),
+            size.repeat(lengths),
+            bold.astype(bool).repeat(lengths),
+            turns.astype(np.int8).repeat(lengths),
+            level.repeat(lengths),
+            [names[font].decode("latin-1") for font, _, _ in known],
         )
 
     def _font_name(self, place: int) -> bytes:
@@ -264,13 +260,23 @@ class TextPage:
         glyphs.narrowed[which] = True
 
 
+def _stood_upright(x: Floats, y: Floats, boxes: Floats, turns: Ints) -> tuple[Floats, Floats, Floats]:
+    """The left edges, right edges and baselines."""
+    left, right, baseline = x, boxes[:, 2].copy(), -y
+    for each in set(distinct(turns).tolist()) - {0, SLANTED} if turns.any() else ():
+        turned = turns == each
+        left[turned], baseline[turned] = upright(x[turned], y[turned], each)
+        right[turned] = upright(boxes[turned, ::2], boxes[turned, :0:-2], each)[0].max(axis=1)
+    return left, right, baseline
+
+
 def _lengths(starts: Ints, end: int) -> Ints:
     found: Ints = np.concatenate((starts[1:], [end])) - starts
     return found
 
 
 def _samples(kinds: Ints, widths: Floats) -> tuple[Ints, Ints]:
-    """Glyphs that answer for all of their kind (a style and a code) and width, and each glyph's among them."""
+    """Glyphs that answer for all of their kind (a style and a code) and width, and each one's among them."""
     if kinds.max() > _MOST_KINDS:
         return np.arange(len(kinds)), np.arange(len(kinds))
     used, sample_of = renumbered(kinds)

@@ -81,3 +81,9 @@ def test_only_the_clauses_that_may_change_need_simplifying(tmp_path):
     for words in (phrases, ["看著", "显著", "著名", "显，著"], ["⿰魚，頁", "⿲魚。頁", "頁"]):
         text = "".join(f"{'今天天气很好' * 30}{'，。 '[n % 3]}{word}，" for n, word in enumerate(words))[:-1]
         assert fold(text).text == simplify("".join(map(fold_character, text)))
+
+
+def test_every_common_han_character_folds_as_it_would_alone():
+    characters = list(map(chr, range(0x4E00, 0xA000)))
+    text = "".join(f"{character}，{'a' * 30}，" for character in characters)
+    assert fold(text).text[::33] == simplify("，".join(map(fold_character, characters)))[::2]

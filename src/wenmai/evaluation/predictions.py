@@ -18,13 +18,14 @@ from wenmai.reading.sources import Input, Source, list_sources
 from wenmai.reading.tables import names
 from wenmai.reading.tables.names import plain_name
 from wenmai.reading.tables.rows import Row, read_rows
+from wenmai.text.lazy import LazyPattern
 from wenmai.text.scripts import HAN
 
 # NLPCC's TTNews has these between paragraphs.
 PARAGRAPH_MARK = re.compile(r"</?Paragraph>")
 
 _SEPARATOR = re.compile(r"[;；|\t\n，、]")
-_HAN_SEPARATOR = re.compile(rf"(?<=[{HAN}])[\s_/]+|[\s_/]+(?=[{HAN}])")
+_HAN_SEPARATOR = LazyPattern(rf"(?<=[{HAN}])[\s_/]+|[\s_/]+(?=[{HAN}])")
 _WRITTEN_LIST = re.compile(r"""\s*\[\s*["'\]]""")
 
 
@@ -69,7 +70,7 @@ def as_keywords(cell: object) -> list[str]:
     if _SEPARATOR.search(text):
         phrases = _SEPARATOR.split(text)
     else:
-        phrases = text.split(",") if "," in text else _HAN_SEPARATOR.split(text)
+        phrases = text.split(",") if "," in text else _HAN_SEPARATOR.compiled.split(text)
     return list(filter(None, map(str.strip, phrases)))
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from wenmai.core.arrays import Ints, bounds_of, changes, distinct, spread
+from wenmai.core.arrays import Flags, Ints, bounds_of, changes, distinct, spread
 from wenmai.text.lazy import Memo, packaged_file
 from wenmai.text.markup import find_entities, unescape
 from wenmai.text.scripts import is_han
@@ -31,6 +31,8 @@ _SPECIAL = {
     "妳": "你",
     "牠": "它",
 }
+# But for these, the characters of this range fold to themselves.
+_FIRST_COMMON_HAN, _LAST_COMMON_HAN = "\u4e00", "\u9fff"
 # Unicode takes these for letters of their own, but people type them as plain ones.
 _PLAIN_LETTERS = str.maketrans(
     {"æ": "ae", "œ": "oe", "þ": "th"} | dict(zip("øłđðħŧ\u0131", "olddhti", strict=True))
@@ -57,8 +59,6 @@ def fold_character(character: str) -> str:
     """What one character becomes, before traditional forms are simplified: nothing, or one or more."""
     if character in _SPECIAL:
         return _SPECIAL[character]
-    if "\u4e00" <= character <= "\u9fff":  # most of those that a text has, and none changes
-        return character
     category = unicodedata.category(character)
     if category == "Cf" or _ACCENT.match(character):
         return ""
@@ -187,20 +187,32 @@ def _entries(codes: Ints) -> Ints:
     entries = _TABLE.take(codes)
     if entries.all():
         return entries
-    for code in set(codes[entries == 0].tolist()):
-        if folded := fold_character(chr(code)):
-            entry = ord(folded[0]) | kind_of(folded[0]) << _KIND_SHIFT | _EXPANDS * (len(folded) > 1)
-            entry |= _MAY_SIMPLIFY * _may_simplify(folded[0])
-        else:
-            entry = _VANISHES | _IS_ACCENT * bool(_ACCENT.match(chr(code)))
-        _TABLE[code] = entry | _SEEN
+    new = distinct(codes[entries == 0])
+    found = new | HAN_CHARACTER << _KIND_SHIFT
+    is_common = (new >= ord(_FIRST_COMMON_HAN)) & (new <= ord(_LAST_COMMON_HAN))
+    others = np.flatnonzero(~is_common | _among(new, "".join(_SPECIAL)))
+    found[others] = list(map(_entry, from_codes(new[others])))
+    found[_may_simplify(found)] |= _MAY_SIMPLIFY
+    _TABLE[new] = found | _SEEN
     return _TABLE.take(codes)
 
 
-def _may_simplify(character: str) -> bool:
-    if character in _SIMPLIFIED_IN_WORDS or character in _DESCRIBING:
-        return True
-    return is_han(character) and _simplifier().convert(character) != character
+def _entry(character: str) -> int:
+    if folded := fold_character(character):
+        return ord(folded[0]) | kind_of(folded[0]) << _KIND_SHIFT | _EXPANDS * (len(folded) > 1)
+    return _VANISHES | _IS_ACCENT * bool(_ACCENT.match(character))
+
+
+def _may_simplify(entries: Ints) -> Flags:
+    codes = entries & _CODE_MASK
+    flags = _among(codes, _SIMPLIFIED_IN_WORDS + _DESCRIBING)
+    if len(han := np.flatnonzero(entries >> _KIND_SHIFT & _KIND_MASK == HAN_CHARACTER)):
+        flags[han] |= to_codes(_simplifier().convert(" ".join(from_codes(codes[han]))))[::2] != codes[han]
+    return flags
+
+
+def _among(codes: Ints, characters: str) -> Flags:
+    return np.isin(codes, to_codes(characters), kind="table")
 
 
 @cache

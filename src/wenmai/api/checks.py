@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from wenmai.api.inputs import Table, Texts, Upload, as_reader, paths_of
+from wenmai.api.sieve import Sieve
 from wenmai.api.work import Work
 from wenmai.copying.checker import Checker
 from wenmai.copying.given import ArchivePath, Given, Keeping
@@ -106,11 +107,15 @@ def check(
     held: list[Document | None] = []
     if submissions and against is not None:
         search = Batched(partial(keeping.beside, checker.search))
+        sieve = Sieve([submission.prepared for submission in submissions], reasons, work)
+        sources = against if by_meaning else sieve.sifted(against)
         for source, document in _listing_errors(work, failures.append).each(
-            search, against, "copying.searching"
+            search, sources, "copying.searching"
         ):
+            checker.add_unmatched(sieve.passed_before(source.identity))
             checker.add_source(source)
             held.append(document)
+        checker.add_unmatched(sieve.passed_last())
     elif keeping and against is not None:  # for late submissions
         held += [
             d for d in Work(lambda _: None, lambda _: None).each(unchanged, against) if keeping.includes(d)

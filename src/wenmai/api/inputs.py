@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeAlias
 from wenmai.core.callbacks import Callbacks, OnError, OnNotice, OnProgress
 from wenmai.core.document import Document, Origin
 from wenmai.core.errors import ReadError, UsageError
-from wenmai.library.inputs import all_tasks, ids_among, tasks_renamed_afterwards, without_nested
+from wenmai.library.inputs import Choose, all_tasks, ids_among, tasks_renamed_afterwards, without_nested
 from wenmai.library.inputs import analyzer_among as analyzer_among
 from wenmai.reading.formats import ReadOptions as ReadOptions
 from wenmai.reading.formats import stated_options as stated_options
@@ -49,6 +49,13 @@ class Reader(Iterator[Document]):
         self._folder = Path.cwd()
         self._documents: Generator[Document, None, None] | None = None
         self.is_partly_read = False
+        self._choose: Choose | None = None
+
+    def choosing(self, choose: Choose) -> "Reader":
+        """The same inputs, with only some of each library's documents."""
+        reader = Reader(self.frame or self.paths, self.options, self.jobs, self.callbacks)
+        reader._choose = choose
+        return reader
 
     @property
     def paths(self) -> Sequence[Input]:
@@ -109,7 +116,7 @@ class Reader(Iterator[Document]):
             if renamed is not None and len(sources) == 1:
                 yield tasks_renamed_afterwards(sources[0], counted_by, renamed)
             else:
-                yield all_tasks(sources, ids_among(sources), counted_by)
+                yield all_tasks(sources, ids_among(sources), counted_by, self._choose)
 
 
 def read(

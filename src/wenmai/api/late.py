@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from wenmai.api.checks import Authors, check, names_of, unreadable, with_archive
 from wenmai.api.inputs import Texts, paths_of, read
+from wenmai.api.sieve import ComposedArchive
 from wenmai.api.work import Work
 from wenmai.copying.given import ArchivePath, Given, Keeping
 from wenmai.copying.identity import identify, read_authors
@@ -78,7 +79,7 @@ def run_again(
     archive = _Archive(given, against, work)
     report = check(
         [entry for entry in entries if isinstance(entry, Document)],
-        archive.documents() if archive.exists else None,
+        ComposedArchive(archive.documents) if archive.exists else None,
         only_against=not before.among_inputs,
         template=given.templates,
         include=[reason.value for reason in Reason if reason not in before.exclusions],
@@ -143,13 +144,13 @@ class _Archive:
         self._far = [p for p in self.given.archive_paths if p.from_here != p.name and not is_library(p.path)]
         self.exists = bool(self.held or given.archive_paths) or against is not None
 
-    def documents(self) -> Iterator[Document]:
+    def documents(self, sifted: Callable[[Texts], Texts]) -> Iterator[Document]:
         yield from tuple(self.held)
         if self._against is None:
             return
         known = {(document.id, document.origin, document.text) for document in self.held}
         work = replace(self._work, on_error=self._fail, failed=[])
-        for document in work.each(unchanged, self._against, "copying.searching"):
+        for document in work.each(unchanged, sifted(self._against), "copying.searching"):
             document = replace(document, id=self._as_first_named(document.id))
             if (document.id, document.origin, document.text) not in known:
                 self.held += [document] * self._keeping.includes(document)

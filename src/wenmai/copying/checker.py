@@ -95,6 +95,14 @@ class Checker:
         self._archive[place] = None
         self._keep(source, place, others + doubtful)
 
+    def add_unmatched(self, identities: Iterable[Identity]) -> None:
+        """Documents of the archive that share nothing with any submission."""
+        for identity in identities:
+            if (place := self._known.add_if_new(identity)) is None:
+                self.add_source(SearchedSource(identity, {}, {}))
+            else:
+                self._archive[place] = None
+
     def _keep(self, source: SearchedSource, place: int, submissions: Collection[int]) -> None:
         for number in submissions:
             if number in source.matches:
@@ -107,10 +115,10 @@ class Checker:
         """The submissions' results, and the archive's documents."""
         identities, count = self._known.identities, len(self._submissions)
         ids = distinct_ids(identities, count)
-        origins = [(name, identity.origin) for name, identity in zip(ids, identities, strict=True)]
-        named = assign_authors(authors, origins, count, notify)
+        origins = zip(ids, (identity.origin for identity in identities), strict=True)
+        named = assign_authors(authors, list(origins), count, notify) if authors else {}
         known = [
-            identity._replace(authors=named.get(place, identity.authors))
+            identity._replace(authors=named[place]) if place in named else identity
             for place, identity in enumerate(identities)
         ]
         if same := [ids[place] for place in sorted(self._archive.keys() - self._stored) if place < count]:

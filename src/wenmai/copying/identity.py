@@ -70,6 +70,10 @@ class IdentityIndex:
             self._by_content.setdefault((identity.origin, identity.digest), []).append(place)
         return place
 
+    def add_if_new(self, identity: Identity) -> int | None:
+        """Gives its place, unless it may have a twin."""
+        return None if (identity.origin, identity.digest) in self._by_content else self.add(identity)
+
     def find(self, identity: Identity) -> list[int]:
         """The places of its twins: the documents that cannot be told from this one.
 
@@ -151,6 +155,8 @@ def _authors_agree(first: Identity, second: Identity) -> bool:
 def distinct_ids(documents: Sequence[Identity], inputs: int) -> list[str]:
     """An id for each, qualified with its path where two clash. The archive follows the first `inputs`."""
     uses = Counter(document.id for document in documents)
+    if len(uses) == len(documents):
+        return list(uses)
     taken = {name for name, count in uses.items() if count == 1}
     ids = []
     for place, document in enumerate(documents):
@@ -261,7 +267,7 @@ def assign_authors(
     """
     known: defaultdict[str, list[int]] = defaultdict(list)
     in_zips: defaultdict[str, dict[PurePosixPath, list[int]]] = defaultdict(dict)
-    for place, document in enumerate(documents if table else ()):
+    for place, document in enumerate(documents):
         for name in set(_names_of(*document)):
             known[name].append(place)
         for name, holder in _zips_around(document[1]):

@@ -28,11 +28,12 @@ from wenmai.copying.grams import (
 )
 from wenmai.copying.prepared import PreparedText
 from wenmai.core import limits
-from wenmai.core.arrays import Flags, Ints, changes, distinct
+from wenmai.core.arrays import Flags, Ints, changes, distinct, spread
 from wenmai.runtime.parallel import cut_by_weight
 
 # Runs of short grams count together within this many units along a band of diagonals this wide.
-_REACH, _BAND = BLOCK, BLOCK // 2
+_BAND_BITS = 5
+_REACH, _BAND = BLOCK, 2**_BAND_BITS
 _RUNS_TOGETHER = 3
 _SEVERAL_DOCUMENTS = 2
 # Hits of short grams that one source may cost: a fixed part, and a part for each of its units.
@@ -134,7 +135,7 @@ class SeedIndex:
                 here, there = _from_others(here, there, self._unit_offsets, offsets, own)
                 here, there = self._beyond_wide_text(here, there, offsets, own)
                 here, there = _next_in_ring(here, there, self._unit_offsets, offsets, own)
-            return clustered(*_runs(here, there, step=1)[:2])
+            return _clustered(*_runs(here, there, step=1)[:2])
 
         grams = short_grams(units)
         seeds = look_up(grams)
@@ -211,22 +212,37 @@ def _runs(here: Ints, there: Ints, step: int) -> tuple[Ints, Ints, Ints]:
     return (packed >> 31) + there, there, lengths
 
 
-def clustered(here: Ints, there: Ints) -> Ints:
-    """The runs that lie close to enough others, in either of two sets of bands that overlap by half.
-
-    Each is given as `here << 31 | there`, in order.
-    """
+def _clustered(here: Ints, there: Ints) -> Ints:
+    """The runs that lie close to enough others, each as `here << 31 | there`, in order."""
     found = []
-    for shift in (0, _BAND // 2):
-        diagonals = here - there + shift
-        packed = (diagonals // _BAND << 31 | there) * _BAND + (diagonals & _BAND - 1)
-        packed.sort()
-        along = packed // _BAND
-        others = _RUNS_TOGETHER - 1
-        groups = np.flatnonzero(along[others:] - along[:-others] <= _REACH)[:, None] + np.arange(others + 1)
-        theirs = along[groups] & _THERE
-        ours = (along[groups] >> 31) * _BAND + (packed[groups] & _BAND - 1) - shift + theirs
+    for ours, theirs in _close_in_a_band(here, there, _REACH):
         # One phrase used thrice is not three phrases.
         varied = (np.minimum(np.diff(np.sort(ours)), np.diff(theirs)) > 0).all(axis=1)
         found.append((ours[varied] << 31 | theirs[varied]).ravel())
     return distinct(np.concatenate(found))
+
+
+def may_cluster(here: Ints, there: Ints) -> Ints:
+    """A place in each source for which these hits of short grams give a seed, or any part of them would.
+
+    A budget drops hits, which can break one run into several. So every other hit of a run counts as a start.
+    """
+    here, there, lengths = _runs(here, there, step=1)
+    long = np.flatnonzero(lengths > 2)
+    more = (lengths.take(long) - 1) // 2
+    steps = 2 * spread(np.ones(len(long), np.intp), more)
+    here, there = (np.append(side, side.take(long).repeat(more) + steps) for side in (here, there))
+    return np.concatenate([theirs[:, 0] for _, theirs in _close_in_a_band(here, there, _REACH + 1)])
+
+
+def _close_in_a_band(here: Ints, there: Ints, reach: int) -> Iterator[tuple[Ints, Ints]]:
+    """For each of two sets of bands that overlap by half, rows of runs that are together, by side."""
+    for shift in (0, _BAND // 2):
+        diagonals = here - there + shift
+        packed = (diagonals >> _BAND_BITS << 31 | there) << _BAND_BITS | diagonals & _BAND - 1
+        packed.sort()
+        along = packed >> _BAND_BITS
+        others = _RUNS_TOGETHER - 1
+        groups = np.flatnonzero(along[others:] - along[:-others] <= reach)[:, None] + np.arange(others + 1)
+        theirs = along[groups] & _THERE
+        yield (along[groups] >> 31) * _BAND + (packed[groups] & _BAND - 1) - shift + theirs, theirs

@@ -51,6 +51,7 @@ _HELD = """
     SELECT documents.number, id, path, key, digest, text_digest, row, sheet
     FROM documents JOIN sources ON sources.number = source WHERE
 """
+_READING_ORDER = "ORDER BY source, sheet, row, number"
 # About how many characters a byte of packed text holds.
 _CHARACTERS_A_BYTE = 2
 
@@ -209,27 +210,40 @@ class Catalog:
 
     def in_reading_order(self) -> Iterator[int]:
         """Files in the order in which they were first indexed, and each one's rows in their own."""
-        query = "SELECT number FROM documents ORDER BY source, sheet, row, number"
-        return (row[0] for row in self.connection.execute(query))
+        return (row[0] for row in self.connection.execute(f"SELECT number FROM documents {_READING_ORDER}"))
+
+    def listing(self) -> Iterator[tuple[int, str, Origin | None, int | None]]:
+        """In that order, each document's number, id, origin and file's time, without reading it."""
+        rows = self.connection.execute(f"SELECT number, path, {self._modified} FROM sources")
+        sources = {number: (from_blob(path), modified) for number, path, modified in rows}
+        query = f"SELECT number, id, source, row, sheet FROM documents {_READING_ORDER}"
+        for number, id, source, row, sheet in self.connection.execute(query):
+            if source not in sources:
+                raise DamagedCatalogError(Message("library.lacks_document", number=number))
+            path, modified = sources[source]
+            yield number, from_blob(id), _origin(path, row, sheet), modified
 
     @cached_property
-    def _file(self) -> str:
+    def file(self) -> str:
         return os.fsdecode(
             self.value("SELECT CAST(file AS BLOB) FROM pragma_database_list WHERE name = 'main'")
         )
 
     @cached_property
+    def _modified(self) -> str:
+        return "modified" if self.format() >= schema.FILE_TIMES_SINCE else "NULL"
+
+    @cached_property
     def _whole_documents(self) -> str:
-        has_times = self.format() >= schema.FILE_TIMES_SINCE
-        return _WHOLE_DOCUMENTS.format(modified="modified" if has_times else "NULL")
+        return _WHOLE_DOCUMENTS.format(modified=self._modified)
 
     def task(self, number: int) -> Task:
         """A document that is yet to be unpacked."""
         if (found := self.connection.execute(self._whole_documents, (number,)).fetchone()) is None:
             raise DamagedCatalogError(Message("library.lacks_document", number=number))
         id, path, row, sheet, key, content, metadata, digest, modified = found
-        id, origin = from_blob(id), Origin(from_blob(path), row, sheet and from_blob(sheet)) if path else None
-        load = partial(unpack, id, origin, content, metadata, digest, self._file, modified)
+        id, origin = from_blob(id), _origin(from_blob(path), row, sheet)
+        load = partial(unpack, id, origin, content, metadata, digest, self.file, modified)
         weight = _CHARACTERS_A_BYTE * len(content or b"")
         return Task(id, id, origin, from_blob(key), weight, load, modified=modified)
 
@@ -265,6 +279,10 @@ class Catalog:
             (first,),
         )
         return [(from_blob(copy), from_blob(original)) for copy, original in rows]
+
+
+def _origin(path: str, row: int | None, sheet: bytes | None) -> Origin | None:
+    return Origin(path, row, None if sheet is None else from_blob(sheet)) if path else None
 
 
 # SQLite's own locks are held only while it opens, closes or recovers the log.

@@ -3,7 +3,8 @@
 Every job imports this module, so the rest of the package is loaded only once an input is a library.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -16,10 +17,13 @@ from wenmai.reading.stream import Task, Tasks, file_tasks, learn_ids
 from wenmai.text.analyzer import Analyzer
 
 if TYPE_CHECKING:
+    from wenmai.library.catalog import Catalog
     from wenmai.library.settings import Settings
 
 
 Listed: TypeAlias = Source | LibraryFolder | ReadError
+# From a library's folder, the way to a run's ids, and its catalog: the numbers to read, in reading order.
+Choose: TypeAlias = Callable[[Path, Callable[[str], str], "Catalog"], Iterable[int]]
 
 
 def without_nested(sources: Iterable[Listed], on_notice: OnNotice) -> list[Listed]:
@@ -38,19 +42,33 @@ def ids_among(sources: Sequence[Listed], *, stored: bool = False) -> RowIds:
     ids = learn_ids(files, several_inputs=stored or len(sources) > 1)
     for source in sources:
         if isinstance(source, LibraryFolder) and len(sources) > 1:
-            ids.learn_given({task.id for task, _ in stored_tasks(source) if isinstance(task, Task)})
+            ids.learn_given(_stored_ids(source))
     return ids
 
 
-def tasks_of(source: Listed, ids: RowIds, counted_by: Analyzer | None = None) -> Tasks:
+def _stored_ids(folder: LibraryFolder) -> set[str]:
+    from wenmai.library.catalog import open_catalog
+
+    try:
+        with open_catalog(Path(folder.origin)) as catalog:
+            return set(catalog.all_ids())
+    except WenmaiError:  # it is reported when it is read
+        return set()
+
+
+def tasks_of(
+    source: Listed, ids: RowIds, counted_by: Analyzer | None = None, choose: Choose | None = None
+) -> Tasks:
     if isinstance(source, ReadError):
         yield source, 1.0
     elif isinstance(source, Source):
         yield from file_tasks(source, ids)
     else:
-        for task, share in stored_tasks(source, counted_by):
+        id_of = partial(ids.id_of_given, source.name)
+        chosen = partial(choose, Path(source.origin), id_of) if choose else None
+        for task, share in stored_tasks(source, counted_by, chosen):
             if isinstance(task, Task):
-                task = task._replace(id=ids.id_of_given(source.name, task.id))
+                task = task._replace(id=id_of(task.id))
             yield task, share
 
 
@@ -58,12 +76,14 @@ def size_of(source: Listed) -> int:
     return 0 if isinstance(source, ReadError) else source.size
 
 
-def all_tasks(sources: Sequence[Listed], ids: RowIds, counted_by: Analyzer | None = None) -> Tasks:
+def all_tasks(
+    sources: Sequence[Listed], ids: RowIds, counted_by: Analyzer | None = None, choose: Choose | None = None
+) -> Tasks:
     """Each with its share of all the sources."""
     total, done = max(1, sum(map(size_of, sources))), 0
     for source in sources:
         size = size_of(source)
-        for task, share in tasks_of(source, ids, counted_by):
+        for task, share in tasks_of(source, ids, counted_by, choose):
             yield task, (done + share * size) / total
         done += size
 
@@ -87,8 +107,12 @@ def tasks_renamed_afterwards(
         )
 
 
-def stored_tasks(folder: LibraryFolder, counted_by: Analyzer | None = None) -> Tasks:
-    """The documents of one commit. Given the library's own analyzer, they bring their counts."""
+def stored_tasks(
+    folder: LibraryFolder,
+    counted_by: Analyzer | None = None,
+    chosen: Callable[["Catalog"], Iterable[int]] | None = None,
+) -> Tasks:
+    """One commit's documents, or those chosen. Given the library's own analyzer, they bring their counts."""
     from wenmai.library.catalog import open_catalog
     from wenmai.library.corrections import corrected_titles, retitled_task
     from wenmai.library.errors import LibraryFolderError
@@ -103,7 +127,10 @@ def stored_tasks(folder: LibraryFolder, counted_by: Analyzer | None = None) -> T
 
                 task_of = StoredCounts(Path(folder.origin), catalog, counted_by).task
             titles = corrected_titles(catalog)
-            for done, number in enumerate(catalog.in_reading_order(), 1):
+            numbers = catalog.in_reading_order()
+            if chosen and total:
+                numbers, total = iter(some := list(chosen(catalog))), len(some)
+            for done, number in enumerate(numbers, 1):
                 yield retitled_task(task_of(number), titles.get(number)), done / total
     except WenmaiError as error:
         yield (

@@ -19,6 +19,7 @@ from wenmai.library.errors import (
     DamagedVectorsError,
     needs_rebuild,
 )
+from wenmai.library.fingerprint_files import fingerprint_bytes
 from wenmai.library.papers import stored_paper
 from wenmai.library.results import Info
 from wenmai.library.schema import damage_in
@@ -40,7 +41,8 @@ def describe(folder: Path, catalog: Catalog) -> Info:
         segments=len(records),
         bytes=(folder / LIBRARY_CATALOG).stat().st_size
         + sum(record.size for record in records + catalog.citing())
-        + sum(checks.values()),
+        + sum(checks.values())
+        + fingerprint_bytes(folder),
         format=catalog.format(),
         codec=settings.codec,
         analyzer=settings.analyzer or BUILT_IN,

@@ -23,6 +23,7 @@ from wenmai.library import disk, schema, segments
 from wenmai.library.catalog import Catalog, StoredColumn, connect, open_catalog, require_library
 from wenmai.library.disk import HOLDER, LOCK, write_lock
 from wenmai.library.errors import DamagedDocumentError, LibraryError, explained
+from wenmai.library.fingerprint_files import delete_stale_fingerprints
 from wenmai.library.packing import (
     Packed,
     PackedPaper,
@@ -88,6 +89,7 @@ class Writer:
         for path in sorted(self.folder.glob(segments.PATTERN)):
             if path.name not in named:
                 disk.delete(path)
+        delete_stale_fingerprints(self.folder, self.catalog)
 
     def finish(self, *, compact: bool = False) -> None:
         """Commit, with few segments and with nothing left of removed documents."""

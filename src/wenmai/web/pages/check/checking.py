@@ -15,7 +15,12 @@ from wenmai.web.routing import Services
 from wenmai.web.uploads import Uploads, run_on_uploads, save
 
 LANE = "check"  # one at a time, as a class's index takes much memory
-_STAGES = {"core.reading": (0.0, 0.4), "copying.comparing": (0.4, 0.55), "copying.searching": (0.55, 1.0)}
+_STAGES = {
+    "core.reading": (0.0, 0.4),
+    "copying.comparing": (0.4, 0.55),
+    "copying.fingerprinting": (0.55, 0.55),
+    "copying.searching": (0.55, 1.0),
+}
 _STAGES_WITH_MEANING = {
     "core.reading": (0.0, 0.05),
     "similarity.embedding": (0.05, 0.5),

@@ -5,7 +5,6 @@ The weights for long texts are fitted second, to what the first leave unexplaine
 Those for everyday documents are fitted third, likewise.
 """
 
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,23 +12,14 @@ from common import KEYWORD_SETS, arguments, load, write_coefficients
 
 import wenmai
 from wenmai.evaluation.metrics import keyword_overlap, units
-from wenmai.keywords.extractor import Fragments, ranked
-from wenmai.keywords.model import (
-    ROUTINE_SHARE,
-    SLOT_VALUES,
-    apply_rules,
-    everyday_measures,
-    everydayness,
-    long_measures,
-    longness,
-    measures,
-    slots,
-)
-from wenmai.keywords.phrases import Phrases, find_terms
-from wenmai.keywords.routine import exhorts, routine
-from wenmai.keywords.tokens import WordFeatures, describe
+from wenmai.keywords.choosing import best_distinct
+from wenmai.keywords.measures import SLOT_VALUES, company, long_measures, measures, slots
+from wenmai.keywords.model import ROUTINE_SHARE, Model, everyday_measures
+from wenmai.keywords.phrases import Phrases
+from wenmai.keywords.subjects import prefer_full_forms
+from wenmai.keywords.terms import find_terms
+from wenmai.keywords.tokens import WordFeatures
 from wenmai.text.analyzer import default_analyzer
-from wenmai.text.batch import Batch
 from wenmai.text.documents import as_document
 
 LANGUAGES = {"CHINESE": ["zh-abstracts"], "ENGLISH": ["en-abstracts", "en-news"]}
@@ -54,7 +44,7 @@ NEVER_NEGATIVE = ("title words", "in the title")
 
 
 class Example(NamedTuple):
-    tokens: WordFeatures
+    model: Model
     phrases: Phrases
     texts: list[str]
     wanted: list[str]
@@ -70,24 +60,22 @@ class Example(NamedTuple):
 
 def example(record):
     analyzer, document = default_analyzer(), as_document(record["text"])
-    tokens = describe(Batch(analyzer, [document]))
-    phrases, words = find_terms(tokens), tokens.batch
-    columns = dict(measures(tokens, phrases))
-    long_columns = columns | dict(long_measures(tokens, phrases))
+    tokens = WordFeatures(analyzer, [document])
+    [phrases], model = find_terms(tokens), Model(tokens)
+    columns = dict(measures(phrases)) | {name: phrases.mean(values) for name, values in company(phrases)}
+    long_columns = columns | dict(long_measures(phrases))
     everyday_columns, recurring = dict(columns), phrases.counts > 1
-    for name, values in everyday_measures(tokens, phrases.only(recurring)):
+    for name, values in everyday_measures(phrases.only(recurring)):
         everyday_columns[name] = np.zeros(len(phrases))
         everyday_columns[name][recurring] = values
-    exhorting = exhorts(tokens)
-    how_long = longness(tokens, phrases, exhorting)
-    for slot, held in slots(tokens, phrases):
+    for slot, held in slots(phrases):
         columns |= {f"{slot}: {value}": phrases.mean(held == i) for i, value in enumerate(SLOT_VALUES)}
-    starts, ends = words.starts[phrases.first_words], words.ends[phrases.first_words + phrases.lengths - 1]
+    starts, ends = tokens.starts[phrases.first_words], tokens.ends[phrases.first_words + phrases.lengths - 1]
     texts = [document.text[start:end] for start, end in zip(starts, ends, strict=True)]
     wanted = set(map(units, record["keywords"]))
     chosen = np.array([units(text) in wanted for text in texts])
     return Example(
-        tokens,
+        model,
         phrases,
         texts,
         record["keywords"],
@@ -95,10 +83,10 @@ def example(record):
         np.column_stack(list(columns.values())),
         chosen,
         list(long_columns),
-        np.column_stack(list(long_columns.values())) * how_long[:, None],
+        np.column_stack(list(long_columns.values())) * model.how_long,
         list(everyday_columns),
-        np.column_stack(list(everyday_columns.values())) * everydayness(tokens, phrases, how_long)[:, None],
-        routine(tokens, phrases, exhorting),
+        np.column_stack(list(everyday_columns.values())) * model.how_everyday,
+        model.routine.of(phrases),
     )
 
 
@@ -178,13 +166,11 @@ def log_odds(example, *tables):
 
 def best(example, tables, count):
     scores = log_odds(example, *tables) + np.log(ROUTINE_SHARE) * example.routine
-    apply_rules(
-        example.tokens, example.phrases, scores, ~example.long_features.any(axis=1) & ~example.routine
+    prefer_full_forms(
+        example.phrases, scores, example.model.apply_rules(example.phrases, scores, example.routine)
     )
-    [order] = ranked(example.tokens, example.phrases, scores)
-    return [
-        example.texts[p] for p in islice(Fragments(example.tokens, example.phrases).without(order), count)
-    ]
+    [chosen] = best_distinct(example.phrases, scores, count)
+    return [example.texts[phrase] for phrase in chosen]
 
 
 def fit_all(sets, language):

@@ -2,6 +2,7 @@ import math
 from itertools import permutations
 
 import networkx as nx
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,8 +12,7 @@ import wenmai
 from wenmai.evaluation.metrics import units
 from wenmai.keywords.extractor import METHODS
 from wenmai.keywords.phrases import LONGEST_PHRASE, find_phrases
-from wenmai.keywords.tokens import describe
-from wenmai.text.batch import Batch
+from wenmai.keywords.tokens import WordFeatures
 
 
 def keywords(source, n=10, **options):
@@ -128,14 +128,18 @@ def test_the_candidates_are_every_short_run_of_content_words(seed):
         for j in range(i + 1, min(len(s), i + LONGEST_PHRASE) + 1)
     )
     wanted = sorted(" ".join(run) for run in runs if "the" not in run and "of" not in (run[0], run[-1]))
-    words = Batch(wenmai.Analyzer(), [given_sentences(sentences)])
-    phrases = find_phrases(describe(words))
+    words = WordFeatures(wenmai.Analyzer(), [given_sentences(sentences)])
+    [phrases] = find_phrases(words)
     found = [
-        words.text[a:b]
+        words.outline.text[a:b]
         for a, b in zip(words.starts[phrases.starts], words.ends[phrases.ends - 1], strict=True)
     ]
     assert sorted(found) == wanted
-    assert len(set(zip(found, phrases.ids.tolist(), strict=True))) == len(set(found)) == len(phrases)
+    assert (
+        len(set(zip(found, phrases.by_occurrence(np.arange(len(phrases))).tolist(), strict=True)))
+        == len(set(found))
+        == len(phrases)
+    )
 
 
 @pytest.mark.parametrize("options", [{}, {"keep": 1 / 3}])

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import wenmai
-from wenmai.keywords.locating import Sequences, _apart, _Places, find_runs
-from wenmai.keywords.tokens import describe, singulars
+from wenmai.keywords.locating import Trie, _apart, _Places
+from wenmai.keywords.tokens import WordFeatures
+from wenmai.keywords.traits import singulars
 from wenmai.text.analyzer import STOP
-from wenmai.text.batch import Batch
 from wenmai.text.documents import as_document
 
 FORMS = "gas gases ga index indix indices study studies studie mice mouse it its bus buses new news s"
@@ -21,13 +21,17 @@ def test_runs_are_found_wherever_they_stand_in_their_group(seed):
     sought = [
         (chance.randrange(4), chance.choices(range(3), k=chance.randint(1, 5))) for _ in range(seed * 2)
     ]
-    wanted = Sequences(
+    trie = Trie(
         np.array([item for _, run in sought for item in run], np.intp),
         np.array([len(run) for _, run in sought], np.intp),
         np.array([group for group, _ in sought], np.intp),
     )
-    found = find_runs(np.array(items), np.array(groups), np.array(continues, np.bool_), wanted)
-    assert list(zip(*found, strict=True)) == [
+    found = trie.find(
+        np.arange(200),
+        np.array(groups),
+        lambda at: (np.take(items, at, mode="clip"), np.take(continues, at).astype(np.bool_)),
+    )
+    assert sorted(zip(*found, strict=True)) == [
         (number, start)
         for number, (group, run) in enumerate(sought)
         for start in range(200)
@@ -63,4 +67,7 @@ def test_a_plural_joins_the_first_singular_that_its_own_document_holds(seed):
             guesses = [guess for guess in regular if terms.get(guess) == terms[form]]
             joined.append(next(iter([*guesses, *filter(terms.__contains__, irregular)]), form))
         wanted += [len(wanted) + joined.index(form) for form in joined]
-    assert describe(Batch(analyzer, list(map(as_document, texts)))).keys.tolist() == wanted
+    assert (
+        WordFeatures(analyzer, list(map(as_document, texts))).everywhere().keys[:-1].tolist()
+        == np.unique(wanted, return_inverse=True)[1].tolist()
+    )

@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 
 import wenmai
-from wenmai.keywords.model import everydayness
-from wenmai.keywords.phrases import find_terms
-from wenmai.keywords.routine import exhorts
+from wenmai.keywords.model import Model
+from wenmai.keywords.routine import Routine
 from wenmai.keywords.subjects import prefer_full_forms
-from wenmai.keywords.tokens import describe
+from wenmai.keywords.terms import find_terms
+from wenmai.keywords.tokens import WordFeatures
 from wenmai.text.analyzer import default_analyzer
-from wenmai.text.batch import Batch
 from wenmai.text.documents import as_document
 
 MINUTES = "Garden committee\n\n" + "\n\n".join(
@@ -168,8 +167,8 @@ def test_a_hyphenated_term_in_the_title_is_favoured():
 )
 def test_a_close_longer_form_leads_if_it_has_most_of_the_uses(in_full, behind, leads):
     text = "We saw a stone bridge. " * in_full + "We saw a bridge. " * (10 - in_full)
-    tokens = describe(Batch(default_analyzer(), [as_document(text)]))
-    phrases = find_terms(tokens)
+    tokens = WordFeatures(default_analyzer(), [as_document(text)])
+    [phrases] = find_terms(tokens)
     log_odds = -behind * (phrases.lengths - 1)
     prefer_full_forms(phrases, log_odds, np.ones(len(phrases), np.bool_))
     [full] = log_odds[phrases.lengths == 2]
@@ -223,10 +222,10 @@ def test_sizeable_chinese_keeps_the_long_runs_that_recur_or_are_marked():
     prose = "".join(f"{one}和{two}都很好。" for one in FIELDS for two in FIELDS[:6])
     ending = "这是苹果仓库租金。“冬季果园修剪”很好。" + "这是山区道路养护。" * 2
     for text, keeps_all in ((ending, True), (prose + ending, False)):
-        tokens = describe(Batch(default_analyzer(), [as_document(text)]))
-        phrases, batch = find_terms(tokens), tokens.batch
+        tokens = WordFeatures(default_analyzer(), [as_document(text)])
+        [phrases] = find_terms(tokens)
         spans = zip(phrases.first_words, phrases.first_words + phrases.lengths - 1, strict=True)
-        texts = {text[batch.starts[first] : batch.ends[last]] for first, last in spans}
+        texts = {text[tokens.starts[first] : tokens.ends[last]] for first, last in spans}
         assert {"冬季果园修剪", "山区道路养护"} <= texts
         assert ("苹果仓库租金" in texts) == keeps_all
 
@@ -235,8 +234,8 @@ def test_a_short_list_of_tasks_does_not_exhort():
     tasks = "".join(
         f"{action}{field}，天气很好，路也很远，人也很多。" for action in ACTIONS for field in FIELDS
     )
-    tokens = describe(Batch(default_analyzer(), [as_document(tasks), as_document(REPORT)]))
-    assert exhorts(tokens).tolist() == [False, True]
+    tokens = WordFeatures(default_analyzer(), [as_document(tasks), as_document(REPORT)])
+    assert Routine(tokens).exhorting.tolist() == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -249,6 +248,5 @@ def test_a_short_list_of_tasks_does_not_exhort():
     ids=["speech", "news", "short"],
 )
 def test_the_everyday_weights_leave_news_and_short_texts_alone(text, share):
-    tokens = describe(Batch(default_analyzer(), [as_document(text)]))
-    phrases = find_terms(tokens)
-    assert set(everydayness(tokens, phrases, np.zeros(len(phrases)))) == {share}
+    tokens = WordFeatures(default_analyzer(), [as_document(text)])
+    assert Model(tokens).how_everyday.tolist() == [share]

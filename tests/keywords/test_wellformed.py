@@ -3,17 +3,16 @@ from samples import BATTERIES, MARSH
 
 import wenmai
 from wenmai.keywords.extractor import METHODS
-from wenmai.keywords.phrases import find_terms
-from wenmai.keywords.tokens import describe
-from wenmai.text.batch import Batch
+from wenmai.keywords.terms import find_terms
+from wenmai.keywords.tokens import WordFeatures
 from wenmai.text.documents import as_document
 from wenmai.text.wordlists import BUILT_IN
 
 
 def candidates(text, **options):
     analyzer = wenmai.Analyzer(**options)
-    tokens = describe(Batch(analyzer, [as_document(text)]))
-    phrases, words = find_terms(tokens), tokens.batch
+    tokens = WordFeatures(analyzer, [as_document(text)])
+    [phrases], words = find_terms(tokens), tokens
     places = zip(phrases.first_words, phrases.first_words + phrases.lengths - 1, strict=True)
     return {text[words.starts[first] : words.ends[last]] for first, last in places}
 

@@ -11,12 +11,10 @@ from wenmai import read
 from wenmai.api.work import Work
 from wenmai.core.errors import LimitError
 from wenmai.keywords.extractor import METHODS, Extractor
-from wenmai.keywords.model import chances
-from wenmai.keywords.phrases import find_terms
-from wenmai.keywords.tokens import describe
+from wenmai.keywords.model import scored_terms
+from wenmai.keywords.tokens import WordFeatures
 from wenmai.runtime.parallel import BATCH_WEIGHT, Batched, map_batches
 from wenmai.summaries.summarizer import Summarizer
-from wenmai.text.batch import Batch
 from wenmai.text.documents import as_document
 
 PIECES = [
@@ -34,8 +32,8 @@ ANALYZERS = st.sampled_from(
 
 
 def keyword_scores(analyzer, documents):
-    tokens = describe(Batch(analyzer, list(map(as_document, documents))))
-    return chances(tokens, find_terms(tokens)).tolist()
+    tokens = WordFeatures(analyzer, list(map(as_document, documents)))
+    return scored_terms(tokens)[1].tolist()
 
 
 @settings(max_examples=120)

@@ -20,8 +20,9 @@ from wenmai.keywords.corpus import GroupKeywords as GroupKeywords
 from wenmai.keywords.corpus import Tally, list_uses
 from wenmai.keywords.extractor import METHODS as METHODS
 from wenmai.keywords.extractor import Extractor, KeywordOptions
-from wenmai.keywords.locating import Keyword as Keyword
-from wenmai.keywords.locating import Keywords as Keywords
+from wenmai.keywords.results import Keyword as Keyword
+from wenmai.keywords.results import Keywords as Keywords
+from wenmai.keywords.results import columns_of as columns_of
 from wenmai.runtime.parallel import Batched, Jobs
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.documents import as_document

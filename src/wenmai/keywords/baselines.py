@@ -4,16 +4,19 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Floats, Ints, best_first
+from wenmai.core.arrays import Flags, Floats, Ints, best_first, bounds_of, distinct, pieces, spread
 from wenmai.core.errors import check_choice
 from wenmai.graph.graphs import EdgeGraph
 from wenmai.graph.solvers import Solver
 from wenmai.keywords.phrases import Phrases
-from wenmai.keywords.tokens import WordFeatures
+from wenmai.keywords.tokens import NO_TAG, WordFeatures, WordView, of_next, of_previous
+from wenmai.text.analyzer import STOP
 from wenmai.text.lexicon import Tag
+from wenmai.text.outline import numbered_within
 from wenmai.vectors.counts import Bag
 
 PARTS_OF_SPEECH = {
@@ -52,23 +55,40 @@ def textrank(
 
     Any share below 1 leaves pieces of phrases: a phrase's outer words have one edge each, and so rank low.
     """
-    ranked = np.flatnonzero(tokens.content & tokens.topical & np.isin(tags_in_context(tokens), list(tags)))
-    word_scores = np.zeros(len(tokens.keys))
-    for places in np.split(ranked, ranked.searchsorted(tokens.batch.word_bounds[1:-1])):
-        keys, nodes = np.unique(tokens.keys[places], return_inverse=True)
-        ranks = solver.rank(cooccurrence_graph(tokens, places, nodes, len(keys), window))
-        kept = np.zeros(len(keys), np.bool_)
-        kept[best_first(ranks)[: max(1, round(len(keys) * keep))]] = True
-        word_scores[places] = (ranks * kept)[nodes]
-    phrases = _joined(tokens, word_scores > 0)
-    return phrases, phrases.total(word_scores)
+    is_ranked = np.zeros(NO_TAG + 1, np.bool_)
+    is_ranked[list(tags)] = True
+    marked = tokens.for_each_word(
+        lambda words: words.content & words.have("topical") & is_ranked.take(tags_in_context(words))
+    )
+    ranked, outline = np.flatnonzero(marked), tokens.outline
+    keys, key_scores = tokens.at(ranked).keys, np.zeros(tokens.key_count)
+    is_node = np.zeros(tokens.key_count, np.bool_)
+    is_node[keys] = True
+    node_keys, nodes = np.flatnonzero(is_node), (is_node.cumsum() - 1).take(keys)
+    sources, targets = cooccurrences(outline.sentence_words, ranked, nodes, window)
+    bounds = tokens.key_entries.take(node_keys).searchsorted(outline.entry_bounds)
+    for (first, end), edges in zip(
+        pairwise(bounds.tolist()),
+        starmap(slice, pairwise(sources.searchsorted(bounds).tolist())),
+        strict=True,
+    ):
+        ones = np.ones(edges.stop - edges.start)
+        ranks = solver.rank(
+            EdgeGraph(end - first, sources[edges] - first, targets[edges] - first, ones, symmetric=True)
+        )
+        kept = best_first(ranks)[: max(1, round(len(ranks) * keep))] if keep < 1 else slice(None)
+        key_scores[node_keys[first:end][kept]] = ranks[kept]
+    marked[ranked] = (key_scores > 0).take(keys)
+    del ranked, keys, nodes
+    phrases = _joined(tokens, marked)
+    return phrases, phrases.total(key_scores.take(phrases.words.keys))
 
 
-def tags_in_context(tokens: WordFeatures) -> Ints:
+def tags_in_context(words: WordView) -> Ints:
     """The lexicon's tags, corrected where an English word's neighbours show it to be a verb or a noun."""
-    tags, english = tokens.tags, ~tokens.han
-    before = np.where(tokens.adjacent[:-1], np.roll(tags, 1), Tag.OTHER)
-    after = np.where(tokens.adjacent[1:], np.roll(tags, -1), Tag.OTHER)
+    tags, english = words.tags, ~words.han
+    before = np.where(words.adjacent, of_previous(tags), Tag.OTHER)
+    after = np.where(of_next(words.adjacent), of_next(tags), Tag.OTHER)
     modified = np.isin(before, [Tag.DETERMINER, Tag.ADJECTIVE])
     is_verb = (before == Tag.PRONOUN) & (tags != Tag.NAME.value) | (after == Tag.DETERMINER) & ~modified & (
         tags != Tag.NAME.value
@@ -76,7 +96,7 @@ def tags_in_context(tokens: WordFeatures) -> Ints:
     modifies = np.isin(after, [Tag.NOUN, Tag.PLURAL, Tag.TERM]) & (modified | (before == Tag.PREPOSITION))
     corrected = np.select(
         [
-            tokens.hyphenated[:-1] | tokens.hyphenated[1:],
+            words.have("compounded"),
             is_verb,
             modified & (tags == Tag.VERB.value),
             modifies & (tags == Tag.PARTICIPLE.value),
@@ -92,44 +112,54 @@ def tags_in_context(tokens: WordFeatures) -> Ints:
     return np.where(english, corrected, tags)
 
 
-def cooccurrence_graph(tokens: WordFeatures, places: Ints, nodes: Ints, size: int, window: int) -> EdgeGraph:
-    """An unweighted edge joins two words that stand within `window` words of the text, in one sentence."""
-    sentences = tokens.batch.word_sentences[places]
+def cooccurrences(sentence_words: Ints, places: Ints, nodes: Ints, window: int) -> tuple[Ints, Ints]:
+    """Sorted edges, both ways, between words within `window` words of the text, in one sentence."""
+    sentences = np.arange(len(sentence_words) - 1, dtype=np.int32).repeat(
+        np.diff(places.searchsorted(sentence_words))
+    )
     edges: Ints = np.zeros(0, np.intp)
     for step in range(1, min(window, len(places))):
         near = (places[step:] - places[:-step] < window) & (sentences[step:] == sentences[:-step])
         if not near.any():
             break
         near &= nodes[step:] != nodes[:-step]
-        left, right = nodes[:-step][near], nodes[step:][near]
-        edges = np.unique(np.concatenate((edges, left * size + right, right * size + left)))
-    sources, targets = np.divmod(edges, max(size, 1))
-    return EdgeGraph(size, sources, targets, np.ones(len(edges)), symmetric=True)
+        pairs = distinct(nodes[:-step][near] << 32 | nodes[step:][near])
+        edges = distinct(np.concatenate((edges, pairs, (pairs & 0xFFFFFFFF) << 32 | pairs >> 32)))
+    return edges >> 32, edges & 0xFFFFFFFF
 
 
 def _continuing(tokens: WordFeatures, marked: Flags) -> Flags:
-    """Whether each word is in one phrase with the word before it. There is one more, False, for the end.
+    """Whether each word is in one phrase with the word before it.
 
     In English, stop words and verbs end a phrase. Chinese sets one term straight after another, so its words
     join only if they are a collocation.
     """
-    continues: Flags = np.append(marked & np.roll(marked, 1), False) & tokens.adjacent
-    seconds = np.flatnonzero(continues & ~tokens.hyphenated)
-    seconds = seconds[tokens.han[seconds] | tokens.han[seconds - 1]]
-    left, right = tokens.keys[seconds - 1], tokens.keys[seconds]
-    _, pairs, counts = np.unique(left * len(marked) + right, return_inverse=True, return_counts=True)
-    together, alone = counts[pairs], np.bincount(tokens.keys[marked])
+    continues: Flags = marked & of_previous(marked) & tokens.for_each_word(lambda words: words.adjacent)
+    doubtful = tokens.for_each_word(
+        lambda words: ~words.have("hyphenated") & (words.han | of_previous(words.han))
+    )
+    seconds = np.flatnonzero(continues & doubtful)
+    left, right = tokens.at(seconds - 1).keys, tokens.at(seconds).keys
+    _, pairs, counts = np.unique(left << 32 | right, return_inverse=True, return_counts=True)
+    together, alone = counts[pairs], tokens.key_totals(marked)
     continues[seconds] = (together > 1) & (2 * together >= _LEAST_DICE * (alone[left] + alone[right]))
     return continues
 
 
 def _joined(tokens: WordFeatures, marked: Flags) -> Phrases:
     continues = _continuing(tokens, marked)
-    starts, ends = np.flatnonzero(marked & ~continues[:-1]), np.flatnonzero(marked & ~continues[1:]) + 1
-    labels: dict[bytes, int] = {}
-    spans = zip(starts.tolist(), ends.tolist(), strict=True)
-    numbered = [labels.setdefault(tokens.keys[start:end].tobytes(), len(labels)) for start, end in spans]
-    return Phrases.of(np.array(numbered, np.intp), starts, ends)
+    starts = np.flatnonzero(marked & ~continues)
+    lengths = np.flatnonzero(marked & ~of_next(continues)) + 1 - starts
+    # A single word's label is its key.
+    labels, longer, known = tokens.at(starts).keys, np.flatnonzero(lengths > 1), dict[bytes, int]()
+    for piece in pieces(len(longer)):
+        rows = longer[piece]
+        keys = tokens.at(spread(starts[rows], lengths[rows])).keys
+        spelt, bounds = keys.tobytes(), (bounds_of(lengths[rows]) * keys.itemsize).tolist()
+        labels[rows] = [
+            known.setdefault(spelt[a:b], tokens.key_count + len(known)) for a, b in pairwise(bounds)
+        ]
+    return Phrases.of(tokens, labels, starts, lengths)
 
 
 # With fewer documents, their own frequencies say less than those of the language at large.
@@ -154,15 +184,20 @@ class DocumentFrequencies:
 
 def tfidf(tokens: WordFeatures, collection: DocumentFrequencies | None) -> tuple[Phrases, Floats]:
     """Single words by count / length * ln((1 + N) / df). Without a collection, rarity gives df / N."""
-    words = tokens.batch
-    places = np.flatnonzero(tokens.content & tokens.topical & ~tokens.tagged(Tag.NUMBER) & (tokens.sizes > 1))
-    phrases = Phrases.of(words.firsts(words.terms[tokens.keys[places]], places), places, places + 1)
+    outline = tokens.outline
+    counted = tokens.for_each_word(
+        lambda words: words.content & words.have("topical") & ~words.tagged(Tag.NUMBER) & (words.sizes > 1)
+    )
+    places, terms = np.flatnonzero(counted), outline.terms.take(tokens.key_entries)
+    _, labels = numbered_within(terms - STOP, outline.entry_documents.take(tokens.key_entries))
+    phrases = Phrases.of(tokens, labels.take(tokens.at(places).keys), places, np.broadcast_to(1, len(places)))
     if collection and collection.documents >= MANY_DOCUMENTS:
-        terms = words.book.spell(words.terms[phrases.first_words])
+        spelt = outline.book.spell(outline.terms.take(phrases.head.entries))
         idf = np.array(
-            [math.log((1 + collection.documents) / (collection.by_term[term] or 1)) for term in terms]
+            [math.log((1 + collection.documents) / (collection.by_term[term] or 1)) for term in spelt]
         )
     else:
-        idf = -np.log(-np.expm1(-_WORDS_A_DOCUMENT * 10 ** -phrases.mean(tokens.rarities[phrases.starts])))
-    lengths = np.diff(places.searchsorted(words.word_bounds))[words.word_documents[phrases.first_words]]
-    return phrases, phrases.counts / lengths * idf
+        idf = -np.log(-np.expm1(-_WORDS_A_DOCUMENT * 10 ** (phrases.mean(phrases.first.rarities) / -100)))
+    return phrases, phrases.counts / phrases.by_phrase(
+        np.diff(places.searchsorted(outline.word_bounds))
+    ) * idf

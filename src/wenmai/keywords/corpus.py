@@ -8,22 +8,23 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from wenmai.core.arrays import SCORE_DECIMALS, best_first_within, changes, renumbered
+from wenmai.core.arrays import SCORE_DECIMALS, best_first_within, bounds_of, renumbered, spread
 from wenmai.core.display import Displayed
-from wenmai.core.document import Document, Role
+from wenmai.core.document import Document
 from wenmai.core.errors import UsageError
 from wenmai.core.messages import Message
-from wenmai.keywords.model import chances
-from wenmai.keywords.phrases import Phrases, find_terms
-from wenmai.keywords.tokens import PREFIXES, WordFeatures, describe
+from wenmai.keywords.model import scored_terms
+from wenmai.keywords.phrases import Phrases
+from wenmai.keywords.tokens import WordFeatures
+from wenmai.keywords.traits import PREFIXES
 from wenmai.reading.tables.names import plain_name
-from wenmai.text.analyzer import STOP, Analyzer
-from wenmai.text.batch import Batch
+from wenmai.text.analyzer import Analyzer
+from wenmai.text.outline import long_ones_apart
 from wenmai.text.scripts import is_han
 from wenmai.text.wraps import unwrap
 
@@ -67,7 +68,10 @@ class Listed(NamedTuple):
 
 def list_uses(analyzer: Analyzer, by: str | None, documents: Sequence[Document]) -> list[Listed]:
     groups = [(WHOLE,) if by is None else _values(document, by) for document in documents]
-    uses = _uses(analyzer, [document for document, own in zip(documents, groups, strict=True) if own])
+    grouped = [document for document, own in zip(documents, groups, strict=True) if own]
+    uses = chain.from_iterable(
+        _uses(WordFeatures(analyzer, own)) for own in long_ones_apart(analyzer, grouped)
+    )
     return [
         Listed(own, tuple(document.metadata) if own is None else (), next(uses) if own else ())
         for document, own in zip(documents, groups, strict=True)
@@ -88,19 +92,16 @@ def _values(document: Document, name: str) -> tuple[str, ...] | None:
     return tuple(dict.fromkeys(filter(None, (str(one).strip() for one in written if one is not None))))
 
 
-def _uses(analyzer: Analyzer, documents: list[Document]) -> Iterator[list[Use]]:
-    batch = Batch(analyzer, documents)
-    tokens = describe(batch)
-    phrases = find_terms(tokens)
-    scores = chances(tokens, phrases)
-    bounds = phrases.first_words.searchsorted(batch.word_bounds)
+def _uses(tokens: WordFeatures) -> Iterator[list[Use]]:
+    phrases, scores = scored_terms(tokens)
+    bounds = phrases.bounds
     order = best_first_within(scores, bounds)
     openings = np.repeat(bounds[:-1], np.diff(bounds))
     # Chances run lower in Chinese and in long texts, which should not lose their say for that.
     scores = scores / np.maximum(scores[order[openings]], _FAINT)
     ranks = np.arange(len(order)) - openings
     kept = np.sort(order[(ranks < _BEST) | (phrases.counts[order] > 1)])
-    written = _written(tokens, phrases, kept.tolist())
+    written = _written(phrases.take(kept))
     uses = [
         (*words, times, score)
         for words, times, score in zip(
@@ -111,18 +112,22 @@ def _uses(analyzer: Analyzer, documents: list[Document]) -> Iterator[list[Use]]:
         yield uses[first:end]
 
 
-def _written(tokens: WordFeatures, phrases: Phrases, wanted: list[int]) -> Iterator[tuple[str, str, bool]]:
+def _written(phrases: Phrases) -> Iterator[tuple[str, str, bool]]:
     """Each phrase's key, its text, and whether that is from the middle of a sentence."""
-    batch = tokens.batch
-    words, places = renumbered(np.where(batch.terms == STOP, batch.forms, batch.terms))
-    spelt = [" ".join(word) if is_han(word[0]) else word for word in batch.book.spell(words)]
-    units = [spelt[place] for place in places[tokens.keys].tolist()]
-    running = batch.has_role(Role.PROSE, Role.ABSTRACT) & ~changes(batch.word_sentences)
-    shown = phrases.starts[np.lexsort((~running[phrases.starts], phrases.ids))[phrases.firsts]][wanted]
-    lengths = phrases.lengths[wanted]
-    columns = shown, lengths, batch.starts[shown], batch.ends[shown + lengths - 1], running[shown]
-    for word, length, start, end, mid_sentence in zip(*(column.tolist() for column in columns), strict=True):
-        yield " ".join(units[word : word + length]), batch.text[start:end], mid_sentence
+    tokens, lengths = phrases.tokens, phrases.lengths
+    running = phrases.first.have("running") & ~phrases.first.have("opens")
+    # The first such occurrence is shown, or else the very first.
+    places = np.where(running, phrases.starts, tokens.size)
+    shown = places[: len(phrases)].copy()
+    np.minimum.at(shown, phrases.owners, places[len(phrases) :])
+    mid_sentence = shown < tokens.size
+    shown = np.where(mid_sentence, shown, phrases.first_words)
+    stems, numbers = renumbered(tokens.key_stems.take(tokens.at(spread(shown, lengths)).keys))
+    spelt = [" ".join(word) if is_han(word[0]) else word for word in tokens.outline.book.spell(stems)]
+    units, text = list(map(spelt.__getitem__, numbers.tolist())), tokens.outline.text
+    keys = [" ".join(units[first:end]) for first, end in pairwise(bounds_of(lengths).tolist())]
+    spans = zip(tokens.starts[shown].tolist(), tokens.ends[shown + lengths - 1].tolist(), strict=True)
+    return zip(keys, [text[start:end] for start, end in spans], mid_sentence.tolist(), strict=True)
 
 
 @dataclass(slots=True)

@@ -1,10 +1,10 @@
 """From chosen phrases to keywords: each as it is written, with all its places in the whole document."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain, compress, count, pairwise, repeat
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, compress, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,110 +13,66 @@ from wenmai.core.arrays import (
     Flags,
     Floats,
     Ints,
+    bounds_of,
     changes,
-    distinct,
     owners_of,
     spread,
     stable_order,
 )
-from wenmai.core.display import Displayed
-from wenmai.core.document import Role, Span
-from wenmai.keywords.tokens import WordFeatures
+from wenmai.keywords.phrases import Phrases
+from wenmai.keywords.results import Keywords, from_columns
+from wenmai.keywords.tokens import WordFeatures, WordView
 from wenmai.text.folding import to_codes
 
 
-@dataclass(frozen=True, slots=True)
-class Keyword:
-    """`text` is the document's text at one of the spans, which are all the places where it occurs."""
+class _Level(NamedTuple):
+    """The nodes of a trie at one depth."""
 
-    text: str
-    score: float
-    spans: tuple[Span, ...]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Plain numbers pickle several times quicker, and workers send back many."""
-        return _keyword, (self.text, self.score, *chain.from_iterable(self.spans))
+    nodes: Ints  # sorted: the parent's number, then the item, in 32 bits each
+    has_children: Flags
+    bounds: Ints  # in `ending`, of each node
+    ending: Ints  # the sequences that end at this depth, by node
 
 
-def _keyword(text: str, score: float, *edges: int) -> Keyword:
-    return Keyword(text, score, tuple(map(Span, edges[::2], edges[1::2])))
+class Trie:
+    """Many short sequences of one item or more, end to end, each to be sought in one group."""
 
+    def __init__(self, items: Ints, lengths: Ints, groups: Ints) -> None:
+        firsts, growing = lengths.cumsum() - lengths, np.arange(len(lengths))
+        self._levels: list[_Level] = []
+        while len(growing):
+            keys = groups << 32 | items.take(firsts.take(growing) + len(self._levels))
+            order = keys.argsort()
+            growing, is_new = growing.take(order), changes(keys := keys.take(order))
+            own, nodes = is_new.cumsum() - 1, keys.compress(is_new)
+            goes_on = lengths.take(growing) > len(self._levels) + 1
+            groups, has_children = own.compress(goes_on), np.zeros(len(nodes), np.bool_)
+            has_children[groups] = True
+            bounds = bounds_of(np.bincount(own.compress(~goes_on), minlength=len(nodes)))
+            self._levels.append(_Level(nodes, has_children, bounds, growing.compress(~goes_on)))
+            growing = growing.compress(goes_on)
 
-@dataclass(frozen=True, slots=True)
-class Keywords(Displayed):
-    id: str
-    title: str
-    keywords: tuple[Keyword, ...]  # best first
+    def find(
+        self, starts: Ints, groups: Ints, read: Callable[[Ints], tuple[Ints, Flags]]
+    ) -> tuple[Ints, Ints]:
+        """Each match's sequence and start, in time linear in the starts and the matches, which may overlap.
 
-
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-_SPARE_BITS = 6  # so that about one absent key in a hundred passes the Bloom filter
-
-
-class Sequences(NamedTuple):
-    """Sequences of one item or more, end to end, each to be sought in one group."""
-
-    items: Ints
-    lengths: Ints
-    groups: Ints
-
-
-def find_runs(items: Ints, groups: Ints, continues: Flags, wanted: Sequences) -> tuple[Ints, Ints]:
-    """Find many short sequences in one long one at once, in time linear in the matches.
-
-    It gives each match's sequence, in order, and its start. Matches may overlap.
-    `continues` says whether a match may run on into each item, and has one more entry, False.
-    """
-    firsts = wanted.lengths.cumsum() - wanted.lengths
-    # A label stands for a group and the items so far, as a node of a trie would.
-    starts, labels, ahead = np.arange(len(items)), groups, items
-    growing, own = np.arange(len(firsts)), wanted.groups
-    found: list[tuple[Ints, Ints]] = [(growing[:0], starts[:0])]
-    for step in count():
-        if not len(growing):
-            break
-        nodes, own = np.unique(own << 32 | wanted.items[firsts[growing] + step], return_inverse=True)
-        hits, labels = _among(labels << 32 | ahead, nodes)
-        starts, whole = starts.take(hits), wanted.lengths[growing] == step + 1
-        found.append(_matches(growing[whole], own[whole], labels, starts, len(nodes)))
-        growing, own = growing[~whole], own[~whole]
-        goes_on = np.zeros(len(nodes), np.bool_)
-        goes_on[own] = True
-        kept = np.flatnonzero(goes_on.take(labels) & continues.take(starts + step + 1))
-        starts, labels = starts.take(kept), labels.take(kept)
-        ahead = items.take(starts + step + 1)
-    owners, starts = map(np.concatenate, zip(*found, strict=True))
-    order = stable_order(owners)
-    return owners[order], starts[order]
-
-
-def _matches(sequences: Ints, ending: Ints, labels: Ints, starts: Ints, nodes: int) -> tuple[Ints, Ints]:
-    """Each of these sequences beside each start whose label is the node at which the sequence ends."""
-    is_ending = np.zeros(nodes, np.bool_)
-    is_ending[ending] = True
-    done = np.flatnonzero(is_ending.take(labels))  # the others need no sorting
-    labels = labels.take(done)
-    sizes = np.bincount(labels, minlength=nodes)
-    matches = stable_order(labels).take(spread((sizes.cumsum() - sizes)[ending], sizes[ending]))
-    return np.repeat(sequences, sizes[ending]), starts.take(done.take(matches))
-
-
-def _among(keys: Ints, known: Ints) -> tuple[Ints, Ints]:
-    """Which keys are among the known, which are sorted, and their places there."""
-    bits = len(known).bit_length() + _SPARE_BITS
-    bloom = np.zeros(1 << bits, np.bool_)
-    bloom[_hashed(known, bits)] = True
-    likely = np.flatnonzero(bloom.take(_hashed(keys, bits)))
-    keys = keys.take(likely)
-    places = known.searchsorted(keys)
-    sure = np.flatnonzero(known.take(places, mode="clip") == keys)
-    return likely.take(sure), places.take(sure)
-
-
-def _hashed(keys: Ints, bits: int) -> Ints:
-    mixed = keys.view(np.uint64) * _MIXER
-    mixed >>= np.uint64(64 - bits)
-    return mixed.view(np.int64)
+        `read` gives the items at some places, and whether a match may run on into each.
+        """
+        found, labels = [(starts[:0], starts[:0])], groups
+        for depth, (nodes, has_children, bounds, ending) in enumerate(self._levels):
+            items, continues = read(starts + depth)
+            labels = nodes.searchsorted(keys := labels << 32 | items)
+            is_hit = nodes.take(labels, mode="clip") == keys
+            hits = np.flatnonzero(is_hit & continues if depth else is_hit)
+            starts, labels = starts.take(hits), labels.take(hits)
+            sizes = bounds.take(labels + 1) - (firsts := bounds.take(labels))
+            found.append((ending.take(spread(firsts, sizes)), starts.repeat(sizes)))
+            if not len(kept := np.flatnonzero(has_children.take(labels))):
+                break
+            starts, labels = starts.take(kept), labels.take(kept)
+        owners, starts = map(np.concatenate, zip(*found, strict=True))
+        return owners, starts
 
 
 class _Places(NamedTuple):
@@ -127,43 +83,57 @@ class _Places(NamedTuple):
     ends: Ints
 
 
-def locate(tokens: WordFeatures, first_words: Ints, lengths: Ints, scores: Floats) -> Iterator[Keyword]:
-    """The keyword of each of these distinct phrases, whatever its case, number or script in each place."""
-    batch, members = tokens.batch, spread(first_words, lengths)
-    documents = batch.word_documents[first_words]
-    wanted = Sequences(tokens.keys[members], lengths, documents)
-    owners, words = find_runs(tokens.keys, batch.word_documents, tokens.adjacent, wanted)
-    same_words = _Places(owners, batch.starts[words], batch.ends[words + lengths[owners] - 1])
-    places = _apart(same_words, _other_cuts(tokens, members, wanted))
-    shifts = batch.text_bounds[documents[places.owners]]
-    edges = zip((places.starts - shifts).tolist(), (places.ends - shifts).tolist(), strict=True)
-    spans = tuple(map(tuple.__new__, repeat(Span), edges))  # twice as quick as the generated constructor
-    bounds = places.owners.searchsorted(np.arange(len(lengths) + 1)).tolist()
-    return map(
-        Keyword,
-        _spellings(tokens, same_words, words),
-        scores.round(SCORE_DECIMALS).tolist(),
-        [spans[first:end] for first, end in pairwise(bounds)],
+def locate(phrases: Phrases, scores: Floats, chosen: list[list[int]]) -> list[Keywords]:
+    """Each document's chosen phrases, whatever their case, number or script in each place."""
+    tokens, outline = phrases.tokens, phrases.tokens.outline
+    rows, bounds = np.fromiter(chain.from_iterable(chosen), np.intp), bounds_of(map(len, chosen))
+    lengths, documents = phrases.lengths.take(rows), owners_of(bounds)
+    members = tokens.at(spread(phrases.first_words.take(rows), lengths))
+    owners, words = _same_words(tokens, members.keys, lengths)
+    same_words = _Places(
+        owners, tokens.starts.take(words), tokens.ends.take(words + lengths.take(owners) - 1)
     )
+    texts = _spellings(outline.text, same_words, tokens.at(words))
+    places = _apart(same_words, *_other_cuts(tokens, members, lengths, documents))
+    shifts = outline.text_bounds[documents].take(places.owners)
+    edges = np.column_stack((places.starts - shifts, places.ends - shifts)).ravel().tolist()
+    counts = np.bincount(places.owners, minlength=len(rows))
+    rounded, listed = scores.take(rows).round(SCORE_DECIMALS).tolist(), counts.tolist()
+    parts = pairwise(bounds.tolist()), pairwise((2 * bounds_of(counts)[bounds]).tolist())
+    return [
+        from_columns(document.id, document.title, texts[a:b], rounded[a:b], listed[a:b], edges[first:end])
+        for document, (a, b), (first, end) in zip(outline.documents, *parts, strict=True)
+    ]
 
 
-def _spellings(tokens: WordFeatures, places: _Places, first_words: Ints) -> list[str]:
-    batch, (owners, starts, ends) = tokens.batch, places
-    text, firsts, sizes = batch.text, np.flatnonzero(changes(owners)), ends - starts
-    spellings = [text[a:b] for a, b in zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)]
-    letters = spread(starts, sizes)
-    of_first = letters + np.repeat(starts[firsts][owners] - starts, sizes)
-    differs = tokens.codes.take(letters) != tokens.codes.take(of_first, mode="clip")
-    varied = np.append(np.repeat(owners, sizes)[differs], owners[sizes != sizes[firsts][owners]])
-    if len(varied):
-        mid_sentence = (batch.has_role(Role.PROSE, Role.ABSTRACT) & ~changes(batch.word_sentences))[
-            first_words
-        ]
-        bounds, each = [*firsts.tolist(), len(owners)], (starts.data, ends.data, mid_sentence.data)
-        for owner in distinct(varied).tolist():
-            own_starts, own_ends, running = (side[bounds[owner] : bounds[owner + 1]] for side in each)
-            written = [text[start:end] for start, end in zip(own_starts, own_ends, strict=True)]
-            spellings[owner] = _best_spelling(written, running)
+def _same_words(tokens: WordFeatures, keys: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """In order, each phrase beside each word at which its keys start."""
+    opens = np.zeros(tokens.key_count, np.bool_)
+    opens[keys.take(lengths.cumsum() - lengths)] = True
+    by_entry = opens.take(tokens.by_entry["key"])
+    starts: Ints = np.flatnonzero(tokens.for_each_word(lambda words: by_entry.take(words.entries)))
+
+    def read(places: Ints) -> tuple[Ints, Flags]:
+        words = tokens.at(places)
+        return words.keys, words.adjacent
+
+    # No two documents share a key, so all are one group.
+    owners, starts = Trie(keys, lengths, np.zeros_like(lengths)).find(starts, np.zeros_like(starts), read)
+    order = stable_order(owners)
+    return owners.take(order), starts.take(order)
+
+
+def _spellings(text: str, places: _Places, first_words: WordView) -> list[str]:
+    written = [
+        text[start:end] for start, end in zip(places.starts.tolist(), places.ends.tolist(), strict=True)
+    ]
+    mid_sentence = (first_words.have("running") & ~first_words.have("opens")).data
+    spellings = []
+    for first, end in pairwise([*np.flatnonzero(changes(places.owners)).tolist(), len(written)]):
+        own = written[first:end]
+        spellings.append(
+            own[0] if own.count(own[0]) == end - first else _best_spelling(own, mid_sentence[first:end])
+        )
     return spellings
 
 
@@ -195,24 +165,45 @@ def _apart(*found: _Places) -> _Places:
     return _Places(starts[kept] >> 32, starts[kept] & 0xFFFFFFFF, ends[kept] & 0xFFFFFFFF)
 
 
-def _other_cuts(tokens: WordFeatures, members: Ints, phrases: Sequences) -> _Places:
+def _other_cuts(tokens: WordFeatures, members: WordView, lengths: Ints, documents: Ints) -> Iterator[_Places]:
     """Each Chinese phrase wherever its characters share an edge with a word, however they were cut there."""
-    batch, folded = tokens.batch, tokens.batch.folded
-    phrase_of = np.repeat(np.arange(len(phrases.lengths)), phrases.lengths)
-    is_chinese = np.bincount(phrase_of[~tokens.han[members]], minlength=len(phrases.lengths)) == 0
-    if folded is None or not is_chinese.any():
-        return _Places(members[:0], members[:0], members[:0])
+    outline, phrase_of = tokens.outline, np.arange(len(lengths)).repeat(lengths)
+    is_chinese = np.bincount(phrase_of[~members.han], minlength=len(lengths)) == 0
+    if not is_chinese.any():
+        return
     chinese, own = np.flatnonzero(is_chinese), is_chinese[phrase_of]
-    letters = to_codes("".join(batch.book.spell(batch.forms[members[own]])))
-    lengths = np.bincount(phrase_of[own], tokens.sizes[members[own]]).astype(np.intp)[chinese]
-    owners, places = find_runs(
-        folded.codes,
-        owners_of(folded.places_of(batch.text_bounds).clip(max=len(folded.codes))),
-        np.arange(len(folded.codes) + 1) < len(folded.codes),
-        Sequences(letters, lengths, phrases.groups[chinese]),
-    )
-    starts, ends = folded.original_spans(places, places + lengths[owners])
-    word_starts, word_ends = np.zeros((2, len(tokens.codes)), np.bool_)
-    word_starts[batch.starts] = word_ends[batch.ends] = True
-    kept = word_starts[starts] | word_ends[ends]
-    return _Places(chinese[owners[kept]], starts[kept], ends[kept])
+    forms = outline.book.spell(outline.forms.take(members.entries[own]))
+    letters = to_codes("".join(forms))
+    sizes = np.bincount(phrase_of[own], np.fromiter(map(len, forms), np.intp)).astype(np.intp)[chinese]
+    trie, firsts = Trie(letters, sizes, documents[chinese]), sizes.cumsum() - sizes
+    # Few places hold the first two characters of any phrase.
+    is_opening = np.zeros(1 << 16, np.bool_)
+    is_opening[_pair_hashes(letters).take(firsts[sizes > 1])] = True
+    for shift, folded in outline.folded_pieces():
+        codes = folded.codes
+        likely = np.append(is_opening.take(_pair_hashes(codes)), False)
+        if (sizes == 1).any():
+            likely |= np.isin(codes, letters.take(firsts[sizes == 1]), kind="table")
+        places: Ints = np.flatnonzero(likely)
+        groups = owners_of(places.searchsorted(folded.places_of(outline.text_bounds)))
+        owners, places = trie.find(places, groups, partial(_read, codes))
+        starts, ends = folded.original_spans(places, places + sizes.take(owners))
+        reach = int(ends.max(initial=0))
+        first, end = tokens.starts[:-1].searchsorted(np.array([shift, shift + reach], tokens.starts.dtype))
+        is_start, is_end = np.zeros((2, reach + 2), np.bool_)
+        is_start[(tokens.starts[first:end] - shift).astype(np.intp)] = True
+        is_end.put(tokens.ends[first:end] - shift, True, mode="clip")
+        kept = np.flatnonzero(is_start.take(starts) | is_end.take(ends))
+        kept = kept.take(stable_order(owners.take(kept)))
+        yield _Places(chinese.take(owners.take(kept)), starts.take(kept) + shift, ends.take(kept) + shift)
+
+
+def _read(codes: Ints, places: Ints) -> tuple[Ints, Flags]:
+    return codes.take(places, mode="clip"), places < len(codes)
+
+
+def _pair_hashes(codes: Ints) -> Ints:
+    """A 16-bit hash of each character with the next."""
+    narrow = codes.astype(np.uint16)
+    hashes: Ints = narrow[:-1] * np.uint16(40503) + narrow[1:]
+    return hashes

@@ -1,305 +1,299 @@
 """Candidate keywords: short runs of neighbouring words that start and end with a content word."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wenmai.core.arrays import Flags, Floats, Ints, changes, renumbered, spread, stable_order, sums_by
-from wenmai.core.document import Role
-from wenmai.keywords.tokens import WordFeatures, is_one_of
+from wenmai.core.arrays import Flags, Floats, Ints, bounds_of, changes, runs_of, spread, stable_order
+from wenmai.keywords.tokens import WordFeatures, WordView, is_one_of, of_next, packed
 from wenmai.text.lexicon import Tag
 
+Values = TypeVar("Values", bound=np.generic)
+
 LONGEST_PHRASE = 5
-_EVERYDAY = 3.9  # the rarity of 感到 and 达到 is under this, and that of 回收 over
-_NEARLY_ALWAYS = 0.8
 _SIZEABLE, _LONGEST_IN_PASSING = 250, 2  # in words. Few abstracts are longer than the first.
+# A long text's phrases are found in shares, one for so many words. Each scans the text, so they are few.
+_WORDS_A_SHARE, _MOST_SHARES = 60_000, 128
 
 
 @dataclass(frozen=True)
 class Phrases:
     """Distinct phrases, and their occurrences in the topical parts of each document.
 
-    Phrases are in the order in which they first start, the longer first. Occurrence k is of phrase `ids[k]`,
-    and runs from word `starts[k]` up to word `ends[k]`. Occurrences are sorted by phrase and then by place,
-    and phrase p's begin at `firsts[p]`.
+    Phrases are in the order in which they first start, the longer first. Most occur once and many have one
+    word, so an array by occurrence holds each phrase's first, and then the later ones, by phrase and place.
+    An array by word likewise holds each phrase's first word, and then the others.
     """
 
-    ids: Ints
-    starts: Ints
-    ends: Ints
-    firsts: Ints
-    counts: Ints
+    tokens: WordFeatures
     first_words: Ints  # where each phrase first starts
     lengths: Ints  # in words
+    counts: Ints
+    later: Ints  # where the later occurrences start
 
     @classmethod
-    def of(cls, labels: Ints, starts: Ints, ends: Ints) -> "Phrases":
-        """From occurrences in reading order within each label. Equal labels mean one phrase."""
-        lengths = ends - starts
-        longest = lengths.max(initial=0)
-        ranks = (_first_alike(labels, starts) + 1) * longest - lengths
-        order = stable_order(ranks) if ranks.max(initial=0) < 2**31 else np.argsort(ranks, kind="stable")
-        is_first, starts, ends = changes(ranks[order]), starts[order], ends[order]
-        ids, firsts = is_first.cumsum() - 1, np.flatnonzero(is_first)
-        return cls(ids, starts, ends, firsts, np.bincount(ids), starts[firsts], (ends - starts)[firsts])
+    def of(cls, tokens: WordFeatures, labels: Ints, starts: Ints, lengths: Ints) -> "Phrases":
+        """From occurrences in reading order. Equal labels mean one phrase."""
+        order = stable_order(labels)
+        return cls.of_runs(tokens, np.flatnonzero(changes(labels[order])), starts[order], lengths[order])
+
+    @classmethod
+    def of_runs(cls, tokens: WordFeatures, runs: Ints, starts: Ints, lengths: Ints) -> "Phrases":
+        """From occurrences of which each phrase's are a run, in reading order."""
+        counts, lengths, first_words = (
+            np.diff(runs, append=len(starts)),
+            lengths.take(runs),
+            starts.take(runs),
+        )
+        order = _reading_order(first_words, lengths)
+        counts = counts.take(order)
+        recurring = np.flatnonzero(counts > 1)
+        later = spread(runs.take(order.take(recurring)) + 1, counts.take(recurring) - 1)
+        return cls(tokens, first_words.take(order), lengths.take(order), counts, starts.take(later))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Phrases"]) -> tuple["Phrases", Ints]:
+        """Those of one text's shares together, and the place of each among the parts' end to end."""
+        fields = zip(*((own.first_words, own.lengths, own.counts, own.later) for own in parts), strict=True)
+        unordered = cls(parts[0].tokens, *map(np.concatenate, fields))
+        order = _reading_order(unordered.first_words, unordered.lengths)
+        return unordered.take(order), order
 
     def __len__(self) -> int:
-        return len(self.firsts)
+        return len(self.counts)
 
     def only(self, kept: Flags) -> "Phrases":
-        rows, own = np.flatnonzero(kept), np.flatnonzero(kept.take(self.ids))
+        return self.take(np.flatnonzero(kept))
+
+    def take(self, rows: Ints) -> "Phrases":
         counts = self.counts.take(rows)
-        return Phrases(
-            np.repeat(np.arange(len(rows)), counts),
-            self.starts.take(own),
-            self.ends.take(own),
-            counts.cumsum() - counts,
-            counts,
-            self.first_words.take(rows),
-            self.lengths.take(rows),
+        recurring = np.flatnonzero(counts > 1)
+        later = self.later.take(
+            spread(self.later_bounds.take(rows.take(recurring)), counts.take(recurring) - 1)
         )
+        return Phrases(self.tokens, self.first_words.take(rows), self.lengths.take(rows), counts, later)
+
+    @cached_property
+    def later_bounds(self) -> Ints:
+        return bounds_of(self.counts - 1)
+
+    @cached_property
+    def owners(self) -> Ints:
+        """The phrase of each later occurrence."""
+        recurring = np.flatnonzero(self.counts > 1)
+        return recurring.repeat(self.counts.take(recurring) - 1)
+
+    @cached_property
+    def bounds(self) -> Ints:
+        """Where each document's phrases begin, and then where the last one's end."""
+        return self.first_words.searchsorted(self.tokens.outline.word_bounds)
+
+    @cached_property
+    def several(self) -> Flags:
+        return self.lengths > 1
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.concatenate((self.first_words, self.later))
+
+    @cached_property
+    def ends(self) -> Ints:
+        return self.starts + self.by_occurrence(self.lengths)
+
+    # By occurrence: the words at and beside its edges.
+    @cached_property
+    def before(self) -> WordView:
+        return self.tokens.at(self.starts - 1)
+
+    @cached_property
+    def first(self) -> WordView:
+        return self.tokens.at(self.starts)
+
+    @cached_property
+    def last(self) -> WordView:
+        return self.tokens.at(self.ends - 1)
+
+    @cached_property
+    def after(self) -> WordView:
+        return self.tokens.at(self.ends)
+
+    @cached_property
+    def joined_before(self) -> Flags:
+        """Whether a content word adjoins it."""
+        return self.first.adjacent & self.before.content
+
+    @cached_property
+    def joined_after(self) -> Flags:
+        return self.after.adjacent & self.after.content
+
+    # By phrase, where it first occurs: its first word, and its last.
+    @cached_property
+    def head(self) -> WordView:
+        return self.first[: len(self)]
+
+    @cached_property
+    def tail(self) -> WordView:
+        return self.last[: len(self)]
+
+    @cached_property
+    def words(self) -> WordView:
+        """By word, where each phrase first occurs."""
+        longer = np.flatnonzero(self.several)
+        others = spread(self.first_words.take(longer) + 1, self.lengths.take(longer) - 1)
+        return self.tokens.at(np.concatenate((self.first_words, others)))
+
+    @cached_property
+    def _word_owners(self) -> Ints:
+        longer = np.flatnonzero(self.several)
+        return longer.repeat(self.lengths.take(longer) - 1)
+
+    def by_occurrence(self, by_phrase: NDArray[Values]) -> NDArray[Values]:
+        return np.concatenate((by_phrase, by_phrase.take(self.owners)))
+
+    def by_phrase(self, by_document: NDArray[Values]) -> NDArray[Values]:
+        return by_document.repeat(np.diff(self.bounds))
 
     def mean(self, by_occurrence: Floats | Ints | Flags) -> Floats:
-        means = by_occurrence.take(self.firsts).astype(np.float64)
-        phrases, owners, occurrences = self._repeated
-        means[phrases] = sums_by(owners, by_occurrence.take(occurrences), 0) / self.counts.take(phrases)
-        return means
+        return _sums(by_occurrence, self.owners) / self.counts
 
     def ever(self, by_occurrence: Flags) -> Flags:
-        found = by_occurrence.take(self.firsts)
-        phrases, owners, occurrences = self._repeated
-        found[phrases.take(owners.compress(by_occurrence.take(occurrences)))] = True
-        return found
+        return _any(by_occurrence, self.owners)
 
     def times(self, by_occurrence: Flags) -> Ints:
         """How many of each phrase's occurrences are flagged."""
-        return np.bincount(self.ids.compress(by_occurrence), minlength=len(self))
+        return _counts(by_occurrence, self.owners)
 
     def total(self, by_word: Floats | Ints | Flags) -> Floats:
-        """The sum of a value over each phrase's words, where it first occurs.
+        """The sum over each phrase's `words`. A running sum's rounding would depend on the texts before."""
+        return _sums(by_word, self._word_owners)
 
-        A running sum would be simpler, but its rounding would depend on the documents before.
-        """
-        totals = by_word.take(self.first_words).astype(np.float64)
-        owners, words = self._later_words
-        np.add.at(totals, owners, by_word.take(words).astype(np.float64, copy=False))
-        return totals
+    def holds(self, by_word: Flags) -> Flags:
+        return _any(by_word, self._word_owners)
 
     def count(self, by_word: Flags) -> Ints:
-        """As `total`, and quicker where few words are flagged."""
-        owners, words = self._later_words
-        counts: Ints = np.bincount(owners.compress(by_word.take(words)), minlength=len(self))
-        counts += by_word.take(self.first_words)
-        return counts
+        return _counts(by_word, self._word_owners)
 
-    def commonest_repeats(self, neighbours: Ints, counted: Flags) -> Floats:
+    def inside(self, by_word: Flags) -> Flags:
+        """Whether a word that is neither first nor last is flagged."""
+        owners, found = self._word_owners, np.zeros(len(self), np.bool_)
+        found[owners[:-1].compress(by_word[len(self) : -1] & (owners[1:] == owners[:-1]))] = True
+        return found
+
+    def commonest_repeats(self, neighbours: WordView, counted: Flags) -> Ints:
         """How often each phrase's commonest neighbour comes again, in the occurrences that are counted."""
-        width, repeated = neighbours.max(initial=0) + 1, (self.counts > 1)[self.ids]
-        pairs, counts = np.unique(
-            (self.ids * width + neighbours).compress(counted & repeated), return_counts=True
+        firsts, laters = (
+            np.flatnonzero(counted[: len(self)] & (self.counts > 1)),
+            np.flatnonzero(counted[len(self) :]),
         )
-        repeats = np.zeros(len(self), counts.dtype)
-        np.maximum.at(repeats, pairs // width, counts - 1)
-        return repeats.astype(np.float64)
-
-    @cached_property
-    def _repeated(self) -> tuple[Ints, Ints, Ints]:
-        """The phrases that recur, each of their occurrences' place in that list, and those occurrences."""
-        phrases = np.flatnonzero(self.counts > 1)
-        counts = self.counts[phrases]
-        return phrases, np.repeat(np.arange(len(phrases)), counts), spread(self.firsts[phrases], counts)
-
-    @cached_property
-    def _later_words(self) -> tuple[Ints, Ints]:
-        """For every word after a phrase's first: the phrase, and the word."""
-        longer = np.flatnonzero(self.lengths > 1)
-        sizes = self.lengths[longer] - 1
-        return np.repeat(longer, sizes), spread(self.first_words[longer] + 1, sizes)
+        pairs = np.concatenate((firsts, self.owners.take(laters))) << 32
+        pairs |= self.tokens.by_entry["key"].take(
+            neighbours.entries.take(np.append(firsts, laters + len(self)))
+        )
+        pairs.sort()
+        again = pairs[1:].compress(pairs[1:] == pairs[:-1])
+        runs, repeats = np.flatnonzero(changes(again)), np.zeros(len(self), np.intp)
+        np.maximum.at(repeats, again.take(runs) >> 32, np.diff(runs, append=len(again)))
+        return repeats
 
 
-def _first_alike(labels: Ints, places: Ints) -> Ints:
-    """For each item, the first place that has its label."""
-    firsts = np.full(labels.max(initial=0) + 1, np.iinfo(np.intp).max)
-    np.minimum.at(firsts, labels, places)
-    return firsts[labels]
+def _reading_order(first_words: Ints, lengths: Ints) -> Ints:
+    ranks = (first_words + 1) * lengths.max(initial=0) - lengths
+    return stable_order(ranks) if ranks.max(initial=0) < 2**31 else np.argsort(ranks)
 
 
-def _lengthened(tokens: WordFeatures, labels: Ints, next_words: Ints) -> Ints:
-    """New labels, from 0, for the runs of words once each is extended by its next word."""
-    return np.unique(labels * len(tokens.keys) + tokens.keys[next_words], return_inverse=True)[1]
+def _sums(values: Floats | Ints | Flags, owners: Ints) -> Floats:
+    """Of values that are one for each phrase, and then one for each of `owners`."""
+    sums, size = values.astype(np.float64), len(values) - len(owners)
+    firsts = sums[:size].copy()
+    np.add.at(firsts, owners, sums[size:])
+    return firsts
 
 
-def find_phrases(tokens: WordFeatures, in_passing: Flags | None = None) -> Phrases:
+def _counts(flags: Flags, owners: Ints) -> Ints:
+    size = len(flags) - len(owners)
+    counts = flags[:size].astype(np.intp)
+    np.add.at(counts, owners.compress(flags[size:]), 1)
+    return counts
+
+
+def _any(flags: Flags, owners: Ints) -> Flags:
+    size = len(flags) - len(owners)
+    found = flags[:size].copy()
+    found[owners.compress(flags[size:])] = True
+    return found
+
+
+# What a word may do in a phrase.
+_OPENS, _CLOSES, _EXTENDS, _TELLS, _IN_WORK, _MARKED = (1 << bit for bit in range(6))
+
+
+def _parts_played(words: WordView) -> Ints:
+    content, hyphenated, in_work = words.content, words.have("hyphenated"), words.have("in work")
+    # A hyphen makes a function word part of a term: "difference-in-differences", "opt-out".
+    usable = content | (words.have("function word") & ~words.han & words.have("compounded"))
+    opens = (in_work & ~words.adjacent) | (~in_work & (usable | words.have("prefix")) & ~hyphenated)
+    closes = (in_work & ~of_next(words.adjacent)) | (~in_work & usable & ~of_next(hyphenated))
+    extends = words.adjacent & (usable | in_work | words.have("of"))  # "quality of service"
+    tells = content & (~words.tagged(Tag.NUMBER) | in_work)
+    marked = words.have("title") | words.have("keywords") | words.have("heading") | in_work | ~words.han
+    return packed([opens & words.have("topical"), closes, extends, tells, in_work, marked])
+
+
+def find_phrases(tokens: WordFeatures) -> Iterator[Phrases]:
     """Runs of up to `LONGEST_PHRASE` words, and titles between 《 and 》, which are never cut.
 
-    From a word that is `in_passing`, a run that occurs nowhere else has `_LONGEST_IN_PASSING` words at most.
+    A long text's come in shares, by their first word, so that few are held at once.
     """
-    content, hyphenated, in_work = tokens.content, tokens.hyphenated, tokens.in_work
-    # A hyphen makes a function word part of a term: "difference-in-differences", "opt-out".
-    usable = content | (tokens.have("function word") & ~tokens.han & (hyphenated[:-1] | hyphenated[1:]))
-    opens = np.where(in_work, ~tokens.adjacent[:-1], (usable | tokens.have("prefix")) & ~hyphenated[:-1])
-    closes = np.where(in_work, ~tokens.adjacent[1:], usable & ~hyphenated[1:])
-    extends = tokens.adjacent & np.append(usable | in_work | tokens.have("of"), False)  # "quality of service"
-    telling = np.append(0, np.cumsum(content & (~tokens.tagged(Tag.NUMBER) | in_work)))
+    parts = tokens.for_each_word(_parts_played)
+    if not tokens.outline.is_cut_up:
+        yield _runs_from(tokens, parts, np.flatnonzero((parts & _OPENS).astype(np.bool_)))
+        return
+    number = min(_MOST_SHARES, tokens.size // _WORDS_A_SHARE + 1)
+    shares = tokens.for_each_word(lambda words: (words.keys % number + 1).astype(np.uint8))
+    shares *= parts & _OPENS
+    for share in range(1, number + 1):
+        yield _runs_from(tokens, parts, np.flatnonzero(shares == share))
 
-    starts = np.flatnonzero(opens & tokens.topical)
-    labels, used = tokens.keys[starts], 0
-    found = []
+
+def _runs_from(tokens: WordFeatures, parts: Ints, starts: Ints) -> Phrases:
+    """Each step lengthens the runs by a word, and sorts them so that those with one label stand together."""
+    labels, ends, runs, found = np.zeros_like(starts), starts, starts[:0], []
+    told: Ints = np.zeros(len(starts), np.uint8)
     for length in count(1):
-        if in_passing is not None and length > _LONGEST_IN_PASSING:
-            kept = np.flatnonzero((np.bincount(labels)[labels] > 1) | ~in_passing[starts])
-            starts, labels = starts[kept], labels[kept]
-        ends = starts + length
-        whole = np.flatnonzero(closes[ends - 1] & (telling[ends] > telling[starts]))
-        found.append((used + labels[whole], starts[whole], ends[whole]))
-        used += labels.max(initial=0) + 1
-        longer = np.flatnonzero(extends[ends] if length < LONGEST_PHRASE else extends[ends] & in_work[starts])
-        if not len(longer):
+        order, runs = runs_of(tokens.at(ends).keys, labels)
+        labels = np.arange(len(runs)).repeat(sizes := np.diff(runs, append=len(order)))
+        if length > _LONGEST_IN_PASSING:
+            kept = np.ones(len(order), np.bool_)
+            once = runs.compress(sizes == 1)
+            kept[once] = ~_in_passing(tokens, parts, starts.take(order.take(once)))
+            order, labels = order.compress(kept), labels.compress(kept)
+        starts = starts.take(order)
+        played = parts.take(starts + (length - 1))
+        told = told.take(order) | (played & _TELLS)
+        whole = np.flatnonzero(told | (played & _CLOSES) == _TELLS | _CLOSES)
+        found.append((changes(labels.take(whole)), starts.take(whole), np.full(len(whole), length)))
+        goes_on = (parts.take(starts + length) & _EXTENDS).astype(np.bool_)
+        if length >= LONGEST_PHRASE:
+            goes_on &= (parts.take(starts) & _IN_WORK).astype(np.bool_)
+        if not len(longer := np.flatnonzero(goes_on)):
             break
-        starts, labels = starts[longer], _lengthened(tokens, labels[longer], ends[longer])
-    return Phrases.of(*map(np.concatenate, zip(*found, strict=True)))
+        starts, labels, told = starts.take(longer), labels.take(longer), told.take(longer)
+        ends = starts + length
+    is_first, starts, lengths = map(np.concatenate, zip(*found, strict=True))
+    return Phrases.of_runs(tokens, np.flatnonzero(is_first), starts, lengths)
 
 
-def find_terms(tokens: WordFeatures) -> Phrases:
-    """The phrases that are well formed, are titles of works, or are in the user's dictionary."""
-    phrases = find_phrases(tokens, _in_passing(tokens))
-    works = phrases.ever(tokens.in_work[phrases.starts])
-    return phrases.only(~_flawed(tokens, phrases) | works | dictionary_entries(tokens, phrases))
-
-
-def _in_passing(tokens: WordFeatures) -> Flags | None:
-    """Longer Chinese has many runs that occur once. They are never chosen, unless the text marks them."""
-    batch = tokens.batch
-    sizes = batch.totals(tokens.han & tokens.topical)
-    if sizes.max(initial=0) <= _SIZEABLE:
-        return None
-    marked = batch.has_role(Role.TITLE, Role.KEYWORDS, Role.HEADING) | tokens.in_work | ~tokens.han
-    marked |= is_one_of(tokens.codes[batch.starts - 1], '"“「')
-    return np.asarray(~marked & (sizes > _SIZEABLE)[batch.word_documents])
-
-
-def dictionary_entries(tokens: WordFeatures, phrases: Phrases) -> Flags:
-    batch, found = tokens.batch, np.zeros(len(phrases), np.bool_)
-    if batch.analyzer.dictionary:
-        single = np.flatnonzero(phrases.lengths == 1)
-        forms, places = renumbered(batch.forms[phrases.first_words[single]])
-        found[single] = np.array(list(map(batch.analyzer.is_entry, batch.book.spell(forms))), np.bool_)[
-            places
-        ]
+def _in_passing(tokens: WordFeatures, parts: Ints, starts: Ints) -> Flags:
+    """Longer Chinese has many long runs that occur once. None is chosen, unless the text marks it."""
+    sizeable = tokens.chinese_sizes > _SIZEABLE
+    if not sizeable.any():
+        return np.zeros(len(starts), np.bool_)
+    words = tokens.at(starts)
+    marked = (parts.take(starts) & _MARKED).astype(np.bool_) | is_one_of(words.from_start(-1), '"“「')
+    found: Flags = ~marked & sizeable.take(tokens.outline.entry_documents.take(words.entries))
     return found
-
-
-def _flawed(tokens: WordFeatures, phrases: Phrases) -> Flags:
-    """The phrases that read as a quantity or as a piece of a clause.
-
-    These are rules and not weights, because the abstracts that the weights were fitted on hold few of them.
-    """
-    clause_word, figure = tokens.have("clause word"), tokens.have("figure")
-    first, several = phrases.first_words, phrases.lengths > 1
-    last = first + phrases.lengths - 1
-    compounded = tokens.hyphenated[:-1] | tokens.hyphenated[1:]
-
-    flawed = phrases.count(clause_word & ~compounded) > 0
-    # A user's stop list frees the function words, but they still make no phrase with their neighbours.
-    loose = tokens.have("function word") & ~compounded
-    flawed |= several & (phrases.count(loose) > (loose & tokens.have("prefix"))[first])
-    bad_edge = tokens.have("bad edge") & ~compounded & ~tokens.capital
-    bad_start = tokens.have("bad start") & ~compounded
-    flawed |= bad_edge[first] | bad_edge[last] | (bad_start[first] & ~_numbered_names(tokens, phrases))
-    before_clause_word = np.roll(clause_word & ~changes(tokens.batch.word_documents), -1)
-    flawed |= ~phrases.ever(~(figure & before_clause_word)[phrases.ends - 1])  # rose 7 pct
-    flawed |= several & (phrases.count(tokens.tagged(Tag.TIME)) == phrases.lengths)  # 周一下午
-    flawed |= phrases.count(figure & np.roll(figure, 1) & tokens.hyphenated[:-1]) > 1  # Meeting 2024-01-10
-    flawed |= figure[first] & figure[last]  # 14 CFR 39
-    flawed |= _cut_from_chinese(tokens, phrases, figure)
-    flawed |= _cut_from_english(tokens, phrases, compounded)
-    flawed |= _cut_at_a_prefix(tokens, phrases)
-    return flawed
-
-
-def _nearly_always(phrases: Phrases, by_occurrence: Flags) -> Flags:
-    owners = phrases.ids.compress(by_occurrence)
-    found = np.zeros(len(phrases), np.bool_)
-    found[owners] = np.bincount(owners)[owners] >= _NEARLY_ALWAYS * phrases.counts[owners]
-    return found
-
-
-def _numbered_names(tokens: WordFeatures, phrases: Phrases) -> Flags:
-    """Names that start with a number (737 MAX, 985高校). A unit (16 GB) follows many numbers."""
-    after_figure = np.roll(tokens.have("figure"), 1) & tokens.adjacent[:-1]
-    words = np.flatnonzero(after_figure)
-    digits, tags = tokens.sizes[words - 1], tokens.tags[words]
-    english = (
-        tokens.capital[words]
-        & (tags != Tag.PLURAL.value)
-        & (tags != Tag.TIME.value)
-        & ~tokens.have("month")[words]
-    )
-    chinese = tokens.han[words] & (tags == Tag.NOUN.value) & (tokens.sizes[words] > 1) & (digits > 2)
-    words = words[(english | chinese) & (digits > 1) & (digits < 6)]
-    pairs = _lengthened(tokens, tokens.keys[words - 1], words)
-    together = np.bincount(pairs)[pairs]
-    constant = 2 * together > np.bincount(tokens.keys[after_figure])[tokens.keys[words]]
-    introduced = tokens.adjacent[words - 1] & (tokens.tagged(Tag.DETERMINER) | tokens.capital)[words - 2]
-    opens = np.zeros(len(after_figure), np.bool_)
-    opens[words[constant & ((together > 1) | (introduced & ~tokens.han[words]))] - 1] = True
-    return phrases.ever(opens[phrases.starts]) & (phrases.lengths > 1)
-
-
-def _cut_at_a_prefix(tokens: WordFeatures, phrases: Phrases) -> Flags:
-    """A phrase without the prefix that it nearly always has (正当利益), or a negated clause (不承担)."""
-    prefix, first = tokens.have("prefix"), phrases.first_words
-    bound = _nearly_always(phrases, (np.roll(prefix, 1) & tokens.adjacent[:-1])[phrases.starts])
-    last = first + phrases.lengths - 1
-    second = np.minimum(first + 1, last)
-    # What ends its clause is a quality too, whatever the lexicon calls it: 不新鲜, 不满意.
-    final = (phrases.lengths == 2) & phrases.ever(~tokens.adjacent[phrases.ends])
-    qualifies = ((tokens.tags[second] == Tag.ADJECTIVE.value) | final) & (tokens.sizes[second] > 1)
-    names = (tokens.tagged(Tag.NOUN, Tag.TERM)[last] | (phrases.lengths > 2)) & (phrases.counts > 1)
-    flawed: Flags = bound | (prefix[first] & ~tokens.content[first] & ~qualifies & ~names)
-    return flawed
-
-
-def _cut_from_chinese(tokens: WordFeatures, phrases: Phrases, figure: Flags) -> Flags:
-    """A figure's unit (元出资额), a stray character (窃电后, 币挖掘机), or half a clause (降幅达到)."""
-    first, seldom = phrases.first_words, phrases.counts <= 2  # a headline is often given twice
-    last, several = first + phrases.lengths - 1, phrases.lengths > 1
-    tags, single = tokens.tags, tokens.han & (tokens.sizes == 1)
-    after_figure = np.roll(figure, 1) & tokens.adjacent[:-1]
-    after_han = np.roll(tokens.han & tokens.content, 1) & tokens.adjacent[:-1]
-    unit = after_figure & (single | (tokens.han & (tags == Tag.NUMBER.value)) | tokens.have("magnitude"))
-    dangling = single & tokens.tagged(Tag.VERB, Tag.ADVERB, Tag.PREPOSITION, Tag.CONJUNCTION)
-    flawed = _nearly_always(phrases, unit[phrases.starts])
-    flawed |= ~seldom & tokens.han[first] & _nearly_always(phrases, after_figure[phrases.starts])  # 公里
-    flawed |= several & (unit | (single & (tags == Tag.TIME.value)))[last]
-    everyday = tokens.han & (tokens.rarities < _EVERYDAY) & tokens.tagged(Tag.VERB, Tag.CONJUNCTION)
-    stray = single & after_han & (tags != Tag.ADJECTIVE.value) & ~tokens.have("prefix")
-    flawed |= several & seldom & ((dangling | everyday)[last] | (stray | everyday)[first])
-    # However often it recurs, a verb that is nearly always followed by its object ends no term: 数据来自.
-    verb, following = tokens.han & (tags == Tag.VERB.value), np.minimum(phrases.ends, len(tags) - 1)
-    has_object = tokens.adjacent[phrases.ends] & tokens.content[following]
-    flawed |= several & (verb & everyday)[last] & _nearly_always(phrases, has_object)
-    flawed |= verb[last] & _nearly_always(phrases, has_object & figure[following])  # 产量下跌5%
-    return flawed
-
-
-def _cut_from_english(tokens: WordFeatures, phrases: Phrases, compounded: Flags) -> Flags:
-    """A clause (algorithm failed, sensor hides damage), or the tail of a pair (the D of A/D)."""
-    first = phrases.first_words
-    last = first + phrases.lengths - 1
-    # A capital may mean a name or an acronym, such as LED, whatever the lexicon says.
-    plain = ~tokens.han & ~compounded & ~tokens.capital
-    is_verb = plain & tokens.tagged(Tag.VERB, Tag.PARTICIPLE)
-    # Inside a phrase, what looks like a plural is a verb or a verb's subject.
-    plural = plain & tokens.tagged(Tag.PLURAL)
-    inside = phrases.count(plural) - plural[first] - plural[last] > 0
-    flawed: Flags = (is_verb[last] | inside) & (phrases.counts == 1)
-    # However often it recurs, an inflected verb joins its subject or object in no term: FAA proposes.
-    finite = is_verb & tokens.have("may be plural")
-    goes_on = _nearly_always(phrases, tokens.adjacent[phrases.ends])
-    flawed |= ((finite | (plain & tokens.tagged(Tag.PARTICIPLE)))[last] & goes_on) | finite[first]
-    after_slash = (tokens.codes[tokens.batch.starts - 1] == ord("/")) & (tokens.sizes == 1) & ~tokens.han
-    flawed |= ~phrases.ever(~after_slash[phrases.starts])
-    return flawed

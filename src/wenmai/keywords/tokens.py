@@ -1,392 +1,444 @@
-"""What every keyword method knows about each word: its part of speech, rarity, singular and neighbours.
+"""What every keyword method knows about each word: its traits, its place and its neighbours.
 
-What depends on a word's form alone is worked out once for each form, and kept in the `Wordbook`.
+Little is kept for each word, as a text may have millions. A rule looks up what it needs through a `WordView`
+of just the words that it is about.
 """
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wenmai.core.arrays import Flags, Floats, Ints, changes, spread
-from wenmai.core.document import Role
-from wenmai.text.analyzer import STOP
+from wenmai.core.arrays import Flags, Floats, Ints, bounds_of, count_within, renumbered, spread
+from wenmai.core.document import Document, Role
+from wenmai.keywords.traits import (
+    FLAGS,
+    MOST_GUESSES,
+    NO_GUESS,
+    RECORD,
+    REGULAR_GUESSES,
+    SINGULARS,
+    traits_of,
+)
+from wenmai.text.analyzer import STOP, Analyzer
 from wenmai.text.batch import Batch
-from wenmai.text.cutting import ADDRESS
 from wenmai.text.folding import to_codes
-from wenmai.text.lexicon import Tag, rarity, tag_of
-from wenmai.text.scripts import is_han
-from wenmai.text.wordbook import PerWord, Wordbook
-from wenmai.text.wordlists import BUILT_IN
-
-# Words that texts use to talk about their subject, whatever it is. They count against a keyword.
-_ENGLISH = """
-paper article author authors study studies work result results approach approaches method methods way
-ways example examples case cases problem problems issue issues aspect aspects kind kinds type types
-number numbers use purpose basis fact part parts thing things time times effect effects role experiment
-experiments figure table section new novel different various important main major general certain
-particular possible present proposed previous recent good large high simple significant efficient
-effective first second last next said says say one two three
-"""
-_CHINESE = """
-研究 分析 探讨 探索 思考 浅析 浅谈 初探 综述 进展 现状 方法 方式 方面 结果 结论 目的 意义 作用 影响 问题
-情况 过程 基础 进行 采用 利用 提出 表明 显示 发现 介绍 具有 实现 提高 增加 降低 得到 存在 主要 重要 相关
-不同 有效 显著 明显 本文 文章 论文 作者 我国 应用 特点 关系 条件 水平 发展 观察 比较 实验 试验 患者 目前
-记者 表示 认为 原标题 开始 时候 地方 东西 事情 工作 报道 消息 近日 昨天 昨日 今天 今年 去年 日前
-"""
-
-GENERIC = frozenset((_ENGLISH + _CHINESE).split())
-
-# Their like in everyday documents.
-_BLAND = """
-people person year years day days week weeks month months today area areas item items information detail
-details level point points step steps need needs goal goals idea ideas lot list end order set world place
-change changes question questions process work team group member members user users project projects
-research data support help action actions activity activities term condition conditions service services
-领域 挑战 认识 内容 规定 要求 部分 功能 时间 信息 用户 项目 系统 服务 单位 部门 人员 任务 目标 能力 方向 阶段
-环节 事项 情形 措施 活动 建设 管理 大家 同学 同志 朋友 国家 社会 世界 全国 界面 页面 按钮 点击 选择 完成 提供
-支持 需要 希望 召开 开展 参加 讨论 处理 操作 经验 机会 成果 效果 形式 状态 范围 程度
-"""
-# What kind of document it is, and the parts that any of its kind has.
-_FORMS = """
-proposal report review minutes meeting meetings agenda notice announcement memo manual guide summary overview
-introduction background conclusion conclusions appendix attendees notes update updates post blog chapter
-document terms annual draft version logo link links page source sources references objectives
-手册 指南 说明 说明书 报告 总结 纪要 会议 记录 议程 通知 公告 通报 讲话 演讲 致辞 计划 计划书 方案 简介 概述
-背景 前言 附件 附录 目录 文档 条款 协议 办法 意见 开题 年度 版本 例会 会议纪要 会议记录 用户手册 使用手册
-年终总结 工作总结 发言稿 演讲稿 开题报告 报告书 任务书 毕业论文 毕业设计 学位论文
-"""
-
-
-# A plural that does not share its singular's stem, and what replaces its ending.
-_ENDINGS = [
-    (re.compile(plural), singular)
-    for plural, singular in (
-        (r"(.{2,}u)s", ""),  # GPUs
-        (r"(.+[aiu]s)es", ""),  # gases
-        (r"(.{3,}s)es", "is"),  # analyses
-        (r"(.*m)en", "an"),
-        (r"(.{3,})ices", "ix"),
-        (r"(.{3,})ices", "ex"),
-        (r"(.+(?:l|ea|ie))ves", "f"),
-        (r"(.*(?:wi|kni))ves", "fe"),
-        (r"(.*child)ren", ""),
-        (r"(corp)ora", "us"),
-        (r"(criteri|phenomen|automat)a", "on"),
-        (r"(bacteri|spectr|curricul|strat|maxim|minim|optim)a", "um"),
-        (r"(nucle|fung|stimul|radi|loc)i", "us"),
-        (r"(formula|antenna|larva|alga)e", ""),
-        (r"(m)ice", "ouse"),
-        (r"(t)eeth", "ooth"),
-        (r"(g)eese", "oose"),
-    )
-]
-# Every such plural ends in one of these, which spares most words the patterns.
-_LAST_LETTERS = ("us", "ses", "men", "ices", "ves", "ren", "a", "i", "ae", "mice", "eeth", "eese")
-_ANY_PLURAL = re.compile("|".join(plural.pattern for plural, _ in _ENDINGS))
-REGULAR_GUESSES = 3
-MOST_GUESSES = REGULAR_GUESSES + 3  # no form has more than three of the endings
-NO_GUESS = -1
-
-
-def singulars(form: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Regular and irregular guesses at a form's singular. One is used only if the text holds it too."""
-    regular = (form[:-1], form[:-2], form[:-3] + "y") if form[-1] == "s" else ()
-    if not (form.endswith(_LAST_LETTERS) and _ANY_PLURAL.fullmatch(form)):
-        return regular, ()
-    return regular, tuple(found[1] + end for plural, end in _ENDINGS if (found := plural.fullmatch(form)))
-
-
-def _guessed(book: Wordbook, forms: Ints) -> NDArray[Any]:
-    places, guesses = list[int](), list[str]()
-    for row, form in enumerate(book.spell(forms)):
-        for first, some in zip((0, REGULAR_GUESSES), singulars(form), strict=True):
-            places += [row * MOST_GUESSES + place for place in range(first, first + len(some))]
-            guesses += some
-    ids = np.full(len(forms) * MOST_GUESSES, NO_GUESS)
-    ids[places] = book.ids_of(guesses)
-    return ids.astype(np.int32).view(_GUESSES)
-
-
-_GUESSES = np.dtype([("ids", np.int32, MOST_GUESSES)])
-# The guesses as numbers in the Wordbook: the regular ones first, and NO_GUESS in the unused places.
-SINGULARS = PerWord(_guessed, _GUESSES)
-
-
-# Quantities and words of reporting or linking, which show that a phrase is a piece of a clause.
-_NEVER_IN_A_TERM = """
-hundred thousand million billion trillion mln bln pct percent dlr dlrs cts said says told
-亿 万元 亿元 多万 余万 余元 万美元 亿美元 是不是 接下来 据介绍 据悉 据了解 整个 有关 如今 人们 他人 别人
-来自 属于 位于 包括 成为 作为 具有 用于 处于 等于 举行 得出 出席 播发
-"""
-_CLAUSE_WORDS = frozenset(_NEVER_IN_A_TERM.split())
-# A figure that is no year, or a word that points, such as 这家 or 本次.
-_BAD_START = re.compile(
-    r"(?!(?:1[5-9]|20)\d\d\Z)\d[\d.,]*%?"
-    r"|[此该这].*|[今昨明][天日][上下]午|那[个家位名些种次]|本[次场届]|每[次个位]|各[区地类项级]|一[步定些]"
-)
-# Counts in words, as in 三年, and times that only the date of writing fixes, as in 上年.
-_COUNTED = re.compile(
-    r"[一二两三四五六七八九十百千几数半多]+[年天个名位条件家辆种项岁]"
-    r"|[比较]?(?:[上下去今明本全当同]半?年[末初底度]?|[上下本当同]月[末初底]?|[年月期][末初底]|同期)"
-    r"|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
-)
-
-# Without one of these, what follows means the opposite (不正当) or something else (可支配, 副市长).
-PREFIXES = frozenset("不非无未反可副超准亚")
-# A hash or a key, or a host that nobody uses as a name.
-_OPAQUE = re.compile(
-    r"(?=.*\d[a-f]+\d|.*[a-f]\d+[a-f])[\da-f]{7,}|0x[\da-f]+|(?=(?:.*?\d[a-z]){3})[\da-z]{16,}"
-    r"|.+\.(?:gov|edu|org|cn)(?:\.[a-z]{2})?"
-)
-_LONGEST_WORD = 80
-_MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = frozenset(name[:size] for name in _MONTH_NAMES.split() for size in (3, None))
-
-# Each is a bit of a record's `flags`.
-FLAGS = (
-    "han",
-    "generic",
-    "wordlike",
-    "of",
-    "may be plural",
-    "clause word",
-    "function word",
-    "bad edge",
-    "bad start",
-    "figure",
-    "prefix",
-    "dotted",
-    "magnitude",
-    "month",
-    "bland",
-    "form",
-)
-_BIT = {trait: 1 << place for place, trait in enumerate(FLAGS)}
-_RECORD = np.dtype([("rarity", "d"), ("size", "i"), ("tag", "h"), ("flags", "H")])
-
-
-def _bits_by_word(lists: dict[str, Iterable[str]]) -> dict[str, int]:
-    bits: dict[str, int] = {}
-    for trait, words in lists.items():
-        for word in words:
-            bits[word] = bits.get(word, 0) | _BIT[trait]
-    return bits
-
-
-# One look-up serves all the lists.
-_LISTED = _bits_by_word(
-    {
-        "generic": GENERIC,
-        "clause word": _CLAUSE_WORDS,
-        "function word": BUILT_IN - {"of"},
-        "bad edge": ["of"],
-        "prefix": PREFIXES,
-        "month": _MONTHS,
-        "bland": _BLAND.split(),
-        "form": _FORMS.split(),
-    }
-)
-
-
-def _flags(form: str, folded: str) -> int:
-    flags = _LISTED.get(folded, 0)
-    if not form.isascii():
-        if is_han(form[0]):
-            flags |= _BIT["han"]
-        if form[0] in "万亿千百多余个":
-            flags |= _BIT["magnitude"]
-    elif form == "of":
-        flags |= _BIT["of"]
-    elif form[-1] == "s" or any(singulars(form)):
-        flags |= _BIT["may be plural"]
-    if _COUNTED.fullmatch(folded):
-        flags |= _BIT["bad edge"]
-    if _BAD_START.fullmatch(folded):
-        flags |= _BIT["bad start"]
-    if form.isalpha():
-        return flags | _BIT["wordlike"]
-    if _is_wordlike(folded):
-        flags |= _BIT["wordlike"]
-    if folded[0].isdigit() and not folded[-1].isalpha():
-        flags |= _BIT["figure"]
-    if "." in folded and folded[-2:].isalpha():
-        flags |= _BIT["dotted"]
-    return flags
-
-
-def _is_wordlike(form: str) -> bool:
-    if len(form) > _LONGEST_WORD or ADDRESS.match(form) or _OPAQUE.fullmatch(form):
-        return False
-    return any(map(str.isalnum, form))
-
-
-def _records(book: Wordbook, forms: Ints) -> NDArray[Any]:
-    written = book.spell(forms)
-    folded = list(map(str.lower, written))  # segmented text comes as it was written
-    records = np.empty(len(forms), _RECORD)
-    # A table at a time, so that each stays in the processor's cache.
-    for name, values in (
-        ("rarity", map(rarity, folded)),
-        ("size", map(len, written)),
-        ("tag", map(tag_of, folded)),
-        ("flags", map(_flags, written, folded)),
-    ):
-        records[name] = np.fromiter(values, _RECORD[name], len(forms))
-    return records
-
-
-TRAITS = PerWord(_records, _RECORD)
-
+from wenmai.text.lexicon import Tag
+from wenmai.text.outline import Columns, Outline, numbered_within
 
 # Where a document says what it is about. Words elsewhere, as in its references, do not count.
 TOPICAL_ROLES = frozenset([Role.TITLE, Role.ABSTRACT, Role.KEYWORDS, Role.HEADING, Role.PROSE, Role.CAPTION])
 _HYPHENS = "-‐‑－·•"  # and the dots inside a transliterated name
 _WIDEST_GAP = 40
 _LONGEST_WORK = 24  # in words
+_LONGEST_TOPIC = 5  # in words, of a heading that names its section's topics and no more
+NO_TAG = len(Tag)
+
+# A character is kept as a byte: itself if it is ASCII, or else one of these that rules ask about, or 255.
+_ASKED_ABOUT = "\xa0‐‑－·•–—、，：！（）“”「」《》】甲乙丙丁方本第以之内前后"
+_BYTES = {character: byte for byte, character in enumerate([*map(chr, range(128)), *_ASKED_ABOUT])}
+_BYTE_OF_CODE = np.full(0x10000, 255, np.uint8)
+_BYTE_OF_CODE[list(map(ord, _BYTES))] = range(len(_BYTES))
+
+_OF_PLACE = (
+    "adjacent",  # only white space or a hyphen parts it from the word before, in one sentence
+    "hyphenated",  # and it is a hyphen
+    "compounded",  # a hyphen is on either side of it
+    "content",  # it may start or end a keyword
+    "capital",  # other than at the start of a sentence
+    "in work",  # in the title of a work, between 《 and 》, where punctuation parts no words
+    "opens",  # its sentence
+)
+_OF_SENTENCE = (
+    "topical",  # it has one of the TOPICAL_ROLES, or its document has no content in those
+    "chinese",  # a fifth of it or more
+    "title",
+    "keywords",
+    "heading",
+    "abstract",
+    "running",  # prose or an abstract
+    "topic",  # a brief heading, or a run-in one of one word: "Fees. Unless the order says otherwise, …"
+)
+_OF_FORM = ("traits", "further traits", "lists")
+# The column that holds each flag, and its bit there.
+_BITS = {
+    **{name: (_OF_FORM[place // 8], 1 << place % 8) for place, name in enumerate(FLAGS)},
+    **{name: ("place", 1 << bit) for bit, name in enumerate(_OF_PLACE)},
+    **{name: ("sentence", 1 << bit) for bit, name in enumerate(_OF_SENTENCE)},
+}
 
 
-@dataclass(frozen=True, slots=True)
 class WordFeatures:
-    """Arrays with an entry for each word of a batch, except `codes`, which has one for each character."""
+    """The words of some documents. After the last comes a blank, which is also at -1, before the first.
 
-    batch: Batch
-    codes: Ints  # the code points of the batch's text, and a final space
-    flags: Ints  # a bit for each of FLAGS
-    keys: Ints  # the document's first word that is this one, its plural or its singular
-    tags: Ints
-    rarities: Floats
-    sizes: Ints  # in characters
-    han: Flags
-    generic: Flags
-    capital: Flags  # other than at the start of a sentence
-    content: Flags  # may start or end a keyword
-    topical: Flags  # in a block with one of the TOPICAL_ROLES
-    # Whether only white space or a hyphen parts a word from the one before it, in one sentence; and whether
-    # it is a hyphen. Both have one more entry, False, for the end of the text.
-    adjacent: Flags
-    hyphenated: Flags
-    in_work: Flags  # in the title of a work, between 《 and 》, where punctuation parts no words
+    A *key* stands for a word of one document, with its plural or its singular. Keys are numbered in the order
+    in which they first occur.
+    """
 
-    def have(self, trait: str) -> Flags:
-        return _have(self.flags, trait)
+    def __init__(self, analyzer: Analyzer, documents: Sequence[Document]) -> None:
+        self.outline = outline = Outline(analyzer, documents, keep=_kept)
+        kept, sizes = outline.columns, outline.sentence_sizes
+        self.size = int(outline.word_bounds[-1])
+        self.starts: Ints = kept["starts"]
+        self.ends: Ints = kept["ends"]
+        self.codes: Ints = kept["codes"]  # see `is_one_of`
+        # Of each sentence.
+        self.han: Ints = kept["han"][:-1]
+        self.chinese: Flags = self.han * 5 >= sizes
+        self.topical = outline.sentences_with(*TOPICAL_ROLES)
+        self.topical |= (outline.totals(self.topical * kept["content"][:-1]) == 0)[outline.sentence_documents]
+        self.sizes = outline.totals(self.topical * sizes)  # of each document, in topical words
+        self.chinese_sizes = outline.totals(self.topical * self.han)
+
+        kept["entries"][-1] = len(outline.forms)
+        self.codes[-1] = ord(" ")
+        traits = np.append(traits_of(outline.book, outline.forms).view(np.uint64), np.uint64(0)).view(RECORD)
+        traits["tag"][-1] = NO_TAG
+        self.key_entries, keys = _keys(outline, _have(traits, "may be plural")[:-1])
+        self.key_count = len(self.key_entries) + 1
+        self.by_entry: dict[str, NDArray[Any]] = {
+            **dict(zip(_OF_FORM, traits["flags"].T.copy(), strict=True)),
+            **{name: traits[name].copy() for name in ("tag", "rarity", "size")},
+            "key": np.append(keys, len(self.key_entries)),
+        }
+        self.by_word: dict[str, NDArray[Any]] = {
+            "entry": kept["entries"],
+            "place": kept["place"],
+            "sentence": np.append(self._of_sentences(), np.uint8(0)).repeat(np.append(sizes, 1)),
+            "start": self.starts,
+            "end": self.ends,
+        }
+        self._everywhere: dict[
+            str, NDArray[Any]
+        ] = {}  # a view kept here would make a cycle, which is freed late
+
+    def _of_sentences(self) -> Ints:
+        have, sizes = self.outline.sentences_with, self.outline.sentence_sizes
+        roles = map(have, (Role.TITLE, Role.KEYWORDS, Role.HEADING, Role.ABSTRACT))
+        topics = (have(Role.HEADING) & (sizes <= _LONGEST_TOPIC)) | (sizes == 1)
+        return packed([self.topical, self.chinese, *roles, have(Role.PROSE, Role.ABSTRACT), topics])
+
+    def everywhere(self) -> "WordView":
+        """Of every word and the blank."""
+        return WordView(self, slice(None), columns=self._everywhere)
+
+    def at(self, places: Ints) -> "WordView":
+        return WordView(self, places)
+
+    def for_each_word(self, rule: "Callable[[WordView], NDArray[Any]]") -> NDArray[Any]:
+        """What a rule says of every word and of the blank. It may look at the words on either side."""
+        if not self.outline.is_cut_up:
+            return rule(self.everywhere())
+        parts = []
+        for stretch in map(self.outline.words_of, self.outline.stretches()):
+            parts.append(rule(self.at(np.arange(stretch.start - 1, stretch.stop + 1)))[1:-1])
+        return np.concatenate([*parts, rule(self.at(np.array([-1])))])
+
+    def totals(self, rule: "Callable[[WordView], Flags]") -> Ints:
+        """For how many of each document's words it holds."""
+        flags = self.for_each_word(rule)[:-1]
+        if len(self.sizes) == 1:
+            return np.array([np.count_nonzero(flags)])
+        return count_within(flags, self.outline.word_bounds)
+
+    def key_totals(self, by_word: Flags | None = None) -> Ints:
+        """How often each key occurs, or how many of its words are flagged."""
+        by_entry = np.zeros(len(self.by_entry["key"]), np.intp)
+        for stretch in map(self.outline.words_of, self.outline.stretches()):
+            entries = self.by_word["entry"][stretch]
+            np.add.at(by_entry, entries if by_word is None else entries.compress(by_word[stretch]), 1)
+        return np.bincount(self.by_entry["key"], by_entry).astype(np.intp)
+
+    @cached_property
+    def key_counts(self) -> Ints:
+        return self.key_totals()
+
+    @cached_property
+    def log_counts(self) -> Floats:
+        """For each entry, the logarithm of how often its key occurs in the topical parts."""
+        counts = self.key_counts
+        if not self.topical.all():
+            counts = self.key_totals(self.topical.repeat(self.outline.sentence_sizes))
+        return np.log(np.maximum(counts, 1)).take(self.by_entry["key"])
+
+    @cached_property
+    def place_shifts(self) -> Ints:
+        """For each sentence, what turns a word's number into its place, from 1, among the topical words of
+        its document that are in the same language."""
+        outline, shifts = self.outline, np.empty(len(self.chinese), np.intp)
+        for own in (self.chinese, ~self.chinese):
+            before = bounds_of(outline.sentence_sizes * (self.topical & own))
+            np.copyto(
+                shifts, before[:-1] - before[outline.sentence_bounds][outline.sentence_documents], where=own
+            )
+        return shifts + 1 - outline.sentence_words[:-1]
+
+    @cached_property
+    def in_dictionary(self) -> Flags:
+        """Whether each entry is one of the user's dictionary."""
+        forms, places = renumbered(self.outline.forms)
+        return np.array(list(map(self.outline.analyzer.is_entry, self.outline.book.spell(forms))), np.bool_)[
+            places
+        ]
+
+    @cached_property
+    def key_stems(self) -> Ints:
+        """In the wordbook, the term of each key's first word, or its form if it is a stop word."""
+        terms = self.outline.terms.take(self.key_entries)
+        return np.where(terms == STOP, self.outline.forms.take(self.key_entries), terms)
+
+
+class WordView:
+    """Arrays with an entry for each of some words. Each is looked up when it is first wanted."""
+
+    def __init__(
+        self,
+        tokens: WordFeatures,
+        places: Ints | slice,
+        within: "WordView | None" = None,
+        columns: dict[str, NDArray[Any]] | None = None,
+    ) -> None:
+        self._tokens, self._places, self._within = tokens, places, within
+        self._columns = {} if columns is None else columns
+        self._flags: dict[str, Flags] = {}
+        self._characters: dict[tuple[str, int], Ints] = {}
+
+    @property
+    def places(self) -> Ints:
+        assert isinstance(self._places, np.ndarray)
+        return self._places
+
+    def __getitem__(self, part: slice) -> "WordView":
+        return WordView(self._tokens, part, self)
+
+    def _column(self, name: str) -> NDArray[Any]:
+        if (found := self._columns.get(name)) is None:
+            tokens, places = self._tokens, self._places
+            if self._within:
+                found = self._within._column(name)[places]
+            elif name in tokens.by_entry:
+                found = tokens.by_entry[name].take(self._column("entry"))
+            elif isinstance(places, slice):
+                found = tokens.by_word[name][places]
+            else:
+                found = tokens.by_word[name].take(places)
+            self._columns[name] = found
+        return found
+
+    def have(self, flag: str) -> Flags:
+        """One of FLAGS, or what holds of a word's place or its sentence. Do not change the array."""
+        if (found := self._flags.get(flag)) is None:
+            name, bit = _BITS[flag]
+            found = self._flags[flag] = (self._column(name) & bit).astype(np.bool_)
+        return found
 
     def tagged(self, *tags: Tag) -> Flags:
-        found: Flags = self.tags == tags[0].value
+        own = self._column("tag")
+        found: Flags = own == int(tags[0])
         for tag in tags[1:]:
-            found |= self.tags == tag.value
+            found |= own == int(tag)
+        return found
+
+    @property
+    def han(self) -> Flags:
+        return self.have("han")
+
+    @property
+    def content(self) -> Flags:
+        return self.have("content")
+
+    @property
+    def adjacent(self) -> Flags:
+        return self.have("adjacent")
+
+    @property
+    def capital(self) -> Flags:
+        return self.have("capital")
+
+    @property
+    def entries(self) -> Ints:
+        return self._column("entry")
+
+    @property
+    def keys(self) -> Ints:
+        return self._column("key")
+
+    @property
+    def tags(self) -> Ints:
+        return self._column("tag")
+
+    @property
+    def sizes(self) -> Ints:
+        return self._column("size")
+
+    @property
+    def rarities(self) -> Ints:
+        """In hundredths."""
+        return self._column("rarity")
+
+    @property
+    def starts(self) -> Ints:
+        return self._column("start")
+
+    @property
+    def ends(self) -> Ints:
+        return self._column("end")
+
+    def from_start(self, step: int) -> Ints:
+        """The character so far from each word's first: -1 is the one before it. See `is_one_of`."""
+        return self._character("start", step, "wrap")
+
+    def from_end(self, step: int) -> Ints:
+        """The character so far from each word's last: 1 is the one after it."""
+        return self._character("end", step - 1, "clip")
+
+    def _character(self, edge: str, step: int, mode: Literal["wrap", "clip"]) -> Ints:
+        if (found := self._characters.get((edge, step))) is None:
+            found = self._characters[edge, step] = self._tokens.codes.take(
+                self._column(edge) + step, mode=mode
+            )
         return found
 
 
-def describe(batch: Batch) -> WordFeatures:
-    traits, codes = TRAITS.at(batch.book, batch.forms), to_codes(batch.text + " ")
-    flags = traits["flags"].copy()
-    han = _have(flags, "han")
-    content = (batch.terms != STOP) & _have(flags, "wordlike") & ~_in_addresses(batch, codes, flags)
-    topical = batch.has_role(*TOPICAL_ROLES)
-    topical |= (batch.totals(topical & content) == 0)[batch.word_documents]
-    continues = ~changes(batch.word_sentences)
-    initials = codes[batch.starts]
+def is_one_of(codes: Ints, characters: str) -> Flags:
+    """For characters kept as bytes. One that is not ASCII must be `_ASKED_ABOUT`."""
+    found: Flags = codes == _BYTES[characters[0]]
+    for character in characters[1:]:
+        found |= codes == _BYTES[character]
+    return found
+
+
+def packed(flags: Iterable[Flags]) -> Ints:
+    """Up to eight arrays as the bits of one, the first lowest."""
+    *lower, highest = flags
+    bits = highest.astype(np.uint8)
+    for own in reversed(lower):
+        bits += bits
+        bits |= own.view(np.uint8)
+    return bits
+
+
+def of_previous(values: NDArray[Any]) -> NDArray[Any]:
+    """For all the words in order, the value of the word before each."""
+    return np.concatenate((values[-1:], values[:-1]))
+
+
+def of_next(values: NDArray[Any]) -> NDArray[Any]:
+    return np.concatenate((values[1:], values[:1]))
+
+
+def _kept(batch: Batch, shift: int) -> Columns:
+    """What only the text around a word can show."""
+    traits, codes = (
+        traits_of(batch.book, batch.forms),
+        _BYTE_OF_CODE.take(to_codes(batch.text + " "), mode="clip"),
+    )
+    han, opens = _have(traits, "han"), np.zeros(len(batch.forms) + 1, np.bool_)
+    opens[batch.sentence_words] = True
+    continues, initials = ~opens[:-1], codes.take(batch.starts)
+    content = (batch.terms != STOP) & _have(traits, "wordlike") & ~_in_addresses(batch, codes, traits, han)
     adjacent, hyphenated = _gaps(batch, codes, han, continues)
     works, lengths = _works(batch, codes)
-    in_work = np.zeros(len(flags), np.bool_)
+    in_work = np.zeros(len(han), np.bool_)
     in_work[spread(works, lengths)] = True
     if batch.folded is not None:
         adjacent[spread(works + 1, lengths - 1)] = True
-    return WordFeatures(
-        batch,
-        codes,
-        flags,
-        keys=batch.firsts(_singular_forms(batch, _have(flags, "may be plural"))),
-        tags=traits["tag"].astype(np.int8),
-        rarities=traits["rarity"].copy(),
-        sizes=traits["size"].astype(np.intp),
-        han=han,
-        generic=_have(flags, "generic"),
-        capital=continues & (initials >= ord("A")) & (initials <= ord("Z")),
-        content=content,
-        topical=topical,
-        adjacent=np.append(adjacent, False),
-        hyphenated=np.append(hyphenated, False),
-        in_work=in_work,
-    )
+    capital = continues & (initials >= ord("A")) & (initials <= ord("Z"))
+    compounded = hyphenated | of_next(hyphenated)
+    return {
+        "starts": (batch.starts + shift).astype(np.int32),
+        "ends": (batch.ends + shift).astype(np.int32),
+        "place": packed([adjacent, hyphenated, compounded, content, capital, in_work, ~continues]),
+        "codes": codes[:-1],
+        "han": count_within(han, batch.sentence_words),
+        "content": count_within(content, batch.sentence_words) > 0,
+    }
+
+
+def _have(traits: NDArray[Any], trait: str) -> Flags:
+    byte, bit = divmod(FLAGS.index(trait), 8)
+    found: Flags = traits["flags"][:, byte] & 1 << bit != 0
+    return found
 
 
 def _works(batch: Batch, codes: Ints) -> tuple[Ints, Ints]:
     """The first word of each title between 《 and 》, and its length in words."""
     marks = np.flatnonzero(is_one_of(codes, "《》"))
-    opens = codes[marks] == ord("《")
+    opens = is_one_of(codes[marks], "《")
     pairs = np.flatnonzero(opens[:-1] & ~opens[1:])
     firsts, ends = batch.starts.searchsorted(marks[pairs]), batch.starts.searchsorted(marks[pairs + 1])
     fits = (ends > firsts) & (ends - firsts <= _LONGEST_WORK)
     firsts, ends, pairs = firsts[fits], ends[fits], pairs[fits]
     holders = [batch.text_bounds.searchsorted(marks[side], "right") for side in (pairs, pairs + 1)]
-    whole = (batch.word_sentences[firsts] == batch.word_sentences[ends - 1]) & (holders[0] == holders[1])
+    sentences = [batch.sentence_words.searchsorted(side, "right") for side in (firsts, ends - 1)]
+    whole = (sentences[0] == sentences[1]) & (holders[0] == holders[1])
     return firsts[whole], (ends - firsts)[whole]
 
 
-def _in_addresses(batch: Batch, codes: Ints, flags: Ints) -> Flags:
+def _in_addresses(batch: Batch, codes: Ints, traits: NDArray[Any], han: Flags) -> Flags:
     """The words of an email address, a handle (@ash) or a path (src/tarn/main.py)."""
-    before, latin = codes[batch.starts - 1], ~_have(flags, "han")
-    after_at: Flags = latin & (before == ord("@"))
-    after_slash = latin & is_one_of(before, "/\\")
+    found, latin = np.zeros(len(han), np.bool_), ~han
+    before = codes.take(batch.starts - 1)
+    after_at, after_slash = latin & (before == ord("@")), latin & is_one_of(before, "/\\")
     if not (after_at.any() or after_slash.any()):
-        return after_at
-    tied = (batch.starts - np.roll(batch.ends, 1) == 1) & is_one_of(before, "@/\\-_.") & latin
-    chains = (~(tied & np.roll(latin, 1)) | changes(batch.word_documents)).cumsum()
-    at, slash, dot = (
-        np.bincount(chains[held], minlength=chains[-1] + 1) > 0
-        for held in (after_at, after_slash, _have(flags, "dotted") | (tied & (before == ord("."))))
-    )
-    found: Flags = (at | (slash & dot))[chains]
+        return found
+    # No document's first word is tied, as more than one character parts two texts.
+    tied = (batch.starts - of_previous(batch.ends) == 1) & is_one_of(before, "@/\\-_.") & latin
+    links = tied & of_previous(latin)
+    words = np.flatnonzero(links | of_next(links) | after_at | after_slash)
+    chains = (~links[words]).cumsum()
+    dotted = _have(traits[words], "dotted") | (tied & (before == ord(".")))[words]
+    at, slash, dot = (np.bincount(chains, held) > 0 for held in (after_at[words], after_slash[words], dotted))
+    found[words] = (at | (slash & dot))[chains]
     return found
 
 
-def _have(flags: Ints, trait: str) -> Flags:
-    found: Flags = flags & _BIT[trait] != 0
-    return found
-
-
-def _singular_forms(batch: Batch, may_be_plural: Flags) -> Ints:
-    """Each word's form, or its singular if its document holds that.
+def _keys(outline: Outline, may_be_plural: Flags) -> tuple[Ints, Ints]:
+    """Each key's first entry, and each entry's key. An entry shares that of its singular in its document.
 
     Stems would also join "general" and "generation", so only a word's plural joins it.
     """
-    waiting = np.flatnonzero(may_be_plural & (batch.terms != STOP))
-    if not len(waiting):
-        return batch.forms
-    guesses = SINGULARS.at(batch.book, batch.forms[waiting])["ids"]
-    is_guessed = np.zeros(batch.book.size + 1, np.bool_)
+    forms, terms, documents = outline.forms, outline.terms, outline.entry_documents
+    singulars: Ints = np.arange(len(forms))
+    if not outline.analyzer.can_batch:  # a form may then have several entries
+        firsts, numbers = numbered_within(forms, documents)
+        singulars = firsts[numbers]
+    own_forms = singulars.copy()
+    waiting = np.flatnonzero(may_be_plural & (terms != STOP))
+    guesses = SINGULARS.at(outline.book, forms[waiting])["ids"]
+    is_guessed = np.zeros(outline.book.size + 1, np.bool_)
     is_guessed[guesses] = True
-    held = np.flatnonzero(is_guessed.take(batch.forms) & (batch.terms != STOP))
-    keys, firsts = np.unique(batch.word_documents[held] << 32 | batch.forms[held], return_index=True)
-    forms = batch.forms.copy()
+    held = np.flatnonzero(is_guessed.take(forms) & (terms != STOP))
+    known, firsts = np.unique(documents[held] << 32 | forms[held], return_index=True)
     # From the last guess to the first, so that the first which holds is the one that stays.
-    for place in reversed(range(MOST_GUESSES if len(keys) else 0)):
+    for place in reversed(range(MOST_GUESSES if len(known) else 0)):
         own = np.flatnonzero(guesses[:, place] != NO_GUESS)
-        words, guess = waiting[own], guesses[own, place]
-        wanted = batch.word_documents[words] << 32 | guess
-        found = keys.searchsorted(wanted).clip(max=len(keys) - 1)
-        holds = keys[found] == wanted
+        plurals = waiting[own]
+        wanted = documents[plurals] << 32 | guesses[own, place]
+        found = known.searchsorted(wanted).clip(max=len(known) - 1)
+        holds, found = known[found] == wanted, held[firsts[found]]
         if place < REGULAR_GUESSES:
-            holds &= batch.terms[held[firsts[found]]] == batch.terms[words]
-        forms[words[holds]] = guess[holds]
-    return forms
+            holds &= terms[found] == terms[plurals]
+        singulars[plurals[holds]] = own_forms[found[holds]]
+    earliest = np.full(len(forms), len(forms))
+    np.minimum.at(earliest, singulars, np.arange(len(forms)))
+    earliest = earliest.take(singulars)
+    is_first = earliest == np.arange(len(forms))
+    return np.flatnonzero(is_first), (is_first.cumsum() - 1).take(earliest)
 
 
 def _gaps(batch: Batch, codes: Ints, han: Flags, continues: Flags) -> tuple[Flags, Flags]:
-    after_last = np.roll(batch.ends, 1)
+    after_last = of_previous(batch.ends)
     if batch.folded is None:
         # Where tags stand between segmented words, no phrase is written in the text.
         gaps = zip(after_last.tolist(), batch.starts.tolist(), strict=True)
         blank = np.array([batch.text[start:end].isspace() for start, end in gaps], np.bool_)
         return blank & continues, np.zeros_like(blank)
-    widths, first = batch.starts - after_last, codes[after_last]
+    widths, first = batch.starts - after_last, codes.take(after_last)
     # Between Han characters a space parts two things, and a wrapped line does not.
-    spaced = ~(han & np.roll(han, 1))
+    spaced = ~(han & of_previous(han))
     hyphenated = (widths == 1) & is_one_of(first, _HYPHENS)
     adjacent = (widths == 0) | hyphenated | ((widths == 1) & is_one_of(first, " \n") & spaced)
     doubtful = np.flatnonzero(
@@ -401,18 +453,3 @@ def _gaps(batch: Batch, codes: Ints, han: Flags, continues: Flags) -> tuple[Flag
         elif gap.rstrip() == "-" and "\n" in gap:
             adjacent[word] = hyphenated[word] = True
     return adjacent & continues, hyphenated & continues
-
-
-def are_among(tokens: WordFeatures, listed: str) -> Flags:
-    book = tokens.batch.book
-    forms = book.ids_of(listed.split())
-    by_form = np.zeros(book.size, np.bool_)
-    by_form[forms] = True
-    return by_form.take(tokens.batch.forms)
-
-
-def is_one_of(codes: Ints, characters: str) -> Flags:
-    found: Flags = codes == ord(characters[0])
-    for character in characters[1:]:
-        found |= codes == ord(character)
-    return found

@@ -1,10 +1,12 @@
 """How keywords are shown."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 
-from wenmai.api.keywords import GroupKeywords, KeywordGraph, Keywords
+from wenmai.api.keywords import GroupKeywords, KeywordGraph, Keywords, columns_of
 from wenmai.output.terminal import sections, width
 from wenmai.output.view import Cell, View
+from wenmai.output.writers import encode_json, quoted, safe_json
 from wenmai.text.wraps import unwrap
 
 
@@ -17,14 +19,19 @@ def _aligned(keywords: Sequence[tuple[str, float, str]]) -> Iterator[str]:
 
 
 def _lines(found: Keywords) -> Iterator[str]:
-    return _aligned([(unwrap(one.text), one.score, f"×{len(one.spans)}") for one in found.keywords])
+    return _aligned([(unwrap(text), score, f"×{count}") for text, score, count in _each(found)])
 
 
-def _rows(found: Keywords) -> Iterator[tuple[Cell, ...]]:
-    for rank, keyword in enumerate(found.keywords, 1):
-        yield found.id, rank, unwrap(keyword.text), keyword.score, len(keyword.spans)
-    if not found.keywords:
-        yield found.id, None, None, None, None
+def _each(found: Keywords) -> Iterator[tuple[str, float, int]]:
+    return zip(*columns_of(found)[:3], strict=True)
+
+
+def _rows(found: Keywords) -> list[tuple[Cell, ...]]:
+    rows = [
+        (found.id, rank, unwrap(text), score, count)
+        for rank, (text, score, count) in enumerate(_each(found), 1)
+    ]
+    return [*rows] or [(found.id, None, None, None, None)]
 
 
 def _record(found: Keywords) -> dict[str, object]:
@@ -33,11 +40,28 @@ def _record(found: Keywords) -> dict[str, object]:
     return {"id": found.id, "title": found.title, "keywords": keywords}
 
 
+@lru_cache(256)
+def _template(spans: int) -> str:
+    return '{"text": %%s, "score": %%s, "spans": [' + ", ".join(["[%d, %d]"] * spans) + "]}"
+
+
+def _json_line(found: Keywords) -> str:
+    """`to_json` of the `_record`, several times quicker."""
+    texts, scores, counts, edges = columns_of(found)
+    fields: list[object] = [None] * (2 * len(texts))
+    fields[::2], fields[1::2] = map(quoted, texts), scores
+    keywords = ", ".join(map(_template, counts)) % tuple(edges) % tuple(fields)
+    return safe_json(
+        f'{{"id": {encode_json(found.id)}, "title": {encode_json(found.title)}, "keywords": [{keywords}]}}'
+    )
+
+
 KEYWORDS_VIEW: View[Keywords] = View(
     readable=lambda results: sections((found.id, found.title, _lines(found)) for found in results),
     columns=("id", "rank", "keyword", "score", "count"),
     rows=_rows,
     record=_record,
+    own_formats={"jsonl": partial(map, _json_line)},
 )
 
 

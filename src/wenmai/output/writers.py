@@ -32,7 +32,8 @@ DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 # JSON allows these raw, but they end a line for some readers and can drive a terminal.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
-_encode_json = json.JSONEncoder(ensure_ascii=False, default=fields_of, check_circular=False).encode
+encode_json = json.JSONEncoder(ensure_ascii=False, default=fields_of, check_circular=False).encode
+quoted = json.encoder.encode_basestring  # one string, for a view that writes its own JSON
 
 
 def _escaped_for_json(error: UnicodeError) -> tuple[str, int]:
@@ -93,7 +94,13 @@ def extension_of(format: str) -> str:
 
 
 def to_json(record: object) -> str:
-    return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", _encode_json(record))
+    return safe_json(encode_json(record))
+
+
+def safe_json(encoded: str) -> str:
+    if encoded.isascii() and "\x7f" not in encoded:
+        return encoded
+    return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", encoded)
 
 
 def json_array(records: Iterator[str]) -> Iterator[str]:

@@ -203,6 +203,10 @@ class Analyzer:
                 starts, ends = listed.join(folded.text, starts, ends, edges.tolist())
         return Cut(text, bounds, folded, folded.codes, starts, ends)
 
+    def folded(self, document: Document) -> Folded:
+        """The text that `words` cuts, unless it comes segmented."""
+        return self._folded(document.text, [_with_blocks(document)], bounds_of([len(document.text)]))[0]
+
     def _folded(self, text: str, documents: Sequence[Document], bounds: Ints) -> tuple[Folded, Ints]:
         """The folded text, and where each block starts and ends in it."""
         compounds = self._entries.compounds if self._entries else ()

@@ -125,19 +125,24 @@ class Batch(JoinedWords):
     """Their sentences too. A job's result for a document must not depend on the others of its batch."""
 
     def __init__(
-        self, analyzer: Analyzer, documents: Sequence[Document], analyses: Sequence[Analysis] | None = None
+        self,
+        analyzer: Analyzer,
+        documents: Sequence[Document],
+        analyses: Sequence[Analysis] | None = None,
+        *,
+        book: Wordbook | None = None,
     ) -> None:
         """Of one document or more. `analyses` is theirs, where those are at hand."""
         self.analyzer = analyzer
         if analyses is None and not analyzer.can_batch:
             analyses = list(map(analyzer.analyze, documents))
         if analyses is not None:
-            super().__init__(analyzer, documents, each=[analysis.words for analysis in analyses])
+            super().__init__(analyzer, documents, each=[analysis.words for analysis in analyses], book=book)
             found = BlockTable.of([analysis.sentences for analysis in analyses], self.text_bounds)
         else:
-            super().__init__(analyzer, documents)
+            super().__init__(analyzer, documents, book=book)
             found = analyzer.sentences_together(documents, self.text, self.text_bounds)
-        self.sentence_starts, self.sentence_ends, self._roles, self.sentence_bounds = found
+        self.sentence_starts, self.sentence_ends, self.roles, self.sentence_bounds = found
         if ((np.diff(self.sentence_bounds) == 0) & (np.diff(self.word_bounds) > 0)).any():
             raise UsageError("analysis.words_without_sentence")
         self.sentence_documents = owners_of(self.sentence_bounds)
@@ -152,7 +157,7 @@ class Batch(JoinedWords):
     def sentences(self) -> list[Block]:
         """With their own document's offsets. Making these is slow, so prefer the arrays."""
         shifts = self.text_bounds[self.sentence_documents]
-        return as_blocks(self.sentence_starts - shifts, self.sentence_ends - shifts, self._roles)
+        return as_blocks(self.sentence_starts - shifts, self.sentence_ends - shifts, self.roles)
 
     def totals(self, by_word: Flags) -> Ints:
         """How many of each document's words are flagged."""
@@ -165,7 +170,7 @@ class Batch(JoinedWords):
     def sentences_with(self, *roles: Role) -> Flags:
         wanted = np.zeros(len(ROLE_NUMBERS), np.bool_)
         wanted[[ROLE_NUMBERS[role] for role in roles]] = True
-        return wanted[self._roles]
+        return wanted[self.roles]
 
     def has_role(self, *roles: Role) -> Flags:
         """Whether each word is in a sentence with one of these roles."""

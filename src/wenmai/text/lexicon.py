@@ -6,7 +6,7 @@ usual tag, whatever its context, so jobs weigh tags rather than trust them. Freq
 
 import gzip
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import cache
 
@@ -117,6 +117,15 @@ def tag_of(form: str) -> Tag:
     return _TERM
 
 
+def tags_of(forms: Sequence[str]) -> list[Tag]:
+    """`tag_of` each. The Chinese words are tagged in one call, which is twice as quick."""
+    chinese = [form for form in forms if not form.isascii() and _ALL_HAN.fullmatch(form)]
+    # A word that the tagger cuts up is missing from its pieces, unless the same pieces are a word elsewhere.
+    whole = dict(_tagger()(" ".join(chinese), False)) if chinese else {}
+    known = {form: _JIEBA.get(whole[form], _OTHER) if form in whole else _TERM for form in chinese}
+    return [known[form] if form in known and form not in _CORRECTED else tag_of(form) for form in forms]
+
+
 @cache
 def _tagger() -> Callable[[str, bool], list[tuple[str, str]]]:
     import rjieba
@@ -139,6 +148,10 @@ UNLISTED = 6.5
 def rarity(form: str) -> float:
     """Minus the common logarithm of a folded word's frequency: about 1.3 for "the", 6 for "gypsum"."""
     return rarities("zh" if form and is_han(form[0]) else "en").get(form, UNLISTED)
+
+
+def rarities_of(forms: Sequence[str]) -> list[float]:
+    return list(map(rarity, forms))
 
 
 def is_listed(form: str) -> bool:

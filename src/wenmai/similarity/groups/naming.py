@@ -14,8 +14,9 @@ import numpy as np
 from wenmai.core.arrays import Ints, renumbered
 from wenmai.core.document import Document
 from wenmai.keywords.extractor import Extractor
-from wenmai.keywords.locating import Keyword
-from wenmai.keywords.tokens import GENERIC, TOPICAL_ROLES
+from wenmai.keywords.results import Keyword
+from wenmai.keywords.tokens import TOPICAL_ROLES
+from wenmai.keywords.traits import GENERIC
 from wenmai.text.analyzer import STOP, Analyzer, Words
 from wenmai.text.batch import JoinedWords
 from wenmai.text.documents import as_document

@@ -1,0 +1,165 @@
+"""Each document's best phrases, without those that repeat a better one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import chain, pairwise, repeat
+from operator import itemgetter
+from typing import TypeAlias
+
+import numpy as np
+
+from wenmai.core.arrays import Floats, Ints, best_first_within, bounds_of, spread
+from wenmai.keywords.measures import SHORT
+from wenmai.keywords.phrases import Phrases
+from wenmai.text.scripts import is_han
+from wenmai.text.wordbook import PerWord, Wordbook
+
+# A phrase's number, its first word, and its length in words; and of each of those words from the place
+# given, its units and its letters.
+Candidate: TypeAlias = tuple[int, int, int, int, list[str], list[str]]
+
+# A phrase is a shifted copy of chosen ones if more than this share of its occurrences overlap theirs.
+_MOST_OVERLAP = 0.75
+_JOINTS = re.compile(r"[-.\s](?!\d)")  # 1.5 is not 15
+_LONGEST_PIECE = 12  # in units, of the pieces of a phrase that are compared with others
+_AT_ONCE = 1 << 12
+_FIRST_STEM, _STEMS = 0x33000, 0x110000 - 0x33000  # the code points after the last Han character
+
+
+def _units(book: Wordbook, stems: Ints) -> list[str]:
+    """*Units* are Han characters and stems, so they do not depend on where a phrase's words were cut.
+
+    Each stem is written as one unused character, as strings are quick to cut up and to look up.
+    """
+
+    def written(stem: int) -> str:
+        return chr(_FIRST_STEM + stem % _STEMS)
+
+    return [
+        word
+        if is_han(word[0])
+        else "".join(map(written, book.ids_of(word.split()).tolist() if " " in word else [stem]))
+        for word, stem in zip(book.spell(stems), stems.tolist(), strict=True)
+    ]
+
+
+def _letters(book: Wordbook, forms: Ints) -> list[str]:
+    """Without what may or may not part words: Node.js is nodejs, and e-mail is email."""
+    spelt = (form.lower() if form.isalnum() else _JOINTS.sub("", form.lower()) for form in book.spell(forms))
+    return [f" {form}" if form[:1].isdigit() else form for form in spelt]
+
+
+_UNITS, _LETTERS = PerWord(_units, object), PerWord(_letters, object)
+
+
+def best_distinct(phrases: Phrases, scores: Floats, n: int | None) -> list[list[int]]:
+    """Each document's `n` best, by falling score. Ties go to the earlier, then the longer."""
+    order, bounds = best_first_within(scores, phrases.bounds), phrases.bounds
+    # Those that are likely to be looked at are spelt together, and a document's others if they prove wanted.
+    sizes = np.minimum(np.diff(bounds), _AT_ONCE if n is None else min(4 * n, _AT_ONCE))
+    likely = _Spelt(phrases, order.take(spread(bounds[:-1], sizes)))
+
+    def others(first: int, end: int) -> Iterator[Candidate]:
+        for start in range(first, end, _AT_ONCE):
+            yield from _Spelt(phrases, order[start : min(end, start + _AT_ONCE)]).part(0, _AT_ONCE)
+
+    is_long, covered = np.diff(phrases.tokens.outline.word_bounds) > SHORT, bytearray(phrases.tokens.size)
+    rests = (bounds[:-1] + sizes).tolist(), bounds[1:].tolist()
+    return [
+        _without_repeats(phrases, chain(likely.part(*own), others(first, end)), n, covered, long)
+        for own, first, end, long in zip(
+            pairwise(bounds_of(sizes).tolist()), *rests, is_long.tolist(), strict=True
+        )
+    ]
+
+
+class _Spelt:
+    def __init__(self, phrases: Phrases, rows: Ints) -> None:
+        tokens, firsts, lengths = phrases.tokens, phrases.first_words.take(rows), phrases.lengths.take(rows)
+        words, outline = tokens.at(spread(firsts, lengths)), tokens.outline
+        self._units = repeat(_UNITS.at(outline.book, tokens.key_stems.take(words.keys)).tolist())
+        self._letters = repeat(_LETTERS.at(outline.book, outline.forms.take(words.entries)).tolist())
+        # Indexing a memoryview is several times faster than indexing an array.
+        self._columns = rows.data, firsts.data, lengths.data, (lengths.cumsum() - lengths).data
+
+    def part(self, first: int, end: int) -> Iterator[Candidate]:
+        rows, firsts, lengths, places = (column[first:end] for column in self._columns)
+        return zip(rows, firsts, lengths, places, self._units, self._letters, strict=False)
+
+
+def _without_repeats(
+    phrases: Phrases, candidates: Iterator[Candidate], n: int | None, covered: bytearray, in_long_text: bool
+) -> list[int]:
+    """The first `n` of a document's phrases that neither hold, lie within nor mostly overlap an earlier one.
+
+    A long text has many ways to say one thing, so there a rewording is dropped too.
+    """
+    found: list[int] = []
+    chosen, within_chosen, spelt = set[str](), set[str](), set[str]()
+    wordings = _Wordings() if in_long_text else None
+    later, bounds = phrases.later.data, phrases.later_bounds.data
+    for phrase, word, length, place, all_units, all_letters in candidates:
+        units = all_units[place] if length == 1 else "".join(all_units[place : place + length])
+        if units in within_chosen:
+            continue
+        pieces = _cutter(len(units))(units)
+        if not chosen.isdisjoint(pieces) or (wordings and wordings.has(units)):
+            continue
+        # A phrase that overlaps one of a single word holds it, so only longer ones need be compared.
+        if length > 1:
+            starts = [word, *later[bounds[phrase] : bounds[phrase + 1]]]
+            clear = len(starts) * (1 - _MOST_OVERLAP)  # how many more must be clear of the chosen
+            for start in starts:
+                clear -= covered.find(1, start, start + length) < 0
+                if clear <= 0:
+                    break
+            else:
+                continue
+        if (letters := all_letters[place]).isascii():
+            if length > 1:
+                letters = "".join(all_letters[place : place + length])
+            if letters in spelt:
+                continue
+            spelt.add(letters)
+        found.append(phrase)
+        if len(found) == n:
+            break
+        if length > 1:
+            mark = b"\1" * length
+            for start in starts:
+                covered[start : start + length] = mark
+        chosen.add(units)
+        within_chosen.update(pieces)
+        if wordings:
+            wordings.add(units)
+    return found
+
+
+class _Wordings:
+    """Tells one that is another reordered (生态文艺, 文艺生态), or less an inner unit (唐传奇, 唐人传奇)."""
+
+    def __init__(self) -> None:
+        self._whole: set[frozenset[str]] = set()
+        self._by_ends: defaultdict[tuple[str, str], list[frozenset[str]]] = defaultdict(list)
+
+    def has(self, units: str) -> bool:
+        own = frozenset(units)
+        return own in self._whole or any(
+            len(own ^ other) == 1 for other in self._by_ends.get((units[0], units[-1]), ())
+        )
+
+    def add(self, units: str) -> None:
+        self._whole.add(own := frozenset(units))
+        self._by_ends[units[0], units[-1]].append(own)
+
+
+@lru_cache(128)
+def _cutter(length: int) -> Callable[[str], tuple[str, ...]]:
+    """What cuts so many units into their runs, the whole included."""
+    if length == 1:
+        return lambda units: (units,)
+    sizes = range(1, min(length - 1, _LONGEST_PIECE) + 1)
+    runs = (slice(start, start + size) for size in sizes for start in range(length - size + 1))
+    return itemgetter(slice(None), *runs)

@@ -18,8 +18,9 @@ from wenmai.core.arrays import (
     sums_by,
     tallied,
 )
-from wenmai.core.document import Document
+from wenmai.core.document import Block, Document
 from wenmai.search.collection import Collection
+from wenmai.search.stretches import excerpt_of
 from wenmai.search.terms import Terms
 from wenmai.text.analyzer import STOP
 from wenmai.text.batch import JoinedWords
@@ -53,12 +54,16 @@ class _Openings:
         self.terms, self.counts = Growing(np.int32), Growing(np.uint8)
 
     def add(self, numbers: Ints, collection: Collection) -> None:
-        texts = [
-            Document(f"{document.title}\n\n{document.text[:_OPENING_CHARACTERS]}", tag_side=document.tag_side)
-            for document in collection.documents(numbers.tolist())
-        ]
+        texts, parts = [], []
+        for place, document in enumerate(collection.documents(numbers.tolist())):
+            is_long = len(document.text) > _OPENING_CHARACTERS
+            own = [excerpt_of(document, 0, _OPENING_CHARACTERS) if is_long else document]
+            if title := document.title:
+                own.insert(0, Document(title, blocks=(Block(0, len(title)),), tag_side=document.tag_side))
+            texts += own
+            parts += [place] * len(own)
         words = JoinedWords(collection.analyzer, texts, book=self.book)
-        terms, owners = (side[words.terms != STOP] for side in (words.terms, words.word_documents))
+        terms, owners = words.terms[kept := words.terms != STOP], np.array(parts)[words.word_documents[kept]]
         firsts, counts = tallied(terms, owners)
         bounds = owners[firsts].searchsorted(np.arange(len(numbers) + 1)) + len(self.terms)
         self.counts.append(np.minimum(counts, len(_REPEATS) - 1))

@@ -23,6 +23,25 @@ _SHORTEST_TRIMMED = 5
 _Edged = TypeVar("_Edged", Span, Block)
 
 
+def excerpt_of(document: Document, start: int, end: int) -> Document:
+    """Some of a document's text, with the structure that falls in it."""
+
+    def inside(spans: Sequence[_Edged]) -> tuple[_Edged, ...]:
+        first = bisect_right(spans, start, key=itemgetter(1))
+        return tuple(
+            span._replace(start=max(span.start, start) - start, end=min(span.end, end) - start)
+            for span in spans[first : bisect_left(spans, end, key=itemgetter(0))]
+        )
+
+    return replace(
+        document,
+        text=document.text[start:end],
+        blocks=inside(document.blocks),
+        superscripts=inside(document.superscripts),
+        sentences=None if document.sentences is None else inside(document.sentences),
+    )
+
+
 class Stretches:
     """A document cut about every `size` characters, between paragraphs where possible."""
 
@@ -39,24 +58,7 @@ class Stretches:
 
     def excerpt(self, place: int) -> Document:
         """One stretch as a document of its own, whose offsets count from `bounds[place]`."""
-        document, (start, end) = self.document, self.bounds[place : place + 2]
-        if len(self) == 1:
-            return document
-
-        def inside(spans: Sequence[_Edged]) -> tuple[_Edged, ...]:
-            first = bisect_right(spans, start, key=itemgetter(1))
-            return tuple(
-                span._replace(start=max(span.start, start) - start, end=min(span.end, end) - start)
-                for span in spans[first : bisect_left(spans, end, key=itemgetter(0))]
-            )
-
-        return replace(
-            document,
-            text=document.text[start:end],
-            blocks=inside(document.blocks),
-            superscripts=inside(document.superscripts),
-            sentences=None if document.sentences is None else inside(document.sentences),
-        )
+        return self.document if len(self) == 1 else excerpt_of(self.document, *self.bounds[place : place + 2])
 
     def find(self, words: Sequence[str], *, expected: bool) -> Ints:
         """About where these terms stand in a row. Folding is slow, so it waits until `expected` ones fail."""

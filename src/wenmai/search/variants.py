@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wenmai.core.arrays import Ints
 from wenmai.core.messages import Message
 from wenmai.index import Field, Postings, phrase_tokens
 from wenmai.index.postings import NOTHING
 from wenmai.search.collection import Collection
 from wenmai.search.compounds import Compounds
 from wenmai.search.marks import word_keys
-from wenmai.search.matching import Occurrences, Token, by_document, counts_in
+from wenmai.search.matching import Occurrences, Token, any_between, by_document, counts_in
 from wenmai.search.terms import Terms, Variant
 from wenmai.search.wording import Wording, cut_as_one, wording_of
 from wenmai.text.folding import fold_text
@@ -28,7 +29,7 @@ _HYPHENATED = re.compile(r"(?<![a-z-])[a-z]{2,}(?:-[a-z]{2,})+")
 _MOST_IN_CAPITALS = 2
 _LATIN_WORD = re.compile("[A-Za-z]+")
 _OPERATORS = ("AND", "OR", "NOT")
-_TEXTS_KEPT, _WORDS_KEPT = 256, 2**17
+_TEXTS_KEPT, _WORDS_KEPT = 1024, 2**17
 _BETWEEN = "\n\n"
 
 
@@ -47,6 +48,7 @@ class Variants:
         self._words = lru_cache(_TEXTS_KEPT)(self._analyzer.words)
         self.wording = lru_cache(_TEXTS_KEPT)(partial(wording_of, analyzer=self._analyzer))
         self._variant = lru_cache(_TEXTS_KEPT)(self._find_variant)
+        self._tokens = lru_cache(_TEXTS_KEPT)(self._find_tokens)
         self._halves: dict[str, tuple[str, ...]] = {}
 
     def prepare(self, wordings: Sequence[Wording]) -> None:
@@ -81,7 +83,7 @@ class Variants:
         others = [a.spellings for a in alternatives if _alike(self._tokens(a.typed), own)]
         return [own, *(self._tokens(spelling) for spellings in others for spelling in spellings)]
 
-    def _tokens(self, text: str) -> list[Token]:
+    def _find_tokens(self, text: str) -> list[Token]:
         tokens = phrase_tokens(text, self._analyzer)
         if [token[0] for token in tokens] == [Field.STOPS] and self.wording(text).acronyms:
             return [(Field.CAPITALS, *tokens[0][1:])]
@@ -151,7 +153,7 @@ class Variants:
                 Field.WORDS, [term for pair in pairs for term in pair]
             )
             each = np.split(lists.documents, bounds[1:-1])
-            yield from (bool(np.isin(*both).any()) for both in zip(each[::2], each[1::2], strict=True))
+            yield from (_meet(*sorted(both, key=len)) for both in zip(each[::2], each[1::2], strict=True))
 
     def _synonyms(self, clause: Wording) -> Iterator[Alternative]:
         """For each run of whole words that is an entry. The longest wins."""
@@ -192,6 +194,10 @@ class Variants:
 def synonym_notes(variants: Iterable[Variant]) -> tuple[Message, ...]:
     used = (variant for variant in variants if variant.kind == "synonym")
     return tuple(Message("search.with_synonyms", typed=v.typed, synonyms=list(v.spellings)) for v in used)
+
+
+def _meet(few: Ints, many: Ints) -> bool:
+    return bool(any_between(many, few, 0).any())
 
 
 def _is_shouted(text: str) -> bool:

@@ -1,8 +1,8 @@
 """Merge segments, a few terms at a time.
 
 A term's list in one segment is a *run*. Runs are copied as they are stored, gaps and all: only the first
-document of each changes. Memory holds the lexicons, a few numbers for each document, and one piece of a
-stream or one term's list.
+document of each changes, unless documents are deleted. Memory holds the lexicons, a few numbers for each
+document, one piece of a stream or one term's list, and where any are deleted a flag for each value.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,10 +14,10 @@ import numpy as np
 from wenmai.core.arrays import Flags, Ints, bounds_of, changes, spread, stable_order
 from wenmai.core.messages import Message
 from wenmai.index.codecs import DEFAULT_CODEC, Codec, find_codec
-from wenmai.index.container import DamagedSegmentError
+from wenmai.index.container import DamagedSegmentError, malformed_as_damage
 from wenmai.index.fields import Field
 from wenmai.index.lexicon import Lexicon
-from wenmai.index.postings import NOTHING, Stream, only_live, to_gaps
+from wenmai.index.postings import NOTHING, Stream, from_gaps, to_gaps
 from wenmai.index.segment import FieldReader, Segment, cuts, read_stretches
 from wenmai.index.union import Index
 from wenmai.index.writing import write_segment
@@ -38,21 +38,20 @@ def merge_segments(
 
 
 class _MergeInput:
-    """A field of one of the segments. `renumbered` gives each of its terms' numbers in the merged one."""
+    """A field of one of the segments. `renumbered` gives each of its terms' numbers in the merged one.
+
+    Its streams are read in order, as each tells which values of the next belong to deleted documents.
+    """
 
     def __init__(self, reader: FieldReader, renumbered: Ints, live: Flags, first: int) -> None:
         self.reader, self.renumbered, self.first = reader, renumbered, first
-        self.size, self.is_whole = int(live.sum()), bool(live.all())
-        self._live, self._new_numbers = live, bounds_of(live)
-        # Where each run starts among the positions. Only the counts tell, and they are copied first.
+        self.size, self._is_whole = int(live.sum()), bool(live.all())
+        self._dead, self._new_numbers = ~live, bounds_of(live)
+        # Where each run starts among the positions. Only the counts tell.
         self._position_bounds = np.zeros(len(renumbered) + 1, np.min_scalar_type(int(reader.lengths.sum())))
-
-    def work(self, stream: Stream) -> Ints:
-        """About how many values are decoded for each run."""
-        terms = np.arange(len(self.renumbered))
-        if stream is not Stream.POSITIONS:
-            return self.reader.frequencies(terms)
-        return self.sizes(stream, 0, len(terms)) if self.is_whole else self.reader.occurrences(terms)
+        # Which values of the later streams are to be left out.
+        totals = {Stream.COUNTS: reader.postings, Stream.POSITIONS: int(reader.lengths.sum())}
+        self._dropped = {} if self._is_whole else {s: np.zeros(n, np.bool_) for s, n in totals.items()}
 
     def stretch(self, stream: Stream, low: int, high: int) -> tuple[FieldReader, int, int]:
         bounds = self._bounds(stream)
@@ -68,18 +67,25 @@ class _MergeInput:
     def _bounds(self, stream: Stream) -> Ints:
         return self._position_bounds if stream is Stream.POSITIONS else self.reader.list_bounds
 
-    def note_counts(self, low: int, sizes: Ints, stored: Ints) -> None:
-        totals = np.add.reduceat(stored, bounds_of(sizes)[:-1], dtype=np.int64) + sizes
-        self._position_bounds[low + 1 :][: len(sizes)] = totals.cumsum() + int(self._position_bounds[low])
-
-    def live_runs(self, stream: Stream, low: int, high: int) -> tuple[Ints, Ints]:
-        """The sizes and values of runs, as if the deleted documents had never been there."""
-        sizes, lists = only_live(*self.reader.read(np.arange(low, high), (stream,)), self._live)
-        if stream is Stream.DOCUMENTS:
-            return sizes, to_gaps(self._new_numbers[lists.documents], sizes)
+    def live_runs(self, stream: Stream, low: int, high: int, stored: Ints) -> tuple[Ints, Ints]:
+        """The sizes and values of these stored runs, as if the deleted documents had never been there."""
+        sizes, (_, start, end) = self.sizes(stream, low, high), self.stretch(stream, low, high)
         if stream is Stream.COUNTS:
-            return sizes, lists.counts - 1
-        return np.diff(bounds_of(lists.counts)[bounds_of(sizes)]), to_gaps(lists.positions, lists.counts)
+            totals = np.add.reduceat(stored, bounds_of(sizes)[:-1], dtype=np.int64) + sizes
+            self._position_bounds[low + 1 : high + 1] = totals.cumsum() + int(self._position_bounds[low])
+        if self._is_whole:
+            return sizes, stored
+        if stream is Stream.DOCUMENTS:
+            stored = from_gaps(stored, sizes)
+            dropped = np.flatnonzero(self._dead.take(stored))
+            self._dropped[Stream.COUNTS][start + dropped] = True
+        else:
+            dropped = np.flatnonzero(self._dropped[stream][start:end])
+        if stream is Stream.COUNTS:
+            firsts = bounds_of(stored)[dropped] + dropped + int(self._position_bounds[low])
+            self._dropped[Stream.POSITIONS][spread(firsts, stored[dropped].astype(np.int64) + 1)] = True
+        sizes, kept = sizes - np.diff(dropped.searchsorted(bounds_of(sizes))), np.delete(stored, dropped)
+        return sizes, to_gaps(self._new_numbers.take(kept), sizes) if stream is Stream.DOCUMENTS else kept
 
 
 class _TermRange(NamedTuple):
@@ -109,7 +115,7 @@ class _MergedField:
     def values(self, stream: Stream) -> Iterator[Ints]:
         work = np.zeros(self._lexicon.size, np.int64)
         for source in self._inputs:
-            work[source.renumbered] += source.work(stream) + _RUN_OVERHEAD
+            work[source.renumbered] += source.sizes(stream, 0, len(source.renumbered)) + _RUN_OVERHEAD
         edges = cuts(work, PIECE)
         spans = [pairwise(source.renumbered.searchsorted(edges).tolist()) for source in self._inputs]
         for piece in zip(*spans, strict=True):
@@ -142,16 +148,11 @@ class _MergedField:
 
 def _runs(stream: Stream, ranges: list[_TermRange]) -> Iterator[tuple[Ints, Ints]]:
     """The sizes and values of each range's runs."""
-    whole = [source.stretch(stream, low, high) for source, low, high in ranges if source.is_whole]
-    stretches = read_stretches(stream, whole)
-    for source, low, high in ranges:
-        if not source.is_whole:
-            yield source.live_runs(stream, low, high)
-            continue
-        sizes, values = source.sizes(stream, low, high), next(stretches)
-        if stream is Stream.COUNTS:
-            source.note_counts(low, sizes, values)
-        yield sizes, values
+    stretches = read_stretches(stream, [source.stretch(stream, low, high) for source, low, high in ranges])
+    for (source, low, high), stored in zip(ranges, stretches, strict=True):
+        with malformed_as_damage(source.reader.name):
+            runs = source.live_runs(stream, low, high, stored)
+        yield runs
 
 
 def _chain(gaps: Ints, terms: Ints, sizes: Ints, sources: list[_MergeInput], owners: Ints) -> None:

@@ -102,12 +102,12 @@ class Container:
             raise DamagedSegmentError(name, Message("index.bad_directory"))
         pages = -(-self._size // PAGE)
         self._checksums = np.frombuffer(trailer, "<u4", pages)
-        self._unchecked = np.ones(pages, np.bool_)
+        self._unchecked = bytearray(b"\1" * pages)
         self.facts: dict[str, Any] = json.loads(bytes(trailer[4 * pages :]))
 
     def array(self, section: str) -> Ints:
         start, end, dtype = self.facts["sections"][section]
-        self._check(np.arange(start // PAGE, -(-end // PAGE)))
+        self._check(range(start // PAGE, -(-end // PAGE)))
         return np.frombuffer(memoryview(self._data)[start:end], dtype)
 
     def count(self, section: str) -> int:
@@ -121,15 +121,16 @@ class Container:
         """Parts of a section, each smaller than a page."""
         offset, data = self.facts["sections"][section][0], self._data
         starts, ends = starts.astype(np.int64) + offset, ends.astype(np.int64) + offset
-        self._check(np.concatenate((starts, ends - 1)).clip(max=self._size - 1) // PAGE)
+        pages = np.minimum(np.concatenate((starts, ends - 1)), self._size - 1) // PAGE
+        self._check(set(pages.tolist()))
         return [data[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
     def verify(self) -> None:
-        self._unchecked[:] = True
-        self._check(np.arange(len(self._unchecked)))
+        self._unchecked[:] = b"\1" * len(self._unchecked)
+        self._check(range(len(self._unchecked)))
 
-    def _check(self, pages: Ints) -> None:
-        for page in sorted(set(pages[self._unchecked[pages]].tolist())):
+    def _check(self, pages: Iterable[int]) -> None:
+        for page in filter(self._unchecked.__getitem__, sorted(pages)):
             content = memoryview(self._data)[page * PAGE : min((page + 1) * PAGE, self._size)]
             if crc32(content) != self._checksums[page]:
                 raise DamagedSegmentError(self.name, Message("index.bad_page", offset=page * PAGE))

@@ -53,18 +53,15 @@ def only_live(sizes: Ints, lists: Postings, live: Flags) -> tuple[Ints, Postings
     return np.diff(bounds_of(kept)[bounds_of(sizes)]), Postings(lists.documents[kept], counts, positions)
 
 
-def interleaved(parts: list[tuple[Ints, Postings]], terms: int) -> tuple[Ints, Postings]:
-    """Several segments' lists for the same terms as one list a term, the segments in order."""
-    if len(parts) == 1:
-        return parts[0]
-    if not parts:
-        return np.zeros(terms, np.int64), Postings(NOTHING, NOTHING)
-    sizes = np.array([part_sizes for part_sizes, _ in parts])
-    documents, counts, positions = map(np.concatenate, zip(*(lists for _, lists in parts), strict=True))
-    if terms > 1:
+def interleaved(sizes: Ints, lists: Postings) -> tuple[Ints, Postings]:
+    """Several segments' lists for the same terms as one list a term. `sizes` has a row for each segment."""
+    documents, counts, positions = lists
+    if min(sizes.shape) > 1:
         starts = bounds_of(sizes.ravel())[:-1].reshape(sizes.shape)
         order = spread(starts.T.ravel(), sizes.T.ravel())
         if len(positions):
-            positions = positions[spread(bounds_of(counts)[order], counts[order])]
-        documents, counts = documents[order], counts[order] if len(counts) else NOTHING
+            edges = bounds_of(counts)
+            firsts = edges[starts]
+            positions = positions.take(spread(firsts.T.ravel(), (edges[starts + sizes] - firsts).T.ravel()))
+        documents, counts = documents.take(order), counts.take(order) if len(counts) else NOTHING
     return sizes.sum(axis=0), Postings(documents, counts, positions)

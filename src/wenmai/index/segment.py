@@ -2,15 +2,16 @@
 
 import mmap
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
-from itertools import chain, groupby, pairwise
+from itertools import compress, groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from wenmai.core.arrays import Ints, bounds_of, spread
+from wenmai.core.arrays import Ints, bounds_of, distinct, spread
 from wenmai.core.errors import LimitError
 from wenmai.core.messages import Message
 from wenmai.index.codecs import BLOCK, PForDelta, find_codec
@@ -20,6 +21,7 @@ from wenmai.index.lexicon import ABSENT, Lexicon
 from wenmai.index.postings import NOTHING, Postings, Stream, from_gaps
 
 _BLOCKS_AT_ONCE = 4096
+_MOST_SLICES = 64  # more runs than this are gathered value by value
 _POSTINGS_AT_ONCE = 2**18
 # The kernel needs a stream's every page checked. A larger one has lists long enough for NumPy.
 _MOST_COMPILED_BYTES = 2**27
@@ -136,54 +138,20 @@ class FieldReader:
 
     def read(self, terms: Ints, streams: Collection[Stream]) -> tuple[Ints, Postings]:
         """The sizes and lists of numbered terms: their documents, and the other streams named."""
-        with malformed_as_damage(self._container.name):
-            return self._read(terms, streams)
+        sizes, lists = read_lists([self], [terms], streams)
+        return sizes[0], lists
 
-    def _read(self, terms: Ints, streams: Collection[Stream]) -> tuple[Ints, Postings]:
-        all_sizes = self.frequencies(terms)
-        held = all_sizes > 0
-        if not held.any():
-            return all_sizes, Postings(NOTHING, NOTHING)
-        starts, sizes = self._array("lists")[terms[held]].astype(np.int64), all_sizes[held]
-        documents = from_gaps(self._values(Stream.DOCUMENTS, starts, sizes), sizes)
-        # Kernels index arrays by these without checking, and a codec may be anyone's.
-        if documents.max() >= len(self.lengths):
-            raise DamagedSegmentError(self._container.name, Message("index.unknown_document"))
-        counts = positions = NOTHING
-        if Stream.COUNTS in streams or Stream.POSITIONS in streams:
-            counts = np.add(self._values(Stream.COUNTS, starts, sizes), 1, dtype=np.int64)
-        if Stream.POSITIONS in streams:
-            firsts = bounds_of(sizes)[:-1]
-            before, totals = self._first_positions(starts, counts[firsts]), np.add.reduceat(counts, firsts)
-            positions = from_gaps(self._values(Stream.POSITIONS, before, totals), counts)
-        return all_sizes, Postings(documents, counts, positions)
+    def blocks(self, stream: Stream) -> int:
+        return len(self._array(f"{stream}.blocks")) - 1
 
-    def _first_positions(self, starts: Ints, counts: Ints) -> Ints:
-        """How many positions come before each of these postings, which have these counts."""
-        blocks, columns = np.divmod(starts, BLOCK)
-        extra = np.diff(
-            bounds_of(self._values(Stream.COUNTS, starts - columns, columns + 1))[bounds_of(columns + 1)]
-        )
-        return np.asarray(
-            self._array("occurrences")[blocks].astype(np.int64) + extra + columns - (counts - 1)
-        )
+    def positions_before(self, blocks: Ints) -> Ints:
+        """For these blocks of postings."""
+        return self._array("occurrences")[blocks]
 
-    def _values(self, stream: Stream, starts: Ints, sizes: Ints) -> Ints:
-        """Runs of a stream, end to end. No block is decoded twice."""
-        firsts, ends = starts // BLOCK, starts + sizes
-        if ends.max() > BLOCK * len(self._array(f"{stream}.blocks")):  # before memory is taken for them
-            raise IndexError(f"a list runs past the end of its {stream}")
-        if self.is_compiled and self._container.count(f"{self._field}.{stream}") <= _MOST_COMPILED_BYTES:
-            return self._values_by_kernel(stream, starts, sizes)
-        if (starts[1:] == ends[:-1]).all():
-            values = self._decoded(stream, np.arange(firsts[0], -(-ends[-1] // BLOCK))).ravel()
-            return values[starts[0] % BLOCK :][: ends[-1] - starts[0]]
-        blocks = np.sort(spread(firsts, -(-ends // BLOCK) - firsts))
-        blocks = blocks[np.diff(blocks, prepend=-1) > 0]
-        places = spread(blocks.searchsorted(firsts) * BLOCK + starts % BLOCK, sizes)
-        return self._decoded(stream, blocks).ravel()[places]
+    def has_kernel(self, stream: Stream) -> bool:
+        return self.is_compiled and self._container.count(f"{self._field}.{stream}") <= _MOST_COMPILED_BYTES
 
-    def _values_by_kernel(self, stream: Stream, starts: Ints, sizes: Ints) -> Ints:
+    def values_by_kernel(self, stream: Stream, starts: Ints, sizes: Ints) -> Ints:
         from wenmai.index.pfor_kernel import read_runs
 
         if stream not in self._edges:
@@ -201,31 +169,128 @@ class FieldReader:
         bounds = self._array(f"{stream}.blocks")
         return self._container.slices(f"{self._field}.{stream}", bounds[blocks], bounds[blocks + 1])
 
-    def _decoded(self, stream: Stream, blocks: Ints) -> Ints:
-        codec, decoded = find_codec(self.codec_name), np.empty((len(blocks), BLOCK), np.uint32)
-        for start in range(0, len(blocks), _BLOCKS_AT_ONCE):
-            some = slice(start, start + _BLOCKS_AT_ONCE)
-            decoded[some] = codec.decode(self.encoded(stream, blocks[some]))
-        return decoded
-
     def _array(self, name: str) -> Ints:
         if name not in self._arrays:
             self._arrays[name] = self._container.array(f"{self._field}.{name}")
         return self._arrays[name]
 
 
-def read_stretches(stream: Stream, stretches: Sequence[tuple[FieldReader, int, int]]) -> Iterator[Ints]:
-    """Each reader's stored values from a start to an end. One call of a codec serves many segments."""
-    for codec_name, group in groupby(stretches, lambda stretch: stretch[0].codec_name):
-        some, encoded = list(group), []
-        for reader, start, end in some:
-            with malformed_as_damage(reader.name):
-                encoded.append(reader.encoded(stream, np.arange(start // BLOCK, -(-end // BLOCK))))
-        bounds = bounds_of(np.array(list(map(len, encoded)))) * BLOCK
-        with malformed_as_damage(" or ".join(reader.name for reader, _, _ in some)):
-            values = find_codec(codec_name).decode(list(chain.from_iterable(encoded))).reshape(bounds[-1])
-        for (_, start, end), first in zip(some, bounds.tolist(), strict=False):
-            yield values[first + start % BLOCK :][: end - start]
+class _Readers:
+    """One field of several segments, whose streams are read as if they lay end to end.
+
+    Most of a short read is the cost of the calls, so this pays it once and not for each segment.
+    """
+
+    def __init__(self, readers: Sequence[FieldReader], runs: Ints) -> None:
+        """`runs` is how many runs each is asked for."""
+        self._readers, self._runs = readers, runs
+        self._parts = [slice(*edges) for edges in pairwise(bounds_of(runs).tolist())]
+
+    def values(self, stream: Stream, starts: Ints, sizes: Ints) -> Ints:
+        """Runs of a stream, end to end. No block is decoded twice."""
+        readers = self._readers
+        bases = bounds_of(reader.blocks(stream) for reader in readers) * BLOCK
+        moved = starts + bases[:-1].repeat(self._runs)
+        # Before memory is taken for them.
+        if min(starts.min(), sizes.min()) < 0 or (moved + sizes > bases[1:].repeat(self._runs)).any():
+            raise IndexError(f"a list runs past the end of its {stream}")
+        if all(reader.has_kernel(stream) for reader in readers):
+            parts = zip(readers, self._parts, strict=True)
+            return _joined(
+                [reader.values_by_kernel(stream, starts[own], sizes[own]) for reader, own in parts]
+            )
+        breaks = np.flatnonzero(moved[1:] != (moved + sizes)[:-1]) + 1
+        if len(breaks) + 1 < len(moved):  # neighbours are read as one
+            firsts = np.append(0, breaks)
+            moved, sizes = moved[firsts], np.add.reduceat(sizes, firsts)
+        firsts = moved // BLOCK
+        blocks = distinct(spread(firsts, -(-(moved + sizes) // BLOCK) - firsts))
+        values = self._decoded(stream, blocks, bases // BLOCK).ravel()
+        places = blocks.searchsorted(firsts) * BLOCK + moved % BLOCK
+        if len(places) > _MOST_SLICES:
+            return values.take(spread(places, sizes))
+        return _joined(
+            [values[at : at + size] for at, size in zip(places.tolist(), sizes.tolist(), strict=True)]
+        )
+
+    def _decoded(self, stream: Stream, blocks: Ints, bases: Ints) -> Ints:
+        decoded, done = np.empty((len(blocks), BLOCK), np.uint32), 0
+        parts = zip(
+            self._readers, bases.tolist(), pairwise(blocks.searchsorted(bases).tolist()), strict=False
+        )
+        for name, group in groupby(parts, lambda part: part[0].codec_name):
+            codec, encoded = find_codec(name), []
+            for reader, base, (low, high) in group:
+                encoded += reader.encoded(stream, blocks[low:high] - base)
+            for start in range(0, len(encoded), _BLOCKS_AT_ONCE):
+                some = encoded[start : start + _BLOCKS_AT_ONCE]
+                decoded[done : (done := done + len(some))] = codec.decode(some)
+        return decoded
+
+    def first_positions(self, starts: Ints, counts: Ints) -> Ints:
+        """How many positions come before each of these postings, which have these counts."""
+        blocks, columns = np.divmod(starts, BLOCK)
+        stored = self.values(Stream.COUNTS, starts - columns, columns + 1)
+        extra = np.add.reduceat(stored, bounds_of(columns + 1)[:-1], dtype=np.int64)
+        before = [
+            reader.positions_before(blocks[own])
+            for reader, own in zip(self._readers, self._parts, strict=True)
+        ]
+        return np.asarray(
+            np.concatenate(before, dtype=np.int64, casting="unsafe") + extra + columns - (counts - 1)
+        )
+
+
+def read_lists(
+    readers: Sequence[FieldReader], terms: Sequence[Ints], streams: Collection[Stream]
+) -> tuple[Ints, Postings]:
+    """Each reader's lists of as many numbered terms, in turn, and their sizes in a row for each reader."""
+    with _as_damage(readers):
+        edges = [
+            (reader.list_bounds[own], reader.list_bounds[own + 1])
+            for reader, own in zip(readers, terms, strict=True)
+        ]
+        all_starts, all_ends = (np.array(side, np.int64) for side in zip(*edges, strict=True))
+        all_sizes = (all_ends - all_starts) * (np.array(terms) != ABSENT)
+        runs = (held := all_sizes > 0).sum(axis=1)
+        if not runs.any():
+            return all_sizes, Postings(NOTHING, NOTHING)
+        holders = list(compress(readers, runs.tolist()))
+        together, starts, sizes = _Readers(holders, runs[runs > 0]), all_starts[held], all_sizes[held]
+        documents = from_gaps(together.values(Stream.DOCUMENTS, starts, sizes), sizes)
+        # Kernels index arrays by these without checking, and a codec may be anyone's.
+        bounds, limits = bounds_of(sizes), np.repeat([len(reader.lengths) for reader in readers], runs)
+        if (documents[bounds[1:] - 1] >= limits).any():
+            raise DamagedSegmentError(_names(holders), Message("index.unknown_document"))
+        counts = positions = NOTHING
+        if Stream.COUNTS in streams or Stream.POSITIONS in streams:
+            counts = np.add(together.values(Stream.COUNTS, starts, sizes), 1, dtype=np.int64)
+        if Stream.POSITIONS in streams:
+            before = together.first_positions(starts, counts[bounds[:-1]])
+            stored = together.values(Stream.POSITIONS, before, np.add.reduceat(counts, bounds[:-1]))
+            positions = from_gaps(stored, counts)
+        return all_sizes, Postings(documents, counts, positions)
+
+
+def read_stretches(stream: Stream, stretches: Sequence[tuple[FieldReader, int, int]]) -> list[Ints]:
+    """Each reader's stored values from a start to an end."""
+    readers, starts, ends = zip(*stretches, strict=True)
+    sizes = np.subtract(ends, starts)
+    with _as_damage(readers):
+        values = _Readers(readers, np.ones(len(readers), np.int64)).values(stream, np.array(starts), sizes)
+    return np.split(values, sizes.cumsum()[:-1])
+
+
+def _as_damage(readers: Sequence[FieldReader]) -> AbstractContextManager[None]:
+    return malformed_as_damage(_names(readers))
+
+
+def _names(readers: Sequence[FieldReader]) -> str:
+    return " or ".join([reader.name for reader in readers])
+
+
+def _joined(parts: list[Ints]) -> Ints:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def cuts(sizes: Ints, most: int) -> list[int]:

@@ -10,7 +10,7 @@ from wenmai.core.arrays import Flags, Floats, Ints, bounds_of
 from wenmai.index.fields import Field
 from wenmai.index.lexicon import Lexicon, LookupKeys
 from wenmai.index.postings import NOTHING, Postings, Stream, interleaved, only_live
-from wenmai.index.segment import Segment
+from wenmai.index.segment import Segment, read_lists
 
 
 class Index:
@@ -21,13 +21,10 @@ class Index:
         self.starts = bounds_of(np.array([segment.size for segment in segments], np.int64))
         self.size = int(self.starts[-1])
         self.live: Flags = np.ones(self.size, np.bool_)
-        self._masks: list[Flags | None] = []
         masks = [None] * len(segments) if live is None else live
         for segment, start, mask in zip(segments, self.starts[:-1], masks, strict=True):
-            own = self.live[start : start + segment.size]
             if mask is not None:
-                own[:] = mask
-            self._masks.append(None if own.all() else own)
+                self.live[start : start + segment.size] = mask
         self.live_count = int(self.live.sum())
         self._lengths: dict[Field, tuple[Ints, int]] = {}
 
@@ -93,16 +90,17 @@ class Index:
         self, field: Field, numbers: Sequence[Ints], terms: int, streams: Collection[Stream]
     ) -> tuple[Ints, Postings]:
         """The sizes and lists of terms, given their numbers in each segment that has the field."""
-        parts, remaining = [], iter(numbers)
-        for segment, start, mask in zip(self.segments, self.starts.tolist(), self._masks, strict=False):
-            if reader := segment.field(field):
-                sizes, lists = reader.read(next(remaining), streams)
-                if mask is not None:
-                    sizes, lists = only_live(sizes, lists, mask)
-                if len(lists.documents):
-                    np.add(lists.documents, start, out=lists.documents)
-                    parts.append((sizes, lists))
-        return interleaved(parts, terms)
+        readers = [segment.field(field) for segment in self.segments]
+        if not any(readers):
+            return np.zeros(terms, np.int64), Postings(NOTHING, NOTHING)
+        sizes, lists = read_lists(list(filter(None, readers)), numbers, streams)
+        if len(readers) > 1 and len(lists.documents):
+            starts = self.starts[:-1][[reader is not None for reader in readers]]
+            np.add(lists.documents, starts.repeat(sizes.sum(axis=1)), out=lists.documents)
+        if self.live_count < self.size:
+            left, lists = only_live(sizes.ravel(), lists, self.live)
+            sizes = left.reshape(sizes.shape)
+        return interleaved(sizes, lists)
 
     def _numbers(self, field: Field, terms: Sequence[str]) -> list[Ints]:
         keys = LookupKeys(terms)

@@ -9,6 +9,7 @@ import wenmai
 from wenmai.core.document import Document, Span
 from wenmai.keywords.results import Keyword, Keywords
 from wenmai.output.keywords import KEYWORDS_VIEW
+from wenmai.output.summaries import summary_view
 from wenmai.output.writers import to_json, write_to
 
 DOCUMENT = Document(
@@ -34,3 +35,14 @@ def test_json_lines_are_those_of_the_records():
     ]
     write_to(results, KEYWORDS_VIEW, "jsonl", stream := io.BytesIO())
     assert stream.getvalue().decode() == "".join(to_json(KEYWORDS_VIEW.record(one)) + "\n" for one in results)
+
+
+def test_json_lines_of_summaries_are_those_of_their_records():
+    view, texts = summary_view(scored=False, together=False), [DOCUMENT, ""]
+    results = [
+        *wenmai.summarize_each(texts),
+        wenmai.summarize(DOCUMENT, query="owl"),
+        wenmai.summarize_together(texts),
+    ]
+    write_to(results, view, "jsonl", stream := io.BytesIO())
+    assert stream.getvalue().decode() == "".join(to_json(view.record(one)) + "\n" for one in results)

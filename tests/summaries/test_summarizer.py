@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -6,10 +8,11 @@ from samples import BATTERIES, MARSH, PARK, given_sentences, random_sentences
 
 import wenmai
 from wenmai.summaries.candidates import SentenceTable
-from wenmai.summaries.salience import likeness_to_later_and_earlier
+from wenmai.summaries.repetition import repeated_pairs, shared_terms
 from wenmai.summaries.summarizer import METHODS
 from wenmai.text.batch import Batch
 from wenmai.text.documents import as_document
+from wenmai.text.outline import Outline
 from wenmai.vectors.weights import tfidf
 
 every_method = pytest.mark.parametrize("method", METHODS)
@@ -193,10 +196,24 @@ def test_running_sums_equal_the_sums_over_pairs(seed):
     table = SentenceTable(Batch(wenmai.Analyzer(), [given_sentences(random_sentences(seed, 40))]))
     vectors = tfidf(table.of_document(0).counts)
     products = dense(vectors) @ dense(vectors).T
-    assert table.vectors.values.tolist() == vectors.values.tolist()
-    later, earlier = likeness_to_later_and_earlier(table)
+    assert table.vectors_of(np.arange(len(table))).values.tolist() == vectors.values.tolist()
+    later, earlier, *_ = shared_terms(table)
     assert later == pytest.approx(np.triu(products, 1).sum(axis=1), abs=1e-9)
     assert earlier == pytest.approx(np.tril(products, -1).sum(axis=1), abs=1e-9)
+
+
+@pytest.mark.parametrize("bits", [63, 1], ids=["packed", "too wide"])
+def test_repeated_pairs_are_counted_once_a_sentence(bits, monkeypatch):
+    monkeypatch.setattr("wenmai.summaries.repetition._BITS", bits)
+    sentences = [
+        [{"w0": "the"}.get(word, word) for word in own] for own in random_sentences(1, 40, vocabulary=8)
+    ]
+    pairs = [set(pairwise(own)) - {("the", "the")} for own in sentences]
+    found = repeated_pairs(SentenceTable(Outline(wenmai.Analyzer(), [given_sentences(sentences)])))
+    for sums, with_stop in zip(found, (False, True), strict=True):
+        each = ([pair for pair in own if ("the" in pair) == with_stop] for own in pairs)
+        wanted = [sum(np.log(sum(pair in other for other in pairs)) for pair in own) for own in each]
+        assert sums == pytest.approx(wanted)
 
 
 @every_method
@@ -259,7 +276,7 @@ def test_a_remembered_text_is_analysed_once_for_every_length(method, monkeypatch
     expected = [wenmai.summarize(text, n, method=method) for n in (2, 5)]
     analysed = []
     monkeypatch.setattr(
-        "wenmai.summaries.summarizer.Batch", lambda *given: analysed.append(given) or Batch(*given)
+        "wenmai.summaries.summarizer.Outline", lambda *given: analysed.append(given) or Outline(*given)
     )
     assert [wenmai.summarize(text, n, method=method, remember=True) for n in (2, 5)] == expected
     assert (len(analysed), expected[0].candidates) == (1, 12)

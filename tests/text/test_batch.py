@@ -10,6 +10,7 @@ from wenmai.core.document import Block, Document, Role, Span
 from wenmai.text.analyzer import STOP, Analyzer
 from wenmai.text.batch import Batch
 from wenmai.text.documents import as_document
+from wenmai.text.outline import Outline
 
 
 class Respelling(Analyzer):
@@ -53,7 +54,8 @@ def test_a_batch_holds_the_analysis_of_each_document(analyzer, seed):
     chance = random.Random(seed)
     documents = [awkward_document(chance) for _ in range(1 + 3 * seed)]
     batch = Batch(analyzer, documents)
-    firsts, in_title = batch.firsts(batch.forms), batch.in_title(batch.word_documents, batch.terms)
+    outline = Outline(analyzer, documents, batch=batch)
+    firsts, in_title = batch.firsts(batch.forms), outline.in_title[outline.entries]
     for number, analysis in enumerate(map(analyzer.analyze, documents)):
         words, own = analysis.words, slice(*batch.word_bounds[number : number + 2])
         shift, first_sentence = batch.text_bounds[number], batch.sentence_bounds[number]
@@ -67,7 +69,7 @@ def test_a_batch_holds_the_analysis_of_each_document(analyzer, seed):
         assert batch.sentences[first_sentence : batch.sentence_bounds[number + 1]] == analysis.sentences
         assert (batch.word_sentences[own] - first_sentence).tolist() == analysis.word_sentences.tolist()
         titled = title_terms(analyzer, analysis)
-        assert batch.title_sizes()[number] == len(titled)
+        assert outline.title_sizes()[number] == len(titled)
         assert in_title[own].tolist() == [t != STOP and words.terms[t] in titled for t in words.term_ids]
         if words.folded:
             places = np.arange(

@@ -1,10 +1,12 @@
 """How summaries are shown."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from wenmai.api.summaries import Summary
 from wenmai.output.terminal import sections
 from wenmai.output.view import Cell, View, fields_of
+from wenmai.output.writers import encode_json, quoted, safe_json, to_json
 from wenmai.text.wraps import unwrap
 
 
@@ -34,6 +36,7 @@ def summary_view(*, scored: bool, together: bool) -> View[Summary]:
         else ("id", "title", "summary"),
         rows=rows,
         record=_record,
+        own_formats={"jsonl": partial(map, _json_line)},
     )
 
 
@@ -41,3 +44,18 @@ def _record(summary: Summary) -> dict[str, object]:
     record = fields_of(summary)
     del record["candidates"]  # it describes the text, not the summary
     return record
+
+
+def _json_line(summary: Summary) -> str:
+    """`to_json` of the `_record`, several times quicker for the usual one."""
+    if summary.query_found is not None or any(s.source is not None for s in summary.sentences):
+        return to_json(_record(summary))
+    sentences = [
+        f'{{"index": {s.index}, "start": {s.start}, "end": {s.end}, '
+        f'"text": {quoted(s.text)}, "score": {s.score}}}'
+        for s in summary.sentences
+    ]
+    return safe_json(
+        f'{{"id": {encode_json(summary.id)}, "title": {encode_json(summary.title)}, '
+        f'"summary": {quoted(summary.summary)}, "sentences": [{", ".join(sentences)}]}}'
+    )

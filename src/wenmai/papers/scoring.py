@@ -154,7 +154,7 @@ def _numbered_within(terms: Ints, owners: Ints) -> tuple[Ints, Ints]:
 
 def _is_choosable(table: SentenceTable, titles: list[str]) -> Flags:
     """Neither the title, which given sentences may hold as prose, nor a sentence without words."""
-    choosable: Flags = (table.lengths > 0) & ~table.batch.sentences_with(Role.TITLE)[table.sentences]
+    choosable: Flags = (table.lengths > 0) & ~table.outline.sentences_with(Role.TITLE)[table.sentences]
     sizes, title_sizes = (np.fromiter(map(len, texts), np.intp) for texts in (table.texts, titles))
     letters = cache(_letters)
     for row in np.flatnonzero(abs(sizes - title_sizes[table.documents]) <= _TITLE_SLACK).tolist():

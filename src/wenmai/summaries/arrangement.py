@@ -20,7 +20,7 @@ def main_sections(table: SentenceTable) -> Ints:
 
     A long text with no heading after its start, such as a speech, is cut into equal parts.
     """
-    headings = table.batch.sentences_with(Role.HEADING).cumsum()[table.sentences]
+    headings = table.outline.sentences_with(Role.HEADING).cumsum()[table.sentences]
     after_a_heading = changes(headings) & (table.places > 0)
     unbroken = (table.means(after_a_heading) == 0) & (table.sizes >= _LEAST_UNBROKEN)
     starts = np.flatnonzero(after_a_heading | unbroken | (table.places == 0))
@@ -32,7 +32,7 @@ def spread_over_sections(table: SentenceTable, totals: Floats) -> Floats:
     """In a long text, a section's further sentences give way to the other sections' best."""
     bounds = main_sections(table)
     sections = np.diff(bounds.searchsorted(table.bounds))[table.documents]
-    in_abstract = table.batch.sentences_with(Role.ABSTRACT)[table.sentences]
+    in_abstract = table.outline.sentences_with(Role.ABSTRACT)[table.sentences]
     applies = (sections >= _LEAST_SECTIONS) & (table.sizes >= _LEAST_SENTENCES) & ~in_abstract
     if not applies.any():
         return totals

@@ -1,28 +1,44 @@
 """The sentences that a summary may be made of, and the counts of their words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
+from operator import itemgetter
+from typing import NamedTuple, Protocol, overload
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Floats, Ints, bounds_of, sums_by
+from wenmai.core.arrays import Flags, Floats, Ints, bounds_of, pieces, spread, sums_by
 from wenmai.core.document import Document, Role
 from wenmai.text.analyzer import STOP
 from wenmai.text.batch import Batch
 from wenmai.text.lazy import LazyPattern
 from wenmai.text.markup import unescape
+from wenmai.text.outline import Outline, numbered_within
 from wenmai.text.paragraphs import is_closed
 from wenmai.vectors.counts import TermMatrix
-from wenmai.vectors.weights import tfidf
+from wenmai.vectors.weights import smooth_idf, tfidf
 
 
-@dataclass(frozen=True, slots=True)
+class Pool(Protocol):
+    """What choosing needs of the candidates."""
+
+    @property
+    def texts(self) -> Sequence[str]: ...
+
+    @property
+    def word_counts(self) -> Ints: ...
+
+    def vectors(self, rows: Ints) -> TermMatrix:
+        """The `tfidf` of some rows among them all, numbered afresh."""
+
+
+@dataclass(frozen=True)
 class Candidates:
     """The candidate sentences of one document or of many, reduced to what ranking and choosing need."""
 
-    texts: list[str]
+    texts: Sequence[str]
     counts: TermMatrix
     word_counts: Ints  # stop words included
     sequences: list[list[str]]  # each sentence's terms in order; empty unless asked for
@@ -36,61 +52,166 @@ class Candidates:
             list(chain.from_iterable(one.sequences for one in documents)),
         )
 
+    def vectors(self, rows: Ints) -> TermMatrix:
+        return tfidf(_rows_of(self.counts, self._row_starts, rows), self._idf)
+
+    @cached_property
+    def _row_starts(self) -> Ints:
+        return self.counts.row_starts()
+
+    @cached_property
+    def _idf(self) -> Floats:
+        return smooth_idf(self.counts)
+
+
+def _rows_of(matrix: TermMatrix, row_starts: Ints, rows: Ints) -> TermMatrix:
+    sizes = row_starts.take(rows + 1) - row_starts.take(rows)
+    entries, owners = spread(row_starts.take(rows), sizes), np.arange(len(rows)).repeat(sizes)
+    return TermMatrix(
+        len(rows), matrix.terms, owners, matrix.columns.take(entries), matrix.values.take(entries)
+    )
+
+
+class OwnRows:
+    """One document's rows of a table as a `Pool`, which needs no copy of their counts."""
+
+    def __init__(self, table: "SentenceTable", document: int) -> None:
+        self._table, (self.first, self.end) = table, table.bounds[document : document + 2].tolist()
+        self.texts, self.word_counts = table.texts_of(document), table.lengths[self.first : self.end]
+
+    def vectors(self, rows: Ints) -> TermMatrix:
+        return self._table.vectors_of(rows + self.first)
+
+
+class Part(NamedTuple):
+    """Some of a table's rows in a row, numbered from 0 here, with all its columns."""
+
+    rows: slice
+    vectors: TermMatrix  # the `tfidf` of each document's counts
+
 
 class SentenceTable:
     """The candidates of many documents, to be scored at once: a row for each, and a column for each term.
 
-    No two documents share a column, so each is compared with itself alone.
+    No two documents share a column, so each is compared with itself alone. A very long text's matrix is kept
+    small, and worked on in `parts`.
     """
 
-    def __init__(self, batch: Batch) -> None:
-        self.batch, self.sentences = batch, find_candidates(batch)
-        self.documents = batch.sentence_documents[self.sentences]
+    def __init__(self, source: Outline | Batch) -> None:
+        outline = (
+            source
+            if isinstance(source, Outline)
+            else Outline(source.analyzer, source.documents, batch=source)
+        )
+        self.outline, self.sentences = outline, find_candidates(outline)
+        self.documents = outline.sentence_documents[self.sentences]
         # Where each document's rows begin, and then where the last one's end.
-        self.bounds: Ints = self.sentences.searchsorted(batch.sentence_bounds)
+        self.bounds: Ints = self.sentences.searchsorted(outline.sentence_bounds)
         # For each row: how many rows its document has, its place among them, and its place among all of
         # that document's sentences.
         self.sizes: Ints = np.diff(self.bounds)[self.documents]
         self.places: Ints = np.arange(len(self)) - self.bounds[self.documents]
-        self.indices: Ints = self.sentences - batch.sentence_bounds[self.documents]
-        self.texts = [
-            unescape(text) if "&" in text else text for text in batch.sentence_texts(self.sentences)
-        ]
-        self.lengths: Ints = np.diff(batch.sentence_words)[self.sentences]  # in words, stop words included
-        rows = np.full(len(batch.sentences), -1)
-        rows[self.sentences] = np.arange(len(self))
-        self.word_rows: Ints = rows.take(batch.word_sentences)  # -1 outside the candidates
-
-        self.is_stop: Flags = batch.terms == STOP
-        # For each word, where its term first occurs in its document. A stop word goes by its form.
-        self.firsts = batch.firsts(np.where(self.is_stop, 2 * batch.forms + 1, 2 * batch.terms))
-        brings_a_term = (self.firsts == np.arange(len(self.firsts))) & ~self.is_stop
-        self.column_words = np.flatnonzero(brings_a_term)
-        counted = np.flatnonzero((self.word_rows >= 0) & ~self.is_stop)
-        self.counts = TermMatrix.of_occurrences(
-            len(self),
-            [""] * len(self.column_words),  # scoring needs no names, and `of_document` gives them
-            self.word_rows.take(counted),
-            (brings_a_term.cumsum() - 1).take(self.firsts.take(counted)),
+        self.indices: Ints = self.sentences - outline.sentence_bounds[self.documents]
+        texts = _Texts(
+            outline.text, outline.sentence_starts[self.sentences], outline.sentence_ends[self.sentences]
         )
+        self.texts: Sequence[str] = texts if outline.is_cut_up else texts[:]
+        self.lengths: Ints = outline.sentence_sizes[self.sentences]  # in words, stop words included
+        edges = self.sentences.searchsorted([0, *(stretch.stop for stretch in outline.stretches())])
+        self.stretches = [slice(*own) for own in pairwise(edges.tolist())]  # of rows
+
+        counted = np.flatnonzero(outline.terms != STOP)
+        firsts, columns = numbered_within(outline.terms.take(counted), outline.entry_documents.take(counted))
+        self.column_entries = counted.take(firsts)  # the first with each column's term
+        self.width = len(firsts)
+        self._names = [""] * self.width  # scoring needs no names, and `of_document` gives them
+        # Each entry's column. A stop word has a number of its own after the last column.
+        self.entry_columns = np.arange(self.width, self.width + len(outline.terms))
+        self.entry_columns[counted] = columns
+        self.frequencies = np.zeros(self.width, np.intp)  # how many rows hold each column
+        self._counts = [self._counted(rows) for rows in self.stretches]
 
     def __len__(self) -> int:
         return len(self.sentences)
 
-    @cached_property
-    def column_documents(self) -> Ints:
-        return self.batch.word_documents.take(self.column_words)
+    def words_of(self, rows: slice) -> tuple[Ints, Ints]:
+        """For each word of some rows, its row among them and its `entry_columns`."""
+        if not self.outline.is_cut_up:
+            return self._words
+        return self._words_of(rows)
 
     @cached_property
-    def frequencies(self) -> Ints:
-        """How many rows hold each column."""
-        return np.bincount(self.counts.columns, minlength=len(self.column_words))
+    def _words(self) -> tuple[Ints, Ints]:
+        return self._words_of(slice(None))
+
+    def _words_of(self, rows: slice | Ints) -> tuple[Ints, Ints]:
+        lengths, entries = self.lengths[rows], self.outline.entries_in(self.sentences[rows])
+        return np.arange(len(lengths)).repeat(lengths), self.entry_columns.take(entries)
+
+    def _counted(self, rows: slice) -> TermMatrix:
+        owners, columns = self.words_of(rows)
+        kept = np.flatnonzero(columns < self.width)
+        counts = TermMatrix.of_occurrences(
+            rows.stop - rows.start, self._names, owners.take(kept), columns.take(kept)
+        )
+        np.add.at(self.frequencies, counts.columns, 1)
+        if not self.outline.is_cut_up:
+            return counts
+        narrow = (
+            own.astype(np.min_scalar_type(int(own.max(initial=0))))
+            for own in (counts.rows, counts.columns, counts.values)
+        )
+        return TermMatrix(counts.size, counts.terms, *narrow)
 
     @cached_property
-    def vectors(self) -> TermMatrix:
-        """The `tfidf` of each document's counts."""
-        sizes = np.diff(self.bounds).take(self.column_documents)
-        return tfidf(self.counts, 1 + np.log((1 + sizes) / (1 + self.frequencies)))
+    def counts(self) -> TermMatrix:
+        if not self.outline.is_cut_up:
+            return self._counts[0]
+        each = zip(self._counts, self.stretches, strict=True)
+        return TermMatrix(
+            len(self),
+            self._names,
+            np.concatenate([counts.rows.astype(np.int32) + rows.start for counts, rows in each]),
+            np.concatenate([counts.columns for counts in self._counts], dtype=np.int32),
+            np.concatenate([counts.values for counts in self._counts], dtype=np.float64),
+        )
+
+    @cached_property
+    def _idf(self) -> Floats:
+        sizes = np.diff(self.bounds).take(self.outline.entry_documents.take(self.column_entries))
+        return np.asarray(1 + np.log((1 + sizes) / (1 + self.frequencies)))
+
+    @cached_property
+    def _whole(self) -> Part:
+        return Part(self.stretches[0], tfidf(self.counts, self._idf))
+
+    def parts(self) -> Iterator[Part]:
+        if not self.outline.is_cut_up:
+            yield self._whole
+            return
+        for rows, own in zip(self.stretches, self._counts, strict=True):
+            wide = own.rows.astype(np.intp), own.columns.astype(np.intp), own.values.astype(np.float64)
+            yield Part(rows, tfidf(TermMatrix(own.size, own.terms, *wide), self._idf))
+
+    def vectors_of(self, rows: Ints) -> TermMatrix:
+        """Those of some rows, which are numbered afresh."""
+        if not self.outline.is_cut_up:
+            return _rows_of(self._whole.vectors, self._row_starts, rows)
+        owners, columns = self._words_of(rows)
+        kept = columns < self.width
+        return tfidf(
+            TermMatrix.of_occurrences(len(rows), self._names, owners[kept], columns[kept]), self._idf
+        )
+
+    @cached_property
+    def _row_starts(self) -> Ints:
+        return bounds_of(np.bincount(self.counts.rows, minlength=len(self)))
+
+    def times(self, by_column: Floats) -> Floats:
+        """Each row's vector times this one."""
+        if not by_column.any():
+            return np.zeros(len(self))
+        return np.concatenate([part.vectors.times(by_column) for part in self.parts()])
 
     def means(self, values: Floats | Flags) -> Floats:
         """For each row, the mean over its document."""
@@ -103,45 +224,76 @@ class SentenceTable:
 
     def of_document(self, document: int, with_sequences: bool = False) -> Candidates:
         """One document's rows, apart from the rest."""
-        batch, (first, end) = self.batch, self.bounds[document : document + 2].tolist()
-        left, right = self.column_words.searchsorted(batch.word_bounds[document : document + 2])
-        entries = slice(*self.counts.rows.searchsorted([first, end]))
+        outline, (first, end) = self.outline, self.bounds[document : document + 2].tolist()
+        left, right = self.column_entries.searchsorted(outline.entry_bounds[document : document + 2]).tolist()
         counts = replace(
-            self.counts,
-            size=end - first,
-            terms=batch.book.spell(batch.terms[self.column_words[left:right]]),
-            rows=self.counts.rows[entries] - first,
-            columns=self.counts.columns[entries] - left,
-            values=self.counts.values[entries].copy(),
+            self.counts, terms=outline.book.spell(outline.terms[self.column_entries[left:right]])
         )
+        if len(outline.documents) > 1:
+            entries = slice(*self._row_starts[[first, end]])
+            own = counts.rows[entries] - first, counts.columns[entries] - left, counts.values[entries].copy()
+            counts = TermMatrix(end - first, counts.terms, *own)
         sequences = list(map(self._terms_of, self.sentences[first:end].tolist())) if with_sequences else []
-        return Candidates(self.texts[first:end], counts, self.lengths[first:end], sequences)
+        return Candidates(self.texts_of(document), counts, self.lengths[first:end], sequences)
+
+    def texts_of(self, document: int) -> Sequence[str]:
+        return (
+            self.texts if self.outline.is_cut_up else self.texts[slice(*self.bounds[document : document + 2])]
+        )
 
     def _terms_of(self, sentence: int) -> list[str]:
-        terms = self.batch.terms[slice(*self.batch.sentence_words[sentence : sentence + 2])]
-        return self.batch.book.spell(terms[terms != STOP])
+        outline = self.outline
+        terms = outline.terms[outline.entries[outline.words_of(slice(sentence, sentence + 1))]]
+        return outline.book.spell(terms[terms != STOP])
+
+
+class _Texts(Sequence[str]):
+    """Spans of a text, without HTML's escapes. Each is made when it is asked for."""
+
+    def __init__(self, text: str, starts: Ints, ends: Ints) -> None:
+        self._text, self._starts, self._ends = text, starts, ends
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    @overload
+    def __getitem__(self, rows: int) -> str: ...
+    @overload
+    def __getitem__(self, rows: slice) -> list[str]: ...
+    def __getitem__(self, rows: int | slice) -> str | list[str]:
+        whole = self._text
+        if not isinstance(rows, slice):
+            return unescape(whole[self._starts[rows] : self._ends[rows]])
+        texts = [
+            whole[a:b] for a, b in zip(self._starts[rows].tolist(), self._ends[rows].tolist(), strict=True)
+        ]
+        return [unescape(text) if "&" in text else text for text in texts]
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(map(self.__getitem__, pieces(len(self))))
 
 
 PROSE_ROLES = (Role.PROSE, Role.ABSTRACT)
 
 
-def find_candidates(batch: Batch) -> Ints:
+def find_candidates(outline: Outline) -> Ints:
     """Each document's prose sentences that hold a word.
 
     A document without any falls back on its other sentences that hold a word, and then on all of them.
     """
-    has_words: Flags = np.diff(batch.sentence_words) > 0
-    eligible = has_words & batch.sentences_with(*PROSE_ROLES)
-    for number, document in enumerate(batch.documents):
+    has_words: Flags = outline.sentence_sizes > 0
+    eligible = has_words & outline.sentences_with(*PROSE_ROLES)
+    for number, document in enumerate(outline.documents):
         if is_typeset(document):
-            first, end = batch.sentence_bounds[number : number + 2]
+            first, end = outline.sentence_bounds[number : number + 2]
             rows = first + np.flatnonzero(eligible[first:end])
-            broken = layout_noise(batch.sentence_texts(rows))
+            broken = layout_noise(
+                chain.from_iterable(outline.sentence_texts(rows[own]) for own in pieces(len(rows)))
+            )
             if not broken.all():
                 eligible[rows[broken]] = False
-    for next_best in (has_words, batch.sentence_ends > batch.sentence_starts):
-        counts = np.bincount(batch.sentence_documents[eligible], minlength=len(batch.documents))
-        eligible |= next_best & (counts == 0)[batch.sentence_documents]
+    for next_best in (has_words, outline.sentence_ends > outline.sentence_starts):
+        eligible |= next_best & (outline.totals(eligible) == 0)[outline.sentence_documents]
     return np.flatnonzero(eligible)
 
 
@@ -157,7 +309,7 @@ USUAL_SHARE = 0.8  # what this share of a text's sentences have, the rest are ex
 
 
 def is_typeset(document: Document) -> bool:
-    return bool(document.pages) or any(block.role in _DISPLAYS for block in document.blocks)
+    return bool(document.pages) or not _DISPLAYS.isdisjoint(map(itemgetter(2), document.blocks))
 
 
 def _is_notation(text: str) -> bool:
@@ -169,14 +321,19 @@ def _is_notation(text: str) -> bool:
     return _NOTATION.count(text) > _MOST_NOTATION
 
 
-def layout_noise(sentences: list[str]) -> Flags:
+def layout_noise(sentences: Iterable[str]) -> Flags:
     """What page layout leaves inside a paper's prose: formulas, and sentences cut off by one or by a figure.
 
     A sentence counts as cut off only if nearly all the others have the capital or the stop that it lacks.
     """
-    flags = np.array([_is_notation(text) for text in sentences], np.bool_)
-    started = [not (text[:20].isascii() and _LOWER_CASE_WORD.match(text)) for text in sentences]
-    for usual in (started, [is_closed(text.rstrip(_NOTE_MARKS)) for text in sentences]):
-        if sum(usual) >= USUAL_SHARE * len(usual):
-            flags |= ~np.array(usual, np.bool_)
-    return flags
+    signs = [
+        _is_notation(text)
+        | (not (text[:20].isascii() and _LOWER_CASE_WORD.match(text))) << 1
+        | is_closed(text.rstrip(_NOTE_MARKS)) << 2
+        for text in sentences
+    ]
+    flags, started, closed = (np.array(signs, np.uint8) & bit > 0 for bit in (1, 2, 4))
+    for usual in (started, closed):
+        if usual.sum() >= USUAL_SHARE * len(usual):
+            flags |= ~usual
+    return np.asarray(flags)

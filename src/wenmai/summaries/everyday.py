@@ -39,16 +39,15 @@ _PERSONAL_SHARE, _OWN_LINE_SHARE = 0.1, 0.9
 
 def is_everyday(table: SentenceTable, wording: Wording) -> Flags:
     """The rows of the documents that are neither news nor papers."""
-    batch, sizes, cues = table.batch, table.sizes, wording.cues
+    outline, sizes, cues = table.outline, table.sizes, wording.cues
 
-    def count(role: Role) -> Floats:
-        counts = sums_by(batch.sentence_documents, batch.sentences_with(role), len(batch.documents))
-        return counts[table.documents]
+    def count(role: Role) -> Ints:
+        return outline.totals(outline.sentences_with(role))[table.documents]
 
     def total(flags: Flags) -> Floats:
         return sums_by(table.documents, flags, 0)[table.documents]
 
-    titled = np.array([bool(document.title) for document in batch.documents])[table.documents]
+    titled = np.array([bool(document.title) for document in outline.documents])[table.documents]
     paragraphs, personal = total(wording.opens_a_paragraph), total(cues["is personal"])
     sectioned, long = count(Role.HEADING) >= _LEAST_HEADINGS, sizes >= _LONG
     in_paragraphs = paragraphs >= _LEAST_PARAGRAPHS
@@ -67,36 +66,33 @@ def is_everyday(table: SentenceTable, wording: Wording) -> Flags:
 
 def everyday_features(table: SentenceTable, wording: Wording, among: Flags) -> dict[str, Floats | Flags]:
     """They hold for the rows `among`, which are whole documents."""
-    batch, cues, in_contract = table.batch, wording.cues, wording.in_contract
-    vectors = table.vectors.only_entries(among.take(table.vectors.rows))
-    is_heading = batch.sentences_with(Role.HEADING)
+    outline, cues, in_contract = table.outline, wording.cues, wording.in_contract
+    is_heading = outline.sentences_with(Role.HEADING)
     numbers = is_heading.cumsum()[table.sentences]  # of the last heading, from 1
     opens_a_section = changes(numbers) | (table.places == 0)
-    headed = np.append(-1, batch.sentence_documents[is_heading])[numbers] == table.documents
-    headings = batch.sentence_texts(np.flatnonzero(is_heading))
+    headed = np.append(-1, outline.sentence_documents[is_heading])[numbers] == table.documents
+    headings = outline.sentence_texts(np.flatnonzero(is_heading))
     sums_up = np.array([False, *(bool(_SUMMING_UP.search(text)) for text in headings)])[numbers]
 
-    width = len(table.column_words)
-    in_headings = np.zeros(width)
-    heading_words = np.flatnonzero(batch.has_role(Role.HEADING) & ~table.is_stop)
-    in_headings[table.column_words.searchsorted(table.firsts[heading_words])] = 1
-    in_section = _summed_by(opens_a_section.cumsum()[vectors.rows] * width + vectors.columns, vectors.values)
-    frequencies = table.frequencies[vectors.columns]
-    is_first = np.zeros(len(frequencies), np.bool_)
-    is_first[np.unique(vectors.columns, return_index=True)[1]] = True
+    columns = table.entry_columns.take(outline.entries_in(np.flatnonzero(is_heading)))
+    in_headings = np.zeros(table.width)
+    in_headings[columns[columns < table.width]] = 1
+    like_headings, like_section, key_terms, brought, own = _by_terms(
+        table, among, opens_a_section.cumsum(), in_headings
+    )
 
-    words = {name: counts > 0 for name, counts in word_counts(table, _WORDS).items()}
+    words = {name: counts > 0 for name, counts in word_counts(table, _WORDS)}
     announces = words.pop("announces") & (table.places < _OPENING)
     terms = (cues["names a main term"] | cues["decides"]) & in_contract
     return {
         "opens a section": opens_a_section,
         "under a heading that sums up": sums_up & headed,
         "before the first heading": ~headed & (table.means(headed) > 0),
-        "like the headings": vectors.times(in_headings),
-        "like its section": np.log1p(vectors.row_sums(vectors.values * (in_section - vectors.values))),
-        "key terms": np.sqrt(vectors.row_sums(np.log(frequencies))),
-        "brings key terms": np.sqrt(vectors.row_sums(np.log(frequencies) * is_first)),
-        "words of its own": vectors.row_sums((frequencies == 1).astype(np.float64)) / (table.lengths + 3),
+        "like the headings": like_headings,
+        "like its section": np.log1p(like_section),
+        "key terms": np.sqrt(key_terms),
+        "brings key terms": np.sqrt(brought),
+        "words of its own": own / (table.lengths + 3),
         **words,
         "names a goal": table.fading(words["names a goal"]),
         "announces": announces,
@@ -108,7 +104,42 @@ def everyday_features(table: SentenceTable, wording: Wording, among: Flags) -> d
     }
 
 
-def _summed_by(keys: Ints, values: Floats) -> Floats:
-    """For each value, the sum of those with its key."""
-    groups = np.unique(keys, return_inverse=True)[1]
-    return sums_by(groups, values, 0)[groups]
+def _by_terms(table: SentenceTable, among: Flags, sections: Ints, in_headings: Floats) -> Floats:
+    """Sums over each row's terms: its products with the headings and with the rest of its section, how widely
+    its terms recur, the same for those that it brings in, and how many are its own."""
+    sums, is_seen = np.zeros((5, len(table))), np.zeros(table.width, np.bool_)
+    known, totals = _in_split_sections(table, sections)
+    for rows, vectors in table.parts():
+        vectors = vectors.only_entries(among[rows].take(vectors.rows))
+        columns, values, frequencies = vectors.columns, vectors.values, table.frequencies[vectors.columns]
+        cells, groups = np.unique(sections[rows][vectors.rows] * table.width + columns, return_inverse=True)
+        in_section = sums_by(groups, values, 0)
+        if len(known):
+            places = known.searchsorted(cells).clip(max=len(known) - 1)
+            in_section = np.where(known[places] == cells, totals[places], in_section)
+        is_first = np.zeros(len(columns), np.bool_)
+        is_first[np.unique(columns, return_index=True)[1]] = True
+        spread, is_first = np.log(frequencies), is_first & ~is_seen[columns]
+        is_seen[columns] = True
+        likeness = values * in_headings[columns], values * (in_section[groups] - values)
+        sums[:, rows] = list(
+            map(vectors.row_sums, (*likeness, spread, spread * is_first, 1.0 * (frequencies == 1)))
+        )
+    return sums
+
+
+def _in_split_sections(table: SentenceTable, sections: Ints) -> tuple[Ints, Floats]:
+    """Of the sections that run from one part into the next: each section with a column, and their sum."""
+    edges = np.array([rows.start for rows in table.stretches if 0 < rows.start < len(table)], np.intp)
+    is_split = np.isin(sections, sections[edges][sections[edges] == sections[edges - 1]], kind="table")
+    cells: list[Ints] = [edges[:0]]
+    sums: list[Floats] = [np.zeros(0)]
+    for rows, vectors in table.parts() if is_split.any() else ():
+        vectors = vectors.only_entries(is_split[rows].take(vectors.rows))
+        own, groups = np.unique(
+            sections[rows][vectors.rows] * table.width + vectors.columns, return_inverse=True
+        )
+        cells.append(own)
+        sums.append(sums_by(groups, vectors.values, 0))
+    known, groups = np.unique(np.concatenate(cells), return_inverse=True)
+    return known, sums_by(groups, np.concatenate(sums), 0)

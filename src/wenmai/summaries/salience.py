@@ -6,16 +6,17 @@ Everyday documents have one set of weights of their own, and further features.
 `benchmarks/fit_summaries.py` and `fit_everyday.py` fit them.
 """
 
-from itertools import pairwise
+from collections.abc import Iterable
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Floats, Ints, changes, divide, stable_order, sums_by
+from wenmai.core.arrays import Flags, Floats, Ints, divide
 from wenmai.core.document import Role
 from wenmai.summaries.arrangement import after_antecedents, spread_over_sections
 from wenmai.summaries.candidates import SentenceTable
 from wenmai.summaries.coefficients import EVERYDAY_WEIGHTS, WEIGHTS
 from wenmai.summaries.everyday import everyday_features, is_everyday
+from wenmai.summaries.repetition import repeated_pairs, shared_terms
 from wenmai.summaries.wording import Wording
 
 SHORT_TEXT, LONG_TEXT = 6, 150  # in sentences
@@ -41,12 +42,29 @@ def scaled(table: SentenceTable, totals: Floats) -> Floats:
 
 
 def _totals(table: SentenceTable, wording: Wording) -> Floats:
-    known, ruled, everyday = features(table, wording), rules(table, wording), is_everyday(table, wording)
-    totals = fitted(table, wording, known) + unfitted(ruled)
-    if everyday.any():
-        known |= {name: values for name, (_, values) in ruled.items()}
-        known |= everyday_features(table, wording, everyday)
-        totals[everyday] = sum(weight * known[name][everyday] for name, weight in EVERYDAY_WEIGHTS.items())
+    everyday = is_everyday(table, wording)
+    rows, totals, for_everyday = (
+        np.flatnonzero(everyday),
+        np.zeros(len(table)),
+        np.zeros(np.count_nonzero(everyday)),
+    )
+
+    def weigh(named: Iterable[tuple[str, Floats | Flags]]) -> None:
+        for name, values in named if len(rows) else ():
+            for_everyday[:] += EVERYDAY_WEIGHTS[name] * values.take(rows)
+
+    # One group at a time, as each is large in a long text.
+    known = features(table, wording)
+    totals += fitted(table, wording, known)
+    weigh(known.items())
+    del known
+    ruled = rules(table, wording)
+    totals += unfitted(ruled)
+    weigh((name, values) for name, (_, values) in ruled.items())
+    del ruled
+    if len(rows):
+        weigh(everyday_features(table, wording, everyday).items())
+        totals[rows] = for_everyday
     return totals
 
 
@@ -65,16 +83,16 @@ def rules(table: SentenceTable, wording: Wording) -> Rules:
 
     News and papers keep these weights: their sets are bare text, and ROUGE does not see what stands alone.
     """
-    batch, cues, in_contract = table.batch, wording.cues, wording.in_contract
-    in_title = batch.in_title(table.column_documents, batch.terms.take(table.column_words))
-    like_title = divide(table.vectors.times(1.0 * in_title), np.sqrt(batch.title_sizes())[table.documents])
+    outline, cues, in_contract = table.outline, wording.cues, wording.in_contract
+    in_title = outline.in_title.take(table.column_entries)
+    like_title = divide(table.times(1.0 * in_title), np.sqrt(outline.title_sizes())[table.documents])
     share = long_share(table.sizes)
     is_paper = table.means(cues["states its aim"]) > 0
     decided = cues["decides"] & ~cues["hedges"]
     aims = cues["says what it is for"] & ~wording.leans_back
     figures = cues["has figures"] & (wording.typical("has figures") | in_contract)
     return {
-        "in the abstract": (4, batch.sentences_with(Role.ABSTRACT)[table.sentences]),
+        "in the abstract": (4, outline.sentences_with(Role.ABSTRACT)[table.sentences]),
         "like the title": (6, like_title),
         "defines the subject": (8, like_title * cues["defines"]),
         "a decision": (16, wording.in_minutes(decided)),
@@ -117,14 +135,8 @@ def long_share(sentences: Ints) -> Floats:
 
 
 def features(table: SentenceTable, wording: Wording) -> dict[str, Floats | Flags]:
-    size, place, counts, vectors = table.sizes, table.places, table.counts, table.vectors
-    lengths = np.maximum(table.lengths, 1)
-    after, before = likeness_to_later_and_earlier(table)
-    early = vectors.values / (1.0 + place).take(vectors.rows)
-    frequencies = np.log(np.maximum(table.frequencies, 1)).take(counts.columns)
-    first_rows = np.full(len(counts.terms), len(table))
-    np.minimum.at(first_rows, counts.columns, counts.rows)
-    phrases, wordings = _repeated_pairs(table)
+    size, place, lengths = table.sizes, table.places, np.maximum(table.lengths, 1)
+    (phrases, wordings), shared = repeated_pairs(table), shared_terms(table)
     firsts, running = table.bounds[table.documents], lengths.cumsum() - lengths
     words_before, opening = running - running[firsts], lengths[firsts]
     near_the_end = np.exp((place + 1 - size) / (size / 20 + 1))
@@ -137,17 +149,14 @@ def features(table: SentenceTable, wording: Wording) -> dict[str, Floats | Flags
         "near the end of a paper": near_the_end * (table.means(wording.cues["states its aim"]) > 0),
         "length": np.log(lengths),
         "odd length": np.log(lengths / 25) ** 2,
-        "like later": _against_mean(table, after),
-        "like earlier": _against_mean(table, before),
-        "like all": _against_mean(table, after + before),
-        "like the opening": _against_mean(
-            table, vectors.row_sums(vectors.values * (vectors.column_sums(early)[vectors.columns] - early))
-        ),
-        "repeated words": counts.row_sums(frequencies) / (lengths + 5),
+        "like later": _against_mean(table, shared.later),
+        "like earlier": _against_mean(table, shared.earlier),
+        "like all": _against_mean(table, shared.later + shared.earlier),
+        "like the opening": _against_mean(table, shared.opening),
+        "repeated words": shared.spread / (lengths + 5),
         "repeated phrases": np.sqrt(phrases / (lengths + 5)),
         "repeated wording": np.sqrt(wordings / (lengths + 5)),
-        "new words": sums_by(counts.rows, first_rows[counts.columns] == counts.rows, len(table))
-        / (lengths + 5),
+        "new words": shared.new / (lengths + 5),
         "words before": np.log(words_before / 25 + 1),
         "length after a long opening": (place > 0) * np.log(lengths / 25) * np.log(opening / 25),
         "leans back": wording.leans_back,
@@ -156,38 +165,6 @@ def features(table: SentenceTable, wording: Wording) -> dict[str, Floats | Flags
     }
 
 
-def likeness_to_later_and_earlier(table: SentenceTable) -> tuple[Floats, Floats]:
-    """Each row's summed inner products with its document's later rows, and earlier ones, by running sums."""
-    vectors = table.vectors
-    by_term = stable_order(vectors.columns)
-    running = vectors.values[by_term]
-    # The sum restarts for each document, so that its rounding does not depend on the rest of the batch.
-    for first, end in pairwise(vectors.rows.searchsorted(table.bounds).tolist()):
-        running[first:end].cumsum(out=running[first:end])
-    term_ends = table.frequencies.cumsum()
-    later = np.empty(len(by_term))
-    later[by_term] = running[term_ends[vectors.columns[by_term]] - 1] - running
-    earlier = vectors.column_sums()[vectors.columns] - vectors.values - later
-    return vectors.row_sums(vectors.values * later), vectors.row_sums(vectors.values * earlier)
-
-
 def _against_mean(table: SentenceTable, likeness: Floats) -> Floats:
     likeness = likeness.round(9)  # a text of unrelated sentences leaves only rounding error here
     return np.asarray(np.log(divide(likeness, table.means(likeness)) + 0.3))
-
-
-def _repeated_pairs(table: SentenceTable) -> tuple[Floats, Floats]:
-    """How widely each sentence's pairs of neighbouring words recur: those with no stop word, and with one."""
-    rows, size, is_stop = table.word_rows, len(table), table.is_stop
-    keys: Ints = table.firsts + is_stop * len(is_stop)
-    within = np.flatnonzero((rows[1:] == rows[:-1]) & (rows[1:] >= 0) & ~(is_stop[1:] & is_stop[:-1]))
-    recurs = np.bincount(keys).take(keys) > 1  # a pair with a word that occurs once adds nothing
-    within = within[(recurs[1:] & recurs[:-1]).take(within)]
-    for side in (keys[1:], keys[:-1]):
-        within = within.take(stable_order(side.take(within)))
-    new_pair = changes(keys.take(within)) | changes(keys[1:].take(within))
-    distinct = np.flatnonzero(new_pair | changes(rows.take(within)))
-    ids, within = (new_pair.cumsum() - 1).take(distinct), within.take(distinct)
-    spread = np.log(np.bincount(ids)).take(ids)
-    has_stop, rows = (is_stop[1:] | is_stop[:-1]).take(within), rows.take(within)
-    return sums_by(rows, spread * ~has_stop, size), sums_by(rows, spread * has_stop, size)

@@ -19,16 +19,16 @@ from wenmai.core.arrays import (
     sums_by,
 )
 from wenmai.core.errors import UsageError, check_count
-from wenmai.summaries.candidates import Candidates, SentenceTable
+from wenmai.summaries.candidates import Pool, SentenceTable
 from wenmai.text.folding import OTHER, fold, fold_text
 from wenmai.text.wraps import unwrap
 from wenmai.vectors.counts import TermMatrix
-from wenmai.vectors.weights import tfidf
 
 NEAR_REPEAT = 0.7  # cosine
 # A near-repeat shares one of a sentence's weightiest terms, so only those are looked up.
 _TERMS_LOOKED_UP = 4
 _SENTENCES_A_TERM = 16
+_AT_ONCE = 256  # sentences whose vectors are fetched
 _PUNCTUATION = re.compile(r"\W(?:(?<![0-9]\W)|(?![0-9]))")  # but not the point in 3.5
 _NEEDS_NO_SPACE = tuple("。！？；：．」』）")
 
@@ -71,7 +71,7 @@ def _separator(sentence: str) -> str:
 class Selection:
     """A summary as it fills up, by one of the `take_` methods."""
 
-    def __init__(self, candidates: Candidates, length: Length) -> None:
+    def __init__(self, candidates: Pool, length: Length) -> None:
         self._pool, self._length = candidates, length
         self._most = length.most_sentences(len(candidates.texts))
         self._chosen: list[int] = []
@@ -101,22 +101,24 @@ class Selection:
 
     def take_distinct(self, scores: Floats) -> None:
         """The best sentences that fit, with near-repeats only if nothing else is left."""
-        repeats, put_off = NearRepeats(tfidf(self._pool.counts)), []
-        for row in best_first(scores).tolist():
-            if self._is_full():
-                return
-            if self._fits(row):
-                if repeats.holds(vector := repeats.vector(row)):
-                    put_off.append(row)
-                elif self._offer(row):
-                    repeats.add(vector)
+        repeats, put_off, order = NearRepeats(), [], best_first(scores)
+        for rows in (order[start : start + _AT_ONCE] for start in range(0, len(order), _AT_ONCE)):
+            fitting = np.array([row for row in rows.tolist() if self._fits(row)], np.intp)
+            for row, vector in zip(fitting.tolist(), _as_dicts(self._pool.vectors(fitting)), strict=True):
+                if self._fits(row):
+                    if repeats.holds(vector):
+                        put_off.append(row)
+                    elif self._offer(row):
+                        repeats.add(vector)
+                if self._is_full():
+                    return
         for row in put_off:
             if not self._is_full():
                 self._offer(row)
 
     def take_diverse(self, scores: Floats, diversity: float) -> None:
         """Maximal marginal relevance (Carbonell and Goldstein, 1998), with scores scaled to a best of 1."""
-        vectors = tfidf(self._pool.counts)
+        vectors = self._pool.vectors(np.arange(len(scores)))
         starts, by_term = vectors.row_starts(), vectors.to_sparse().transposed()
         relevance = (1 - diversity) * scaled_to_one(scores)
         likeness = np.zeros(len(scores))  # to the nearest chosen sentence
@@ -165,21 +167,17 @@ class Selection:
         return True
 
 
+def _as_dicts(vectors: TermMatrix) -> Iterator[dict[int, float]]:
+    columns, values = vectors.columns.data, vectors.values.data
+    for first, end in pairwise(vectors.row_starts().tolist()):
+        yield dict(zip(columns[first:end], values[first:end], strict=True))
+
+
 class NearRepeats:
     """A set of rows of unit length that tells, in constant time, whether another is nearly one of them."""
 
-    def __init__(self, vectors: TermMatrix) -> None:
-        # Indexing a memoryview is several times faster than indexing an array.
-        self._columns, self._values, self._starts = (
-            vectors.columns.data,
-            vectors.values.data,
-            vectors.row_starts().data,
-        )
+    def __init__(self) -> None:
         self._by_term: defaultdict[int, list[dict[int, float]]] = defaultdict(list)
-
-    def vector(self, row: int) -> dict[int, float]:
-        entries = slice(self._starts[row], self._starts[row + 1])
-        return dict(zip(self._columns[entries], self._values[entries], strict=True))
 
     def add(self, vector: dict[int, float]) -> None:
         for term in vector:
@@ -208,9 +206,9 @@ def best_distinct_rows(table: SentenceTable, scores: Floats, length: Length) -> 
     chosen[best_first_within(scores, table.bounds)[table.places < most[table.documents]]] = True
     rows = np.flatnonzero(chosen)
     # No weight is negative, so the sum of a row's cosines to the others is an upper bound on each of them.
-    vectors = table.vectors.only_entries(chosen.take(table.vectors.rows))
+    vectors = table.vectors_of(rows)
     likeness = vectors.row_sums(vectors.values * (vectors.column_sums()[vectors.columns] - vectors.values))
-    doubtful = sums_by(table.documents, likeness > NEAR_REPEAT - _ROUNDING, len(most)) > 0
+    doubtful = sums_by(table.documents[rows], likeness > NEAR_REPEAT - _ROUNDING, len(most)) > 0
     listed = rows.tolist()
     sums = _letter_sums([table.texts[row] for row in listed])
     bounds = pairwise(rows.searchsorted(table.bounds).tolist())

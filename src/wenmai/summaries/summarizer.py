@@ -1,6 +1,6 @@
 """Summaries of one document or of many: find the candidate sentences, score them, and choose."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -11,17 +11,17 @@ import numpy as np
 from wenmai.core.arrays import SCORE_DECIMALS, Floats, Ints, best_first, scaled_to_one, sums_by
 from wenmai.core.callbacks import OnProgress
 from wenmai.core.display import Displayed
-from wenmai.core.document import Block, Document
+from wenmai.core.document import Document
 from wenmai.core.errors import UsageError, check_choice
 from wenmai.graph.solvers import Solver, SolverOptions, solver_options
 from wenmai.runtime.parallel import Jobs, is_cluster
 from wenmai.summaries import graphs
-from wenmai.summaries.candidates import Candidates, SentenceTable
+from wenmai.summaries.candidates import Candidates, OwnRows, Pool, SentenceTable
 from wenmai.summaries.salience import summary_scores
 from wenmai.summaries.selection import Length, Selection, best_distinct_rows, join_sentences
 from wenmai.text.analyzer import Analyzer, default_analyzer
-from wenmai.text.batch import Batch
 from wenmai.text.documents import as_document
+from wenmai.text.outline import Outline, long_ones_apart
 from wenmai.text.scripts import is_han
 from wenmai.vectors.counts import TermMatrix
 from wenmai.vectors.embeddings import Embedder, load_model
@@ -77,7 +77,7 @@ class ScoredDocument(NamedTuple):
     """One document, analysed and ready for a summary of any length."""
 
     document: Document
-    sentences: list[Block]
+    sentences: Ints  # the start and end of each
     indices: Ints  # of the candidates, among the sentences
     candidates: Candidates
     own_scores: Floats  # from this document alone
@@ -139,27 +139,38 @@ class Summarizer:
 
     def summarize_batch(self, sources: Sequence[str | Document]) -> list[Summary]:
         """`summarize` of each. Short texts go quicker together."""
-        table, scores = _scored(self._analyzer, sources, self._method == "default")
-        is_plain = self._method == "default" and self._length.is_in_sentences
-        if is_plain and not (self._query or self._diversity or self._all_sentences):
-            chosen = list(best_distinct_rows(table, scores, self._length))
-        else:
-            chosen = [None] * len(sources)
-        indices, rounded = table.indices.data, scores.round(SCORE_DECIMALS).data
-        sentences, places = table.batch.sentences, table.sentences.data
-        sizes, summaries = np.diff(table.bounds).tolist(), []
-        for number, (document, rows) in enumerate(zip(table.batch.documents, chosen, strict=True)):
-            if rows is None:
+        return [summary for scored in self._scored(sources) for summary in self._summaries(*scored)]
+
+    def _scored(self, sources: Sequence[str | Document]) -> Iterator[tuple[SentenceTable, Floats]]:
+        for documents in long_ones_apart(self._analyzer, list(map(as_document, sources))):
+            yield _scored(self._analyzer, documents, self._method == "default")
+
+    def _summaries(self, table: SentenceTable, scores: Floats) -> Iterator[Summary]:
+        outline, sizes = table.outline, np.diff(table.bounds).tolist()
+        if self._method not in ("default", "lead") or self._query or self._diversity or self._all_sentences:
+            for number, document in enumerate(outline.documents):
                 scored = _scored_document(table, scores, number, self._needs_sequences)
-                summaries.append(self._summary([scored], document.id, document.title, together=False))
-                continue
-            listed = []
-            for row in rows:
-                start, end, _ = sentences[places[row]]
-                listed.append(Sentence(indices[row], start, end, document.text[start:end], rounded[row]))
-            joined = join_sentences([table.texts[row] for row in rows])
-            summaries.append(Summary(document.id, document.title, joined, tuple(listed), None, sizes[number]))
-        return summaries
+                yield self._summary([scored], document.id, document.title, together=False)
+            return
+        is_plain = self._method == "default" and self._length.is_in_sentences
+        chosen = list(best_distinct_rows(table, scores, self._length)) if is_plain else [None] * len(sizes)
+        shifts = outline.text_bounds[table.documents]
+        starts, ends = (
+            (own[table.sentences] - shifts).data for own in (outline.sentence_starts, outline.sentence_ends)
+        )
+        indices, rounded, texts = table.indices.data, scores.round(SCORE_DECIMALS).data, table.texts
+        for number, (document, rows, size) in enumerate(zip(outline.documents, chosen, sizes, strict=True)):
+            if rows is None:
+                own = OwnRows(table, number)
+                found = self._choose(own, scores[own.first : own.end], several=False) if size else []
+                rows = [own.first + row for row in found]
+            text = document.text
+            listed = [
+                Sentence(indices[row], starts[row], ends[row], text[starts[row] : ends[row]], rounded[row])
+                for row in rows
+            ]
+            joined = join_sentences([texts[row] for row in rows])
+            yield Summary(document.id, document.title, joined, tuple(listed), None, size)
 
     def summarize_remembering(self, document: Document) -> Summary:
         """As `summarize`, but one of the last few documents is not analysed again."""
@@ -168,9 +179,10 @@ class Summarizer:
 
     def prepare_batch(self, sources: Sequence[str | Document]) -> list[ScoredDocument]:
         """The work on each document that needs no other document."""
-        table, scores = _scored(self._analyzer, sources, self._method == "default")
         return [
-            _scored_document(table, scores, number, self._needs_sequences) for number in range(len(sources))
+            _scored_document(table, scores, number, self._needs_sequences)
+            for table, scores in self._scored(sources)
+            for number in range(len(table.outline.documents))
         ]
 
     def combine(self, documents: Iterable[ScoredDocument]) -> Summary:
@@ -203,7 +215,7 @@ class Summarizer:
             for index in (
                 range(len(by_index)) if self._all_sentences else scored.indices[chosen[own]].tolist()
             ):
-                start, end, _ = scored.sentences[index]
+                start, end = scored.sentences[index].tolist()
                 sentences.append(Sentence(index, start, end, text[start:end], float(by_index[index]), source))
         joined = join_sentences(candidates.texts[row] for row in rows)
         return Summary(name, title, joined, tuple(sentences), query_found, len(candidates.texts))
@@ -221,7 +233,7 @@ class Summarizer:
             return _shared_salience(candidates, [scored.own_scores for scored in documents])
         return np.concatenate([scored.own_scores for scored in documents])
 
-    def _choose(self, candidates: Candidates, scores: Floats, several: bool) -> list[int]:
+    def _choose(self, candidates: Pool, scores: Floats, several: bool) -> list[int]:
         selection, diversity = Selection(candidates, self._length), self._diversity
         if diversity is None and several and self._method != "lead":
             diversity = TOGETHER_DIVERSITY
@@ -237,27 +249,31 @@ class Summarizer:
 
 
 def _scored(
-    analyzer: Analyzer, sources: Sequence[str | Document], by_salience: bool
+    analyzer: Analyzer, documents: Sequence[Document], by_salience: bool
 ) -> tuple[SentenceTable, Floats]:
     """The candidates, with the default method's scores or else Lead's."""
-    table = SentenceTable(Batch(analyzer, list(map(as_document, sources))))
+    table = SentenceTable(Outline(analyzer, documents))
     return table, summary_scores(table) if by_salience else 1 / (1 + table.places)
 
 
 def _scored_document(
     table: SentenceTable, scores: Floats, number: int, with_sequences: bool
 ) -> ScoredDocument:
-    batch, rows = table.batch, slice(*table.bounds[number : number + 2])
+    outline, rows = table.outline, slice(*table.bounds[number : number + 2])
+    own = slice(*outline.sentence_bounds[number : number + 2])
+    spans = (
+        np.column_stack((outline.sentence_starts[own], outline.sentence_ends[own]))
+        - outline.text_bounds[number]
+    )
     candidates = table.of_document(number, with_sequences)
-    sentences = batch.sentences[slice(*batch.sentence_bounds[number : number + 2])]
-    return ScoredDocument(batch.documents[number], sentences, table.indices[rows], candidates, scores[rows])
+    return ScoredDocument(outline.documents[number], spans, table.indices[rows], candidates, scores[rows])
 
 
 @lru_cache(_DOCUMENTS_REMEMBERED)
 def _remembered(
     analyzer: Analyzer, document: Document, by_salience: bool, with_sequences: bool
 ) -> ScoredDocument:
-    return _scored_document(*_scored(analyzer, [document], by_salience), 0, with_sequences)
+    return _scored_document(*_scored(analyzer, [as_document(document)], by_salience), 0, with_sequences)
 
 
 def _shared_salience(candidates: Candidates, own_scores: list[Floats]) -> Floats:

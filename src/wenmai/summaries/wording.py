@@ -1,14 +1,14 @@
 """What a sentence's wording shows: whether it stands alone, and what kind of thing it says."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from operator import itemgetter, methodcaller
 from string import ascii_uppercase
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Floats, Ints, sums_by
+from wenmai.core.arrays import Flags, Floats, Ints, owners_of, sums_by
 from wenmai.core.document import Role
 from wenmai.summaries.candidates import USUAL_SHARE, SentenceTable
 from wenmai.text.cues import Cues
@@ -131,19 +131,22 @@ class Wording:
 
     def __init__(self, table: SentenceTable) -> None:
         self._table = table
-        # The codes of each row's first and last character.
-        self._firsts, self._lasts = (to_codes("".join(map(itemgetter(end), table.texts))) for end in (0, -1))
-        self._word_counts = word_counts(table, _WORDS)
-        self.cues = _matches(table, _is_han(self._firsts))
-        self.cues |= {name: counts > 0 for name, counts in self._word_counts.items()}
+        each = [_by_characters(table.texts[rows]) for rows in table.stretches]
+        firsts, lasts, matches = (np.concatenate(own, axis=-1) for own in zip(*each, strict=True))
+        self._firsts, self._lasts = firsts, lasts  # the codes of each row's first and last character
+        self.cues: dict[str, Flags] = dict(zip(CUES, matches, strict=True))
+        for name, counts in word_counts(table, _WORDS):
+            self.cues[name] = counts > 0
+            if name == "pledges":
+                self._pledges = counts
 
     @cached_property
     def opens_a_paragraph(self) -> Flags:
-        batch = self._table.batch
-        opens_a_block = np.zeros(len(batch.text) + 1, np.bool_)
-        shifts = zip(batch.documents, batch.text_bounds.tolist(), strict=False)
+        outline = self._table.outline
+        opens_a_block = np.zeros(len(outline.text) + 1, np.bool_)
+        shifts = zip(outline.documents, outline.text_bounds.tolist(), strict=False)
         opens_a_block[[shift + block[0] for document, shift in shifts for block in document.blocks]] = True
-        return opens_a_block.take(batch.sentence_starts[self._table.sentences])
+        return opens_a_block.take(outline.sentence_starts[self._table.sentences])
 
     @cached_property
     def leans_back(self) -> Flags:
@@ -171,19 +174,19 @@ class Wording:
 
     def back_matter(self) -> Flags:
         """A long text's closing notes, glossary and thanks, up to a heading, and a paper's appendices."""
-        table, batch = self._table, self._table.batch
-        flags = np.zeros(len(batch.sentences), np.bool_)
-        sizes, numbers = np.diff(batch.sentence_bounds), batch.sentence_documents
-        late = 2 * (np.arange(len(flags)) - batch.sentence_bounds[numbers]) >= sizes[numbers]
-        short = batch.sentence_ends - batch.sentence_starts <= _LONGEST_LABEL
+        table, outline = self._table, self._table.outline
+        flags = np.zeros(len(outline.roles), np.bool_)
+        sizes, numbers = np.diff(outline.sentence_bounds), outline.sentence_documents
+        late = 2 * (np.arange(len(flags)) - outline.sentence_bounds[numbers]) >= sizes[numbers]
+        short = outline.sentence_ends - outline.sentence_starts <= _LONGEST_LABEL
         labels = np.flatnonzero(late & short & (sizes[numbers] >= _LONG_TEXT))
-        headings, abstracts = map(batch.sentences_with, (Role.HEADING, Role.ABSTRACT))
-        for label, text in zip(labels.tolist(), batch.sentence_texts(labels), strict=True):
+        headings, abstracts = map(outline.sentences_with, (Role.HEADING, Role.ABSTRACT))
+        for label, text in zip(labels.tolist(), outline.sentence_texts(labels), strict=True):
             if text[-1:] in _ENDS:
                 continue
             is_appendix = headings[label] and _APPENDIX.match(text)
             if is_appendix or _BACK_MATTER.search(text):
-                first, end = batch.sentence_bounds[numbers[label] :][:2]
+                first, end = outline.sentence_bounds[numbers[label] :][:2]
                 if not is_appendix:
                     flags[label + 1 : end] |= headings[label + 1 : end].cumsum() == 0
                 elif abstracts[first:end].any():
@@ -193,7 +196,7 @@ class Wording:
     def foreign(self) -> Flags:
         """Stray sentences in another language, and an abstract that is not in the language of the body."""
         table = self._table
-        in_abstract = table.batch.sentences_with(Role.ABSTRACT)[table.sentences]
+        in_abstract = table.outline.sentences_with(Role.ABSTRACT)[table.sentences]
         flags = np.zeros(len(table), np.bool_)
         for usual in (self.chinese, ~self.chinese):
             leads_the_body = table.means(usual & ~in_abstract) > table.means(~usual & ~in_abstract)
@@ -225,7 +228,7 @@ class Wording:
         praise = self._found(_PRAISED_YEAR.search, preamble & ~self.cues["has figures"])
         # Where pledges are the manner of the whole text, only a figure shows that one has content.
         bare = self.cues["pledges"] & ~self.cues["has figures"] & self.typical("pledges")
-        pledges = self._word_counts["pledges"] + _PRAISE * (bare + 2 * praise)
+        pledges = self._pledges + _PRAISE * (bare + 2 * praise)
         return np.asarray(np.clip((pledges - 1) / _MOST_PLEDGES, 0, 1))
 
     def purposes(self) -> Flags:
@@ -249,9 +252,9 @@ class Wording:
     def in_minutes(self, among: Flags) -> Flags:
         """Which of some rows are in the minutes of a meeting."""
         table = self._table
-        flags = np.zeros(len(table.batch.documents), np.bool_)
+        flags = np.zeros(len(table.outline.documents), np.bool_)
         for number in set(table.documents[among].tolist()):
-            document = table.batch.documents[number]
+            document = table.outline.documents[number]
             if document.title or "\n" in document.text:  # a lone paragraph about a meeting is news
                 flags[number] = bool(_MEETING.search((document.title or document.text[:_OPENING]).lower()))
         return among & flags[table.documents]
@@ -281,36 +284,41 @@ def _flags(values: Iterable[object]) -> Flags:
     return np.fromiter(map(bool, values), np.bool_)
 
 
-def word_counts(table: SentenceTable, named: dict[str, str]) -> dict[str, Ints]:
+def word_counts(table: SentenceTable, named: dict[str, str]) -> Iterator[tuple[str, Ints]]:
     """How many words of each list each row has. No word is in two lists."""
-    book = table.batch.book
+    outline = table.outline
     numbered = {word: number for number, words in enumerate(named.values(), 1) for word in words.split()}
-    ids = book.ids_of(list(numbered))
-    lists = np.zeros(book.size, np.int8)
-    lists[ids] = list(numbered.values())
-    by_word = lists.take(table.batch.forms)
-    listed = np.flatnonzero(by_word)
-    numbers, rows = by_word[listed], table.word_rows[listed] + 1
-    return {
-        name: np.bincount(rows[numbers == number], minlength=len(table) + 1)[1:]
-        for number, name in enumerate(named, 1)
-    }
+    ids = outline.book.ids_of(list(numbered))
+    by_form = np.zeros(outline.book.size, np.int8)
+    by_form[ids] = list(numbered.values())
+    by_entry = by_form.take(outline.forms)
+    by_word = np.concatenate(
+        [by_entry.take(outline.entries[outline.words_of(own)]) for own in outline.stretches()]
+    )
+    listed = np.flatnonzero(by_word > 0)
+    numbers, sentences = by_word[listed], owners_of(listed.searchsorted(outline.sentence_words))
+    for number, name in enumerate(named, 1):
+        yield name, np.bincount(sentences[numbers == number], minlength=len(outline.roles))[table.sentences]
 
 
-def _matches(table: SentenceTable, opens_in_han: Flags) -> dict[str, Flags]:
+def _by_characters(texts: Sequence[str]) -> tuple[Ints, Ints, Flags]:
+    """Each text's first and last character, and a row of flags for each of the CUES."""
+    firsts, lasts = (to_codes("".join(map(itemgetter(end), texts))) for end in (0, -1))
     # Chinese is slow to put in lower case, and its cues do not need it.
-    rows = zip(table.texts, opens_in_han.tolist(), strict=True)
+    rows = zip(texts, _is_han(firsts).tolist(), strict=True)
     texts = [text if as_it_is else text.lower() for text, as_it_is in rows]
     text, ends = "\0".join(texts), (np.fromiter(map(len, texts), np.intp, len(texts)) + 1).cumsum()
-    names, patterns = _alternatives()
-    found = {name: np.zeros(len(table), np.bool_) for name in CUES}
-    for name, places in zip(names, patterns.starts(text), strict=True):
+    cues, patterns = _alternatives()
+    found = np.zeros((len(CUES), len(texts)), np.bool_)
+    for cue, places in zip(cues, patterns.starts(text), strict=True):
         if places:
-            found[name][ends.searchsorted(places, "right")] = True
-    return found
+            found[cue, ends.searchsorted(places, "right")] = True
+    return firsts, lasts, found
 
 
 @cache
-def _alternatives() -> tuple[list[str], Cues]:
-    named = [(name, alternative) for name, cue in CUES.items() for alternative in cue.split(" | ")]
-    return [name for name, _ in named], Cues([alternative for _, alternative in named])
+def _alternatives() -> tuple[list[int], Cues]:
+    named = [
+        (number, alternative) for number, cue in enumerate(CUES.values()) for alternative in cue.split(" | ")
+    ]
+    return [number for number, _ in named], Cues([alternative for _, alternative in named])

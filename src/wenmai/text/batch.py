@@ -10,20 +10,16 @@ from itertools import pairwise
 import numpy as np
 
 from wenmai.core.arrays import (
-    Flags,
     Ints,
     bounds_of,
-    count_within,
-    distinct,
     owners_of,
     runs_of,
     shifted,
-    spread,
 )
-from wenmai.core.document import Block, Document, Role
+from wenmai.core.document import Block, Document
 from wenmai.core.errors import UsageError
 from wenmai.text.analyzer import BETWEEN_TEXTS, STOP, Analysis, Analyzer, Words, joined_text
-from wenmai.text.blocks import ROLE_NUMBERS, BlockTable, as_blocks
+from wenmai.text.blocks import BlockTable, as_blocks
 from wenmai.text.folding import Folded, fold
 from wenmai.text.wordbook import Wordbook, shared_book
 
@@ -158,59 +154,3 @@ class Batch(JoinedWords):
         """With their own document's offsets. Making these is slow, so prefer the arrays."""
         shifts = self.text_bounds[self.sentence_documents]
         return as_blocks(self.sentence_starts - shifts, self.sentence_ends - shifts, self.roles)
-
-    def totals(self, by_word: Flags) -> Ints:
-        """How many of each document's words are flagged."""
-        return count_within(by_word, self.word_bounds)
-
-    def sentence_texts(self, sentences: Ints) -> list[str]:
-        text, starts, ends = self.text, self.sentence_starts[sentences], self.sentence_ends[sentences]
-        return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-
-    def sentences_with(self, *roles: Role) -> Flags:
-        wanted = np.zeros(len(ROLE_NUMBERS), np.bool_)
-        wanted[[ROLE_NUMBERS[role] for role in roles]] = True
-        return wanted[self.roles]
-
-    def has_role(self, *roles: Role) -> Flags:
-        """Whether each word is in a sentence with one of these roles."""
-        return self.sentences_with(*roles).take(self.word_sentences)
-
-    def in_title(self, documents: Ints, terms: Ints) -> Flags:
-        """Whether each term, or STOP, is in the title of the document beside it."""
-        found, titled = np.zeros(len(terms), np.bool_), self._title_terms
-        if len(titled):
-            in_any = np.zeros(self.book.size + 1, np.bool_)
-            in_any[titled & 0xFFFFFFFF] = True
-            doubtful = np.flatnonzero(in_any.take(terms))
-            keys = documents.take(doubtful) << 32 | terms.take(doubtful)
-            found[doubtful] = titled.take(titled.searchsorted(keys), mode="clip") == keys
-        return found
-
-    def title_sizes(self) -> Ints:
-        """The number of distinct terms in each document's title."""
-        return np.bincount(self._title_terms >> 32, minlength=len(self.documents))
-
-    @cached_property
-    def _title_terms(self) -> Ints:
-        """A sorted key for each term of each title: the document's number, then the term, in 32 bits each."""
-        edges: list[int] = []
-        beside: list[int] = []
-        title = Role.TITLE
-        for number, (document, shift) in enumerate(
-            zip(self.documents, self.text_bounds.tolist(), strict=False)
-        ):
-            blocks = [block for block in document.blocks if block[2] is title]
-            if document.title and [document.title] != [document.text[start:end] for start, end, _ in blocks]:
-                beside.append(number)
-            elif blocks:
-                edges += [edge + shift for block in blocks for edge in block[:2]]
-        places = self.starts.searchsorted(edges)
-        words = spread(places[::2], places[1::2] - places[::2])
-        documents, terms = self.word_documents[words], self.terms[words]
-        if beside:
-            titles = [Document(self.documents[number].title) for number in beside]
-            given = JoinedWords(self.analyzer, titles, book=self.book)
-            documents = np.append(documents, np.array(beside)[given.word_documents])
-            terms = np.append(terms, given.terms)
-        return distinct((documents << 32 | terms)[terms != STOP])

@@ -25,7 +25,7 @@ from wenmai.core.arrays import (
     sums_by,
 )
 from wenmai.core.document import Block, Document, Role, Span
-from wenmai.text.analyzer import BETWEEN_TEXTS, STOP, Analysis, Analyzer
+from wenmai.text.analyzer import BETWEEN_TEXTS, STOP, Analyzer
 from wenmai.text.batch import Batch, JoinedWords
 from wenmai.text.blocks import ROLE_NUMBERS
 from wenmai.text.cutting import find_tag_side
@@ -64,24 +64,24 @@ class Outline:
         self,
         analyzer: Analyzer,
         documents: Sequence[Document],
-        analyses: Sequence[Analysis] | None = None,
         *,
+        batch: Batch | None = None,
         keep: Callable[[Batch, int], Columns] = lambda batch, shift: {},
     ) -> None:
-        """`keep` gives further arrays of a piece that starts at an offset.
+        """`batch` is theirs, if it is at hand. `keep` gives further arrays of a piece at an offset.
 
         `columns` has them end to end, and the "entries" of the words, each with a spare 0 at its end.
         """
         self.analyzer, self.documents = analyzer, documents
-        self.is_cut_up = analyses is None and len(documents) == 1 and is_long(analyzer, documents[0])
-        self.book = Wordbook() if self.is_cut_up else shared_book()
+        self.is_cut_up = batch is None and len(documents) == 1 and is_long(analyzer, documents[0])
+        self.book = Wordbook() if self.is_cut_up else batch.book if batch else shared_book()
         if self.is_cut_up:
             self.text, self._folded = documents[0].text, None
             self.columns = self._of_pieces(keep)
             self.text_bounds = bounds_of([len(self.text) + len(BETWEEN_TEXTS)])
             self.sentence_bounds = bounds_of([len(self.columns["roles"]) - 1])
         else:
-            batch = Batch(analyzer, documents, analyses, book=self.book)
+            batch = batch or Batch(analyzer, documents, book=self.book)
             self.text, self._folded = batch.text, batch.folded
             whole = {**_columns(batch), **keep(batch, 0)}
             self.columns = {
@@ -185,10 +185,10 @@ class Outline:
     def _title_terms(self) -> Ints:
         """A sorted key for each term of each title: the document's number, then the term, in 32 bits each."""
         beside = [number for number, document in enumerate(self.documents) if _has_title_beside(document)]
-        sentences = np.flatnonzero(self.sentences_with(Role.TITLE))
+        sentences, sizes = np.flatnonzero(self.sentences_with(Role.TITLE)), self.columns["title sizes"][:-1]
         if beside:
-            sentences = sentences[~np.isin(self.sentence_documents[sentences], beside, kind="table")]
-        entries = self.entries_in(sentences)
+            sizes = sizes * ~np.isin(self.sentence_documents[sentences], beside, kind="table")
+        entries = self.entries.take(spread(self.sentence_words[sentences], sizes))
         documents, terms = self.entry_documents[entries], self.terms[entries]
         if beside:
             titles = [Document(self.documents[number].title) for number in beside]
@@ -211,7 +211,10 @@ def _columns(batch: Batch) -> dict[str, NDArray[Any]]:
     if not batch.analyzer.can_batch:  # it may give one form several terms
         labels = np.unique(labels << 32 | batch.terms - STOP, return_inverse=True)[1]
     first_words, entries = numbered_within(labels, owners_of(batch.word_bounds))
+    titles = np.flatnonzero(batch.roles == ROLE_NUMBERS[Role.TITLE])
     return {
+        # In segmented text, the words of markup between blocks go with the sentence before, but are no title.
+        "title sizes": batch.starts.searchsorted(batch.sentence_ends[titles]) - batch.sentence_words[titles],
         "entries": entries,
         "forms": batch.forms.take(first_words).astype(np.intp, copy=False),
         "terms": batch.terms.take(first_words).astype(np.intp, copy=False),

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wenmai.core.arrays import Ints
+from wenmai.core.arrays import Ints, distinct
 from wenmai.text.folding import OTHER, fold_text, kind_of, to_codes
 from wenmai.text.scripts import is_han
 from wenmai.text.wraps import hyphenated_pairs
@@ -154,7 +154,7 @@ def split_at(starts: Ints, ends: Ints, places: Ints) -> tuple[Ints, Ints]:
     inside = places[starts.searchsorted(places) > ends.searchsorted(places, "right")]
     if not len(inside):
         return starts, ends
-    inside = np.unique(inside)
+    inside = distinct(inside)
     return np.sort(np.append(starts, inside)), np.sort(np.append(ends, inside))
 
 

@@ -39,8 +39,8 @@ _PLAIN_LETTERS = str.maketrans(
 )
 # Taiwan writes 著 for 着 too. OpenCC's table for that would spoil simplified text (显著, 著称).
 _PARTICLE_ZHE = re.compile("著(?<![显名编土原巨专论卓昭译合拙遗新所]著)(?![名作称述者录书])")
-# OpenCC changes these inside certain words, but not alone.
-_SIMPLIFIED_IN_WORDS = "著坏藉甦俱彷瞭么覆哩衹沈"
+# These change inside certain words that have no traditional character, but not alone.
+_SIMPLIFIED_IN_WORDS = "著坏藉甦瞭覆哩衹沈"
 # These describe a character by its parts, which OpenCC then leaves alone, whatever they are.
 _DESCRIBING = "".join(map(chr, [*range(0x2FF0, 0x3000), 0x31EF]))
 # With more than this share of characters to simplify, picking out their clauses saves nothing.
@@ -187,14 +187,16 @@ def _entries(codes: Ints) -> Ints:
     entries = _TABLE.take(codes)
     if entries.all():
         return entries
-    new = distinct(codes[entries == 0])
+    missing = np.flatnonzero(entries == 0)
+    new = distinct(codes.take(missing))
     found = new | HAN_CHARACTER << _KIND_SHIFT
     is_common = (new >= ord(_FIRST_COMMON_HAN)) & (new <= ord(_LAST_COMMON_HAN))
     others = np.flatnonzero(~is_common | _among(new, "".join(_SPECIAL)))
     found[others] = list(map(_entry, from_codes(new[others])))
     found[_may_simplify(found)] |= _MAY_SIMPLIFY
     _TABLE[new] = found | _SEEN
-    return _TABLE.take(codes)
+    entries[missing] = _TABLE.take(codes.take(missing))
+    return entries
 
 
 def _entry(character: str) -> int:
@@ -212,7 +214,8 @@ def _may_simplify(entries: Ints) -> Flags:
 
 
 def _among(codes: Ints, characters: str) -> Flags:
-    return np.isin(codes, to_codes(characters), kind="table")
+    flags: Flags = (codes[:, None] == to_codes(characters)).any(axis=1)
+    return flags
 
 
 @cache

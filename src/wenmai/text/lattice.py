@@ -42,7 +42,7 @@ class Lattice:
         alone = np.full(_FIRST_NODE, np.nan)  # the weight of each character as a word
         alone[characters[starts[lengths == 1]]] = weights[lengths == 1]
         # A character that is no word makes its run doubtful, so words that hold one are not needed.
-        self._nodes: Ints = np.where(np.isnan(alone), 0, np.arange(_FIRST_NODE))
+        self._is_word = ~np.isnan(alone)
         self._table = np.zeros(1 << _SLOT_BITS, np.int64)
         # Common words go first, so that they are found at the first look.
         for words in (np.flatnonzero(counts > 100), np.flatnonzero(counts <= 100)):
@@ -63,10 +63,10 @@ class Lattice:
         return starts, lengths
 
     def _choose(self, codes: Ints, han: Flags, shift: int) -> tuple[Ints, Ints]:
-        nodes = np.zeros(len(codes) + 1, np.int64)
-        self._nodes.take(codes, out=nodes[:-1], mode="clip")
-        is_known = nodes != 0
-        starts, lengths, gains = self._words_in(nodes, np.flatnonzero(is_known[:-1] & is_known[1:]))
+        characters = np.zeros(len(codes) + 1, np.int64)
+        np.minimum(codes, _FIRST_NODE - 1, out=characters[:-1])
+        is_known = self._is_word.take(characters)
+        starts, lengths, gains = self._words_in(characters, np.flatnonzero(is_known[:-1] & is_known[1:]))
         is_chosen, close_calls = _best_without_overlap(starts, starts + lengths, gains)
         if len(doubtful := np.append(starts[close_calls], np.flatnonzero(han & ~is_known[:-1]))):
             gaps = np.concatenate(([-1], np.flatnonzero(~han), [len(han)]))

@@ -30,6 +30,19 @@ def test_an_unknown_field_is_refused_with_the_known_ones(client, reviews):
     assert "the fields are verdict, id" in refused.json()["detail"]
 
 
+def test_lists_are_found_again_only_when_the_library_changes(app, client, library, reviews, monkeypatch):
+    workers, calls = type(app.state.services.workers), []
+    run = workers.run
+    monkeypatch.setattr(workers, "run", lambda *given: calls.append(given) or run(*given))
+
+    def documents():
+        return client.get("/api/keywords").json()["groups"][0]["documents"]
+
+    assert (documents(), documents(), len(calls)) == (5, 5, 1)
+    library.remove("note")
+    assert documents() == 4
+
+
 def test_choosing_a_field_lists_its_groups_and_a_keyword_leads_to_its_documents(page, reviews):
     page.goto("/")
     page.get_by_role("link", name="Keywords").click()

@@ -20,7 +20,7 @@ from wenmai.evaluation.metrics import Bootstrap, CopyScore, Score, SearchScore
 from wenmai.evaluation.search import MEASURES as MEASURES
 from wenmai.evaluation.search import score_runs
 from wenmai.evaluation.trec import File
-from wenmai.runtime.parallel import Jobs
+from wenmai.runtime.parallel import Batched, Jobs
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.documents import as_document
 
@@ -95,7 +95,7 @@ def _scores(
         documents = list(work.each(as_document, texts))
         texts = documents = documents if references is None else with_references(documents, references)
         evaluator.learn_collection(documents, work.jobs)
-    judged = work.each(evaluator.judge, texts, "evaluation.scoring")
+    judged = work.each(Batched(evaluator.judge), texts, "evaluation.scoring")
     return ResultList(evaluator.scores(judged, work.fail), paths)
 
 

@@ -539,6 +539,11 @@ class Library:
             number = catalog.number_of(id)
             return number is not None and stored_paper(catalog, number) is not None
 
+    def commit_id(self) -> bytes:
+        """Random bytes that every change replaces, for telling whether an earlier result still holds."""
+        with self._reading() as catalog:
+            return bytes(catalog.state("commit"))
+
     def network(self) -> "Network":
         """The documents that are papers, with their links. It is worked out once for each commit."""
         from wenmai.papers.network import Network

@@ -1,22 +1,28 @@
 """What every job sees of a text: its sentences and words, and the Analyzer that finds them."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise, repeat
 
 from wenmai.api.inputs import Text, Texts, analyzer_for, paths_of
 from wenmai.api.results import ResultStream
 from wenmai.api.work import Work
+from wenmai.core.arrays import renumbered
 from wenmai.core.callbacks import OnError, OnNotice, OnProgress
 from wenmai.core.display import Displayed
-from wenmai.core.document import Document, Role
+from wenmai.core.document import Block, Document, Role
+from wenmai.core.records import records
 from wenmai.reading.word_list import read_word_list as read_word_list
-from wenmai.runtime.parallel import Jobs
-from wenmai.text.analyzer import STOP, Words
+from wenmai.runtime.parallel import Batched, Jobs
+from wenmai.text.analyzer import STOP
 from wenmai.text.analyzer import Analyzer as Analyzer
+from wenmai.text.batch import Batch
 from wenmai.text.documents import as_document
-from wenmai.text.folding import fold_text
+from wenmai.text.folding import fold_text, to_codes
 from wenmai.text.lazy import Memo
 from wenmai.text.lexicon import tag_of
+from wenmai.text.wordbook import spelt
 
 _TAG_NAMES = Memo[str, str](lambda form: tag_of(form).name.lower().replace("_", "-"))
 
@@ -59,7 +65,7 @@ def list_sentences(
     >>> [word.term for word in found.sentences[0].words]
     ['dr', 'lin', 'count', None, 'owl']
     """
-    return _sentences_of(Work(on_notice=on_notice).one(text), words, analyzer_for(analyzer, text))
+    return _job(words, analyzer_for(analyzer, text))(Work(on_notice=on_notice).one(text))
 
 
 def list_sentences_each(
@@ -80,31 +86,53 @@ def list_sentences_each(
     """
     analyzer = analyzer_for(analyzer, texts)
     work = Work(on_error, on_notice, on_progress, jobs if analyzer.can_be_sent else 1)
-    found = work.each(partial(_sentences_of, words=words, analyzer=analyzer), texts)
+    found = work.each(_job(words, analyzer), texts)
     return ResultStream(found, paths_of(texts), Sentences)
 
 
-def _sentences_of(document: Document, words: bool, analyzer: Analyzer) -> Sentences:
-    document = as_document(document)
-    if words:
-        analysis = analyzer.analyze(document)
-        sentences, listed = analysis.sentences, _listed_words(document.text, analysis.words)
-        bounds = analysis.word_sentences.searchsorted(range(len(sentences) + 1)).tolist()
-    else:
-        sentences = analyzer.sentences(document)
-    records = (
-        ListedSentence(
-            start, end, document.text[start:end], role, listed[bounds[i] : bounds[i + 1]] if words else None
+def _job(words: bool, analyzer: Analyzer) -> Callable[[Document], Sentences]:
+    return Batched(partial(_with_words, analyzer)) if words else partial(_without_words, analyzer)
+
+
+def _without_words(analyzer: Analyzer, source: Document) -> Sentences:
+    return _listed(document := as_document(source), analyzer.sentences(document), repeat(None))
+
+
+def _listed(
+    document: Document, sentences: Sequence[Block], words: Iterable[tuple[ListedWord, ...] | None]
+) -> Sentences:
+    listed = [
+        ListedSentence(start, end, document.text[start:end], role, own)
+        for (start, end, role), own in zip(sentences, words, strict=False)
+    ]
+    return Sentences(document.id, document.title, tuple(listed))
+
+
+def _with_words(analyzer: Analyzer, sources: Sequence[Document]) -> list[Sentences]:
+    batch = Batch(analyzer, list(map(as_document, sources)))
+    listed, firsts = _listed_words(batch), batch.starts.searchsorted(batch.sentence_starts).tolist()
+    words = [
+        tuple(listed[first:end]) for first, end in zip(firsts, batch.sentence_words[1:].tolist(), strict=True)
+    ]
+    return [
+        _listed(document, batch.sentences[first:end], words[first:end])
+        for document, (first, end) in zip(
+            batch.documents, pairwise(batch.sentence_bounds.tolist()), strict=True
         )
-        for i, (start, end, role) in enumerate(sentences)
-    )
-    return Sentences(document.id, document.title, tuple(records))
+    ]
 
 
-def _listed_words(text: str, words: Words) -> tuple[ListedWord, ...]:
-    tags = [_TAG_NAMES[form if words.folded else fold_text(form) or form] for form in words.forms]
-    columns = (words.starts, words.ends, words.form_ids, words.term_ids)
-    return tuple(
-        ListedWord(start, end, text[start:end], tags[form], None if term == STOP else words.terms[term])
-        for start, end, form, term in zip(*(column.tolist() for column in columns), strict=True)
+def _listed_words(batch: Batch) -> list[ListedWord]:
+    forms, form_places = renumbered(batch.forms)
+    tags = [_TAG_NAMES[form if batch.folded else fold_text(form) or form] for form in batch.book.spell(forms)]
+    used, term_places = renumbered(batch.terms - STOP)
+    terms = [*[None] * (STOP in batch.terms), *batch.book.spell(used[used > 0] + STOP)]
+    shifts = batch.text_bounds[batch.word_documents]
+    return records(
+        ListedWord,
+        (batch.starts - shifts).tolist(),
+        (batch.ends - shifts).tolist(),
+        spelt(to_codes(batch.text), batch.starts, batch.ends),
+        map(tags.__getitem__, form_places.tolist()),
+        map(terms.__getitem__, term_places.tolist()),
     )

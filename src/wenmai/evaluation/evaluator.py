@@ -13,7 +13,7 @@ from wenmai.core.arrays import Floats
 from wenmai.core.document import Document, Origin
 from wenmai.core.errors import ReadError, UsageError, WenmaiError, check_count
 from wenmai.core.messages import Message
-from wenmai.evaluation.methods import EVERY_METHOD, SOLVER_SETTINGS, Methods, MethodTable, SharedAnalyzer
+from wenmai.evaluation.methods import EVERY_METHOD, SOLVER_SETTINGS, Methods, MethodTable
 from wenmai.evaluation.metrics import (
     Average,
     Bootstrap,
@@ -44,13 +44,13 @@ from wenmai.keywords.baselines import DocumentFrequencies
 from wenmai.keywords.extractor import METHODS as KEYWORD_METHODS
 from wenmai.keywords.extractor import Extractor
 from wenmai.reading.tables.names import plain_name
-from wenmai.runtime.parallel import Jobs
+from wenmai.runtime.parallel import Batched, Jobs
 from wenmai.summaries.summarizer import METHODS as SUMMARY_METHODS
 from wenmai.summaries.summarizer import Summarizer
-from wenmai.text.analyzer import Analyzer
+from wenmai.text.analyzer import Analyzer, default_analyzer
 from wenmai.text.documents import as_document, map_documents
 from wenmai.text.wraps import unwrap
-from wenmai.vectors.counts import count_terms
+from wenmai.vectors.counts import count_together
 from wenmai.vectors.embeddings import Embedder, load_model
 
 Output = TypeVar("Output")  # a summary, or a list of keywords
@@ -104,7 +104,8 @@ class Evaluator(ABC, Generic[Output]):
             raise UsageError("evaluation.nothing_to_score")
 
     @abstractmethod
-    def _run_methods(self, document: Document) -> list[Output]: ...
+    def _run_methods(self, documents: list[Document]) -> list[list[Output]]:
+        """Each method's output for each document."""
 
     @abstractmethod
     def _as_output(self, cell: object) -> Output: ...
@@ -117,14 +118,21 @@ class Evaluator(ABC, Generic[Output]):
     def _overlaps(self, found: Output, wanted: Output) -> list[Overlap]:
         """One for each measure."""
 
-    def judge(self, document: Document) -> Judged[Output]:
-        """Score our methods on one document. It needs no other, and so can run in a worker."""
+    def judge(self, documents: Sequence[Document]) -> list[Judged[Output]]:
+        """Score our methods on some documents. They need no others, and so can run in a worker."""
+        judged = list(map(self._unscored, documents))
+        places = [place for place, each in enumerate(judged) if each.references]
+        scored = [without_marks(documents[place]) for place in places if self._methods]
+        by_method = self._run_methods(scored) if scored else []
+        for place, *outputs in zip(places, *by_method, strict=True):
+            judged[place] = judged[place]._replace(counts=self._counts(outputs, judged[place].references))
+        return judged
+
+    def _unscored(self, document: Document) -> Judged[Output]:
         try:
-            references = self._references(document)
+            return Judged(document.id, document.origin, self._references(document), np.zeros(0))
         except CellError as error:
             return Judged(document.id, document.origin, [], np.zeros(0), error.message)
-        outputs = self._run_methods(without_marks(document)) if self._methods else []
-        return Judged(document.id, document.origin, references, self._counts(outputs, references))
 
     def learn_collection(self, documents: Iterable[Document], jobs: Jobs) -> None:
         """Count what a method needs to know of all the documents."""
@@ -267,7 +275,7 @@ class SummaryEvaluator(Evaluator[str]):
         models = [model, *(row.get("model") for row in rows.values())]
         if model is not None:
             _share_model(model, rows.values())
-        shared = SharedAnalyzer.like(analyzer)
+        shared = analyzer or default_analyzer()
         self._summarizers = [Summarizer(**{"analyzer": shared, **row}) for row in rows.values()]
         self._set_sizes = sorted(set(set_sizes))
         for size in self._set_sizes:
@@ -281,8 +289,8 @@ class SummaryEvaluator(Evaluator[str]):
             jobs = summarizer.usable_jobs(jobs)
         return jobs
 
-    def _run_methods(self, document: Document) -> list[str]:
-        return [summarizer.summarize(document).summary for summarizer in self._summarizers]
+    def _run_methods(self, documents: list[Document]) -> list[list[str]]:
+        return [[each.summary for each in method.summarize_batch(documents)] for method in self._summarizers]
 
     def _as_output(self, cell: object) -> str:
         return as_text(cell)
@@ -354,7 +362,7 @@ class KeywordEvaluator(Evaluator[list[str]]):
         for cut in self._cuts:
             check_count("k", cut)
         most = None if None in self._cuts else max(filter(None, self._cuts))
-        self._analyzer = SharedAnalyzer.like(analyzer)
+        self._analyzer = analyzer or default_analyzer()
         self._extractors = [Extractor(most, **{"analyzer": self._analyzer, **row}) for row in rows.values()]
         self._collection: DocumentFrequencies | None = None
         self.uses_collection = any(extractor.uses_collection for extractor in self._extractors)
@@ -362,12 +370,14 @@ class KeywordEvaluator(Evaluator[list[str]]):
 
     def learn_collection(self, documents: Iterable[Document], jobs: Jobs) -> None:
         if self.uses_collection:
-            counts = map_documents(partial(count_terms, self._analyzer), map(without_marks, documents), jobs)
+            counts = map_documents(
+                Batched(partial(count_together, self._analyzer)), map(without_marks, documents), jobs
+            )
             self._collection = DocumentFrequencies.of(counts)
 
-    def _run_methods(self, document: Document) -> list[list[str]]:
-        found = (extractor.extract(document, self._collection) for extractor in self._extractors)
-        return [[unwrap(keyword.text) for keyword in each.keywords] for each in found]
+    def _run_methods(self, documents: list[Document]) -> list[list[list[str]]]:
+        found = (extractor.extract_batch(documents, self._collection) for extractor in self._extractors)
+        return [[[unwrap(keyword.text) for keyword in each.keywords] for each in own] for own in found]
 
     def _as_output(self, cell: object) -> list[str]:
         return as_keywords(cell)

@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, TypeAlias, get_type_hints
 
-from wenmai.core.document import Document
 from wenmai.core.errors import UsageError
 from wenmai.graph.solvers import SolverOptions
-from wenmai.text.analyzer import Analysis, Analyzer
 
 # Each written as "textrank,damping=0.9", or a dict from a name of your choice to keyword options.
 Methods: TypeAlias = Iterable[str] | Mapping[str, Mapping[str, Any]]
@@ -75,27 +72,3 @@ class MethodTable:
             except ValueError:
                 raise UsageError("evaluation.bad_setting", method=written, value=text, name=setting) from None
         return options
-
-
-class SharedAnalyzer(Analyzer):
-    """Remembers the last document's analysis, so that all the methods use the same one."""
-
-    _last: tuple[str | Document, Analysis] | None = None
-
-    @classmethod
-    def like(cls, analyzer: Analyzer | None) -> Analyzer:
-        """One of the user's own class is used as it is, since a copy would lose its rules."""
-        if analyzer is None:
-            return cls()
-        if analyzer.custom_name:
-            return analyzer
-        return cls(stopwords=analyzer.stopwords, dictionary=analyzer.dictionary, segmented=analyzer.segmented)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        build, arguments = super().__reduce__()
-        return partial(SharedAnalyzer, **build.keywords), arguments
-
-    def analyze(self, source: str | Document) -> Analysis:
-        if self._last is None or self._last[0] is not source:
-            self._last = source, super().analyze(source)
-        return self._last[1]

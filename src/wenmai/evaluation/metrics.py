@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -46,13 +47,21 @@ def units(text: str) -> tuple[str, ...]:
     return tuple(_STEMMER.stemWords(_UNIT.findall(fold_text(text))))
 
 
+_phrase_units = lru_cache(1024)(units)  # every method and every cut meets the same phrases
+
+
+def _runs(sequence: Sequence[str], n: int) -> Iterator[tuple[str, ...]]:
+    return zip(*(sequence[start:] for start in range(n)), strict=False)
+
+
 def ngrams(sequence: Sequence[str], n: int) -> Counter[tuple[str, ...]]:
-    return Counter(zip(*(sequence[start:] for start in range(n)), strict=False))
+    return Counter(_runs(sequence, n))
 
 
 def rouge_n(found: Sequence[str], wanted: Sequence[str], n: int) -> Overlap:
     ours, theirs = ngrams(found, n), ngrams(wanted, n)
-    return Overlap((ours & theirs).total(), ours.total(), theirs.total())
+    shared = sum(min(ours[run], theirs[run]) for run in ours.keys() & theirs.keys())
+    return Overlap(shared, ours.total(), theirs.total())
 
 
 def rouge_l(found: Sequence[str], wanted: Sequence[str]) -> Overlap:
@@ -64,13 +73,13 @@ def rouge_l(found: Sequence[str], wanted: Sequence[str]) -> Overlap:
 
 def rouge_of_sets(found: str, wanted: str, n: int) -> Overlap:
     """ROUGE-n over the sets of character n-grams: punctuation counts, and white space does not."""
-    ours, theirs = (ngrams("".join(text.split()), n).keys() for text in (found, wanted))
+    ours, theirs = (set(_runs("".join(text.split()), n)) for text in (found, wanted))
     return Overlap(len(ours & theirs), len(ours), len(theirs))
 
 
 def keyword_overlap(found: Iterable[str], wanted: Iterable[str]) -> Overlap:
     """Keywords match when their units are the same."""
-    ours, theirs = ({units(phrase) for phrase in side} - {()} for side in (found, wanted))
+    ours, theirs = (set(map(_phrase_units, side)) - {()} for side in (found, wanted))
     return Overlap(len(ours & theirs), len(ours), len(theirs))
 
 

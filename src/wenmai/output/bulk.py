@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wenmai.core.arrays import Floats
+from wenmai.output.writers import delimited_rows
 
 Texts: TypeAlias = NDArray[np.object_]
 
@@ -17,6 +18,11 @@ _TAILS = 1000
 
 def texts(items: Iterable[str]) -> Texts:
     return np.array(list(items), object)
+
+
+def delimited_cell(delimiter: str, text: str) -> str:
+    """As it stands among other cells in CSV or TSV."""
+    return next(delimited_rows([[text, ""]], delimiter)).removesuffix(f"{delimiter}\r")
 
 
 def joined_lines(columns: Sequence[Texts]) -> str:

@@ -6,7 +6,7 @@ from html import escape
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import chain, islice
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import wenmai
@@ -48,7 +48,7 @@ def to_frame(results: object, like: Any = None) -> Any:
     check_not_used_up(results)
     names, rows, by_document = tabulated(results)
     listed = list(rows)
-    columns = {name: [row[place] for row in listed] for place, name in enumerate(names)}
+    columns = {name: list(map(itemgetter(place), listed)) for place, name in enumerate(names)}
     if like is None:
         return _frame(columns, None, None)
     if (reader := as_reader(like)) is None or (frame := reader.frame) is None:
@@ -128,7 +128,7 @@ def tabulated(results: Any) -> Tabulated:
         rows = ((id, originals.get(id)) for id in results.groups.previews)
         return Tabulated(("id", _DUPLICATE_OF), rows, by_document=True)
     if isinstance(results, wenmai.Pairs):
-        return Tabulated(("a", "b", "score"), ((pair.a, pair.b, pair.score) for pair in results))
+        return Tabulated(("a", "b", "score"), chain.from_iterable(b.rows() for b in results.blocks()))
     if isinstance(results, wenmai.Summary) and any(sentence.source for sentence in results.sentences):
         return _as_written(*viewed(results))
     if type(results) in _COLUMNS:

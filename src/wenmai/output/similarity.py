@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
-from itertools import count
+from itertools import count, islice
 
 from wenmai.api.similarity import Comparison, Pair, SharedTerm
 from wenmai.core import limits
 from wenmai.core.arrays import Floats
 from wenmai.core.errors import LimitError
-from wenmai.output.bulk import Numerals, Texts, joined_lines, texts
+from wenmai.output.bulk import Numerals, Texts, delimited_cell, joined_lines, texts
 from wenmai.output.heatmap import heatmap_lines, label_of
 from wenmai.output.terminal import Heading, shorten, table
 from wenmai.output.view import Cell, View
-from wenmai.output.writers import DELIMITERS, delimited, delimited_rows, to_json
+from wenmai.output.writers import DELIMITERS, delimited, to_json
 from wenmai.similarity.pairs import DIGITS, PairBlock, rounded
 
 _COLUMNS = ("number", "a", "b", "score")
@@ -40,8 +40,9 @@ def _readable_pairs(blocks: Iterable[PairBlock]) -> Iterator[str]:
         numbers, label = count(1), None
         for block in blocks:
             label = label or cache(partial(label_of, block))
-            for a, b, pair in zip(block.a.tolist(), block.b.tolist(), block, strict=True):
-                yield str(next(numbers)), label(a), label(b), f"{pair.score:.4f}"
+            a, b = (map(label, side.tolist()) for side in (block.a, block.b))
+            scores = map("{:.4f}".format, rounded(block.scores).tolist())
+            yield from zip(map(str, islice(numbers, len(block))), a, b, scores, strict=True)
 
     return table(("#", "Document A", "Document B", "Score"), rows(), right=(0, 3))
 
@@ -68,13 +69,12 @@ def _json_lines(blocks: Iterable[PairBlock]) -> Iterator[str]:
 
 
 def _table_lines(delimiter: str, blocks: Iterable[PairBlock]) -> Iterator[str]:
-    def cell(name: str) -> str:
-        return next(delimited_rows([[name]], delimiter)).removesuffix("\r")
-
     yield from delimited(_COLUMNS, [], delimiter)
     templates = f"{delimiter}{{}}{delimiter}", f"{{}}{delimiter}"
     done = 0
-    for pieces in _pieces(blocks, cell, templates, Numerals(DIGITS, _in_full, "\r\n")):
+    for pieces in _pieces(
+        blocks, partial(delimited_cell, delimiter), templates, Numerals(DIGITS, _in_full, "\r\n")
+    ):
         first, done = done + 1, done + len(pieces[0])
         yield joined_lines([texts(map(str, range(first, done + 1))), *pieces])
 

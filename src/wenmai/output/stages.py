@@ -9,10 +9,16 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from wenmai.api.stages import Posting, Term, Vector, Vectors, WordList
+from wenmai.core.arrays import pieces
 from wenmai.core.errors import WenmaiError
+from wenmai.output.bulk import delimited_cell
 from wenmai.output.terminal import sections, table, width
 from wenmai.output.view import Cell, View
+from wenmai.output.writers import DELIMITERS, delimited, delimited_rows
+from wenmai.text.lazy import Memo
 from wenmai.vectors.sparse import canonical_rows
+
+_VECTOR_COLUMNS = ("document", "word", "weight")
 
 
 def _text(listed: WordList) -> str:
@@ -40,6 +46,20 @@ def _vector_lines(vector: Vector) -> Iterator[str]:
 
 def _vector_rows(vector: Vector) -> list[tuple[Cell, ...]]:
     return [(vector.id, *entry) for entry in vector.weights.items()] or [(vector.id, None, None)]
+
+
+def _vector_table(delimiter: str, vectors: Iterable[Vector]) -> Iterator[str]:
+    """The lines of the `_vector_rows`, with each id and word made into a cell once."""
+    cells = Memo[str, str](partial(delimited_cell, delimiter))
+    yield from delimited(_VECTOR_COLUMNS, [], delimiter)
+    for vector in vectors:
+        if vector.weights:
+            id = delimited_cell(delimiter, vector.id) + delimiter
+            yield "\n".join(
+                [f"{id}{cells[w]}{delimiter}{weight!r}\r" for w, weight in vector.weights.items()]
+            )
+        else:
+            yield from delimited_rows(_vector_rows(vector), delimiter)
 
 
 def _term_lines(terms: Iterable[Term]) -> Iterator[str]:
@@ -73,8 +93,10 @@ def _matrix_market(vectors: Vectors, stream: BinaryIO) -> None:
     for kind, names in (("id", vectors.ids), ("word", matrix.terms)):
         stream.writelines(f"%{kind} {json.dumps(name)}\n".encode() for name in names)
     stream.write(f"{matrix.size} {len(matrix.terms)} {len(matrix.values)}\n".encode())
-    entries = zip(matrix.rows + 1, matrix.columns + 1, map(float, matrix.values), strict=True)
-    stream.writelines(b"%d %d %r\n" % entry for entry in entries)
+    for piece in pieces(len(matrix.values)):
+        columns = matrix.rows[piece] + 1, matrix.columns[piece] + 1, matrix.values[piece].astype(np.float64)
+        entries = zip(*(column.tolist() for column in columns), strict=True)
+        stream.write(b"".join(map(b"%d %d %r\n".__mod__, entries)))
 
 
 def _write_matrix(
@@ -99,8 +121,9 @@ CORPUS_VIEW: View[WordList] = View(
 )
 VECTORS_VIEW: View[Vector] = View(
     readable=lambda vectors: sections((vector.id, "", _vector_lines(vector)) for vector in vectors),
-    columns=("document", "word", "weight"),
+    columns=_VECTOR_COLUMNS,
     rows=_vector_rows,
+    own_formats={name: partial(_vector_table, delimiter) for name, delimiter in DELIMITERS.items()},
 )
 POSTINGS_VIEW: View[Posting] = View(
     readable=lambda postings: table(

@@ -90,13 +90,15 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[
         return
     widths = [max(map(width, column)) for column in zip(header, *first, strict=True)]
 
+    pads = [str.rjust if column in right else str.ljust for column in range(len(widths))]
+    surplus = Memo[str, int](lambda cell: width(cell) - len(cell))
+
     def line(row: Sequence[str]) -> str:
-        gaps = (" " * (cells - width(cell)) for cell, cells in zip(row, widths, strict=True))
-        cells = (
-            gap + cell if column in right else cell + gap
-            for column, (cell, gap) in enumerate(zip(row, gaps, strict=True))
-        )
-        return "  ".join(cells).rstrip()
+        padded = [
+            pad(cell, cells if cell.isascii() else cells - surplus[cell])
+            for pad, cell, cells in zip(pads, row, widths, strict=True)
+        ]
+        return "  ".join(padded).rstrip()
 
     yield Heading(line(header))
     yield from map(line, chain(first, rows))

@@ -277,8 +277,6 @@ def _first_entries(entries: list[Reference]) -> dict[_Spelling, Reference]:
     index = WorkIndex([CitableWork.of_reference(entry) for entry in written])
     firsts: list[Reference] = []
     for place, entry in enumerate(written):
-        earlier = {
-            other: found for other, found in index.matches(ComparedEntry(entry)).items() if other < place
-        }
+        earlier = index.matches(ComparedEntry(entry), before=place)
         firsts.append(firsts[max(earlier, key=earlier.__getitem__)] if earlier else entry)
     return dict(zip(distinct, firsts, strict=True))

@@ -1,11 +1,12 @@
 """Which work an entry names. `match_entry` is the definition, and `WorkIndex` finds what to try it on."""
 
 import re
+import sys
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, product
 from typing import NamedTuple
 
@@ -232,7 +233,8 @@ class WorkIndex:
         self._works = works
         self._by_doi: defaultdict[str, list[int]] = defaultdict(list)
         self._by_page: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
-        self._by_piece: defaultdict[str, list[tuple[int, list[str]]]] = defaultdict(list)
+        # By the start of a piece, so that one pass over an entry finds those of either Latin length.
+        self._by_start: defaultdict[str, list[tuple[str, int, list[str]]]] = defaultdict(list)
         titles = [
             (place, _pieces(title))
             for place, work in enumerate(works)
@@ -242,27 +244,36 @@ class WorkIndex:
         for place, pieces in titles:
             for rank, piece in enumerate(sorted(pieces, key=counts.__getitem__)[:_PIECES_INDEXED]):
                 if rank < 2 or counts[piece] <= _COMMON:
-                    self._by_piece[piece].append((place, pieces))
-        self._lengths = sorted(set(map(len, self._by_piece)))
+                    self._by_start[piece[:_SHORT_PIECE]].append((piece, place, pieces))
+        self._lengths = sorted(set(map(len, self._by_start)))
         for place, work in enumerate(works):
             if work.doi:
                 self._by_doi[work.doi].append(place)
             for volume_and_page in product(work.masthead.volumes, work.masthead.pages):
                 self._by_page[volume_and_page].append(place)
 
-    def matches(self, entry: ComparedEntry) -> dict[int, Match]:
-        """The works that an entry could name, by their places."""
+    def matches(self, entry: ComparedEntry, before: int = sys.maxsize) -> dict[int, Match]:
+        """The works that an entry could name, by their places, which are below `before`."""
         text = entry.text
-        held = {text[i : i + length] for length in self._lengths for i in range(len(text) - length + 1)}
         candidates = set(self._by_doi.get(entry.reference.doi, ()))
         if self._by_page and entry.locator:
             candidates.update(self._by_page.get((entry.locator.volume, entry.locator.page), ()))
-        for piece in self._by_piece.keys() & held:
-            for place, pieces in self._by_piece[piece]:
-                if 3 * len(held.intersection(pieces)) >= len(pieces):
-                    candidates.add(place)
-        judged = ((place, match_entry(entry, self._works[place])) for place in sorted(candidates))
+        for length in self._lengths:
+            runs = map(text.__getitem__, _slices(length, len(text).bit_length())[: len(text)])
+            for start in self._by_start.keys() & runs:
+                for piece, place, pieces in self._by_start[start]:
+                    if place >= before:
+                        break
+                    is_new = piece in text and place not in candidates
+                    if is_new and 3 * sum(map(text.__contains__, pieces)) >= len(pieces):
+                        candidates.add(place)
+        judged = ((at, match_entry(entry, self._works[at])) for at in sorted(candidates) if at < before)
         return {place: found for place, found in judged if found}
+
+
+@cache
+def _slices(length: int, bits: int) -> list[slice]:
+    return [slice(start, start + length) for start in range(1 << bits)]
 
 
 def _pieces(title: str) -> list[str]:

@@ -13,8 +13,9 @@ from wenmai.papers.spelling import CAPITAL, PARTICLE, YEAR, has_han, nearly_same
 from wenmai.text.lazy import LazyPattern
 from wenmai.text.scripts import HAN
 
+_BRACKET = LazyPattern(r"[()\[\]]")
 _YEAR_OR_BRACKET = LazyPattern(
-    rf"""(?P<open>[(\[]) | (?P<close>[)\]])
+    rf"""[()\[\]]
     | (?<![\d-])(?P<year>{YEAR}|(?<=[a-z.,][\ '])\d\d(?=[a-z]?[\]);,]))
       (?P<letters>[a-h](?:\ ?,\ ?[a-h](?![a-z.]))*(?![a-z]))?(?![\d%]|\.\d)"""
 )
@@ -68,10 +69,12 @@ class NamedMarks:
         opened: list[int] = []
         mark: CitationMark | None = None
         names, read = _Names([], False), block.start
-        for found in _YEAR_OR_BRACKET.compiled.finditer(self._text, *block):
-            if found["open"]:
+        at = block.start
+        while found := (_YEAR_OR_BRACKET if opened else _BRACKET).compiled.search(self._text, at, block.end):
+            at = found.end()
+            if found[0] in "([":
                 opened.append(found.start())
-            elif found["close"]:
+            elif found[0] in ")]":
                 if mark:
                     yield replace(mark, end=found.end())
                 del opened[-1:]

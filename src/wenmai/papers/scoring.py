@@ -268,7 +268,11 @@ def _products(left: TermMatrix, right: TermMatrix) -> Callable[[Cells], Floats]:
 _SPENT = 0.3  # the share of its vote that a context loses once its best sentence is taken
 _FAVOURITES = 32  # sentences that are remembered for each context
 _TURNS = 20  # sentences that are chosen one by one; any more go by score
-_OWN_WORK = LazyPattern(r"\b(?:[Ww]e|[Oo]ur)\b | 我[们們] | 本文 | 本研究 | [笔筆]者")
+# `re` searches several times faster if every alternative starts with one literal character.
+_OWN_WORK = LazyPattern(
+    " | ".join(rf"{word}\b(?<!\w{word})" for word in ("We", "we", "Our", "our"))
+    + " | 我[们們] | 本文 | 本研究 | 笔者 | 筆者"
+)
 
 
 def evidence(

@@ -14,6 +14,7 @@ PARTICLE = "van|von|de|der|den|del|della|di|da|du|le|la|ter|ten|dos|el"
 YEAR = r"(?:1[6-9]|20)\d\d"
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 _HAN_RUN = LazyPattern(f"[{HAN}]+")
 _DOI = LazyPattern(r"""(?<![\d.])10\.\ ?\d{4,9}\ ?/\ ?(?:[!#-Z^-~]|(?<=[-./])\ (?=[a-z\d]+[-.\d])){2,200}""")
 # Also splits names that lost their space: "LiuQiao", "WANGJuan".
@@ -24,7 +25,7 @@ LETTERS_IN_A_CHARACTER = 3
 def squeeze(text: str) -> str:
     """Only the letters and digits, folded."""
     if text.isascii():
-        return _NOT_ALPHANUMERIC.sub("", text.lower())
+        return text.encode().translate(None, _ASCII_MARKS).decode().lower()
     squeezed = "".join(map(_squeeze_character, text))
     return simplify(squeezed) if has_han(squeezed) else squeezed
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import chain, compress, islice, pairwise, repeat, starmap
+from operator import itemgetter
 from os import PathLike
 from typing import NamedTuple, TypeAlias
 
@@ -14,6 +15,7 @@ from wenmai.core.callbacks import Callbacks, OnProgress
 from wenmai.core.display import Displayed
 from wenmai.core.document import Document
 from wenmai.core.errors import ReadError, UsageError
+from wenmai.core.records import records
 from wenmai.reading.formats import TABLES
 from wenmai.reading.sources import Source
 from wenmai.reading.tables import names
@@ -167,8 +169,8 @@ def shared_terms(
     sums = rounded(sums_by(np.array(firsts, np.intp), shares.parts, len(firsts)))
     kept = np.flatnonzero(sums)
     kept = kept[np.lexsort((-sums[kept], shares.pairs[kept]))]
-    spelt = zip(map(listed.__getitem__, kept.tolist()), sums[kept].tolist(), strict=True)
-    terms = [SharedTerm(text, part, within) for (text, within), part in spelt]
+    spelt = list(map(listed.__getitem__, kept.tolist()))
+    terms = records(SharedTerm, [text for text, _ in spelt], sums[kept].tolist(), map(itemgetter(1), spelt))
     bounds = shares.pairs[kept].searchsorted(np.arange(len(sides) + 1)).tolist()
     return [tuple(terms[start:end]) for start, end in pairwise(bounds)]
 

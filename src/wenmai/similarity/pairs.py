@@ -11,6 +11,7 @@ import numpy as np
 from wenmai.core import limits
 from wenmai.core.arrays import Flags, Floats, Ints
 from wenmai.core.errors import LimitError, UsageError, check_count
+from wenmai.core.records import records
 from wenmai.runtime.parallel import Jobs, is_cluster, worker_count
 from wenmai.similarity.corpus import CorpusEntry, Sides
 from wenmai.similarity.measures import Method
@@ -46,8 +47,14 @@ class PairBlock:
         return len(self.scores)
 
     def __iter__(self) -> Iterator[Pair]:
-        a, b = (map(self.ids.__getitem__, side.tolist()) for side in (self.a, self.b))
-        return map(Pair, a, b, rounded(self.scores).tolist())
+        return iter(records(Pair, *self._columns()))
+
+    def rows(self) -> Iterator[tuple[str, str, float]]:
+        return zip(*self._columns(), strict=True)
+
+    def _columns(self) -> tuple[list[str], list[str], list[float]]:
+        a, b = (list(map(self.ids.__getitem__, side.tolist())) for side in (self.a, self.b))
+        return a, b, rounded(self.scores).tolist()
 
     def take(self, places: slice | Ints | Flags) -> "PairBlock":
         return replace(self, a=self.a[places], b=self.b[places], scores=self.scores[places])

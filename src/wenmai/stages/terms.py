@@ -10,6 +10,7 @@ import numpy as np
 
 from wenmai.core.arrays import Ints, bounds_of, owners_of, renumbered
 from wenmai.core.document import Document
+from wenmai.core.records import records
 from wenmai.similarity.spellings import Spellings, first_written
 from wenmai.text.analyzer import STOP
 from wenmai.text.batch import JoinedWords
@@ -98,7 +99,7 @@ def terms_at(counts: TermMatrix, columns: Ints, written: list[str]) -> list[Term
         counts.document_frequencies()[columns],
         counts.column_sums()[columns].astype(np.int64),
     )
-    return list(map(Term, terms, frequencies.tolist(), totals.tolist(), spellings))
+    return records(Term, list(terms), frequencies.tolist(), totals.tolist(), spellings)
 
 
 def after_selection(corpus: Iterable[WordList], min_df: float, max_df: float | None) -> Iterator[WordList]:

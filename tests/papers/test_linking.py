@@ -127,7 +127,7 @@ def test_the_index_finds_what_trying_every_work_finds():
         )
         plain = {place: found for place, work in enumerate(works) if (found := match_entry(entry, work))}
         assert plain
-        assert index.matches(entry) == plain
+        assert next(index.matches([entry.reference])) == plain
 
 
 CITES_HELD = f"Ash, A., & Birch, B. (2019). {TITLE}. Soil Letters, 1, 2-3."

@@ -79,8 +79,8 @@ def rank_contexts(
     kept, repeats = [], []
     seen = _Seen()
     taken: Counter[str] = Counter()
-    for context in sorted(contexts, key=_order):
-        if seen.add(_wording(context)):
+    for context in (ordered := sorted(contexts, key=_order)):
+        if len(ordered) == 1 or seen.add(_wording(context)):
             score = context.score * _SAME_PAPER ** taken[context.citing]
             kept.append(replace(context, score=round(score, 6)))
             taken[context.citing] += 1

@@ -13,7 +13,7 @@ from wenmai.papers.contexts import found_context, given_context, rank_contexts
 from wenmai.papers.copies import group_copies
 from wenmai.papers.entries import on_one_line, surnames
 from wenmai.papers.journals import read_locator
-from wenmai.papers.matching import CitableWork, ComparedEntry, WorkIndex
+from wenmai.papers.matching import CitableWork, Match, WorkIndex
 from wenmai.papers.paper import Paper, Reference
 from wenmai.papers.results import CitationContext, Citations, Coverage, MissingWork
 from wenmai.papers.spelling import squeeze
@@ -53,8 +53,9 @@ def held_works(papers: Iterable[Paper]) -> list[HeldWork]:
     )
     index = WorkIndex([work for _, work in citable])
 
-    def named(reference: Reference, citing: str) -> str | None:
-        matches = index.matches(ComparedEntry(reference))
+    in_turn = index.matches(entry for copies in cited for copy in copies for entry in copy.references)
+
+    def named(matches: dict[int, Match], citing: str) -> str | None:
         # An entry may name its own paper, as under "cite this as", or that paper's preprint.
         best = max(matches, key=lambda place: (matches[place], citable[place][0] == citing), default=None)
         return None if best is None else citable[best][0]
@@ -63,7 +64,7 @@ def held_works(papers: Iterable[Paper]) -> list[HeldWork]:
         if not any(copy.references for copy in copies):
             return HeldWork(tuple(copies), (), ((),) * len(copies))
         own = copies[0].id
-        names = [[named(entry, own) for entry in copy.references] for copy in copies]
+        names = [[named(next(in_turn), own) for _ in copy.references] for copy in copies]
         linked = []
         for copy, found in zip(copies, names, strict=True):
             entries = zip(copy.references, found, strict=True)
@@ -232,13 +233,18 @@ def find_missing(papers: Iterable[Paper]) -> list[MissingWork]:
         for work in held
         for copy, places in zip(work.copies, work.unresolved, strict=True)
     }
-    firsts = _first_entries([entry for entries in unheld.values() for entry in entries.values()])
+    spellings = {id: {place: _spelling(e) for place, e in entries.items()} for id, entries in unheld.items()}
+    distinct: dict[_Spelling, Reference] = {}
+    for id, entries in unheld.items():
+        for place, entry in entries.items():
+            distinct.setdefault(spellings[id][place], entry)
+    firsts = _first_entries(distinct)
     names = {first: str(number) for number, first in enumerate(dict.fromkeys(firsts.values()))}
     citing: defaultdict[str, dict[str, None]] = defaultdict(dict)
     contexts_by_work: defaultdict[str, list[CitationContext]] = defaultdict(list)
     for work in held:
         named = [
-            {place: names[firsts[_spelling(entry)]] for place, entry in unheld[copy.id].items()}
+            {place: names[firsts[spelling]] for place, spelling in spellings[copy.id].items()}
             for copy in work.copies
         ]
         for name in (name for of_copy in named for name in of_copy.values()):
@@ -268,15 +274,11 @@ def _spelling(entry: Reference) -> _Spelling:
     return squeeze(entry.title or entry.text), squeeze("".join(entry.authors[:1])), entry.year or 0, entry.doi
 
 
-def _first_entries(entries: list[Reference]) -> dict[_Spelling, Reference]:
+def _first_entries(distinct: dict[_Spelling, Reference]) -> dict[_Spelling, Reference]:
     """For each way in which a work is written, the entry that stands for the work."""
-    distinct: dict[_Spelling, Reference] = {}
-    for entry in entries:
-        distinct.setdefault(_spelling(entry), entry)
     written = list(distinct.values())
     index = WorkIndex([CitableWork.of_reference(entry) for entry in written])
     firsts: list[Reference] = []
-    for place, entry in enumerate(written):
-        earlier = index.matches(ComparedEntry(entry), before=place)
+    for entry, earlier in zip(written, index.matches(written, earlier=True), strict=True):
         firsts.append(firsts[max(earlier, key=earlier.__getitem__)] if earlier else entry)
     return dict(zip(distinct, firsts, strict=True))

@@ -1,21 +1,32 @@
 """Which work an entry names. `match_entry` is the definition, and `WorkIndex` finds what to try it on."""
 
 import re
-import sys
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from itertools import accumulate, product
+from functools import cached_property
+from itertools import accumulate, chain, islice, pairwise, product
 from typing import NamedTuple
 
+import numpy as np
 from rapidfuzz import fuzz
 
+from wenmai.core.arrays import (
+    HASH_MULTIPLIER,
+    Ints,
+    bounds_of,
+    count_within,
+    distinct,
+    owners_of,
+    spread,
+    stable_order,
+)
 from wenmai.papers.entries import on_one_line, read_authors, read_fields, surnames
 from wenmai.papers.journals import Locator, Masthead, read_locator
 from wenmai.papers.paper import Paper, Reference
 from wenmai.papers.spelling import YEAR, has_han, name_words, nearly_same_name, size, squeeze
+from wenmai.text.folding import to_codes
 from wenmai.text.lazy import LazyPattern
 
 # Where a title may start or end inside an entry, however badly its fields were told apart.
@@ -220,60 +231,98 @@ def is_in_byline(name: str, work: CitableWork) -> bool:
 _PIECES_INDEXED = 5
 _COMMON = 50  # titles; a piece that more of them share is indexed only where a title has no better
 _LONG_PIECE, _SHORT_PIECE, _HAN_PIECE = 8, 5, 3
+_ENTRIES_AT_ONCE = 200
+_FILTER_BITS = 20
 
 
 class WorkIndex:
     """Finds the works whose titles may be inside an entry, without trying them all.
 
     A title is cut into pieces and indexed under a few of the rarest. A misread letter spoils one piece, so an
-    entry that names the title still holds another.
+    entry that names the title still holds another. It must hold a third of them all.
     """
 
     def __init__(self, works: Sequence[CitableWork]) -> None:
         self._works = works
         self._by_doi: defaultdict[str, list[int]] = defaultdict(list)
         self._by_page: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
-        # By the start of a piece, so that one pass over an entry finds those of either Latin length.
-        self._by_start: defaultdict[str, list[tuple[str, int, list[str]]]] = defaultdict(list)
-        titles = [
-            (place, _pieces(title))
-            for place, work in enumerate(works)
-            for title in work.titles + work.main_titles
-        ]
-        counts = Counter(piece for _, pieces in titles for piece in pieces)
-        for place, pieces in titles:
-            for rank, piece in enumerate(sorted(pieces, key=counts.__getitem__)[:_PIECES_INDEXED]):
-                if rank < 2 or counts[piece] <= _COMMON:
-                    self._by_start[piece[:_SHORT_PIECE]].append((piece, place, pieces))
-        self._lengths = sorted(set(map(len, self._by_start)))
         for place, work in enumerate(works):
             if work.doi:
                 self._by_doi[work.doi].append(place)
             for volume_and_page in product(work.masthead.volumes, work.masthead.pages):
                 self._by_page[volume_and_page].append(place)
+        titles = [_pieces(title) for work in works for title in work.titles + work.main_titles]
+        self._title_works = owners_of(bounds_of(len(work.titles + work.main_titles) for work in works))
+        self._bounds = bounds_of(map(len, titles))  # of each title's pieces
+        edges = bounds_of(map(len, pieces := list(chain.from_iterable(titles))))
+        lengths, hashes = np.diff(edges), np.zeros(len(pieces), np.uint64)
+        self._lengths = distinct(lengths).tolist()
+        for length, runs in _run_hashes("".join(pieces), self._lengths):
+            hashes[lengths == length] = runs[edges[:-1][lengths == length]]
+        self._hashes, self._pieces, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+        self._is_hash = np.zeros(1 << _FILTER_BITS, np.bool_)
+        self._is_hash[_top(self._hashes)] = True
+        owners, counts = owners_of(self._bounds), counts[self._pieces]
+        order, ranks = np.lexsort((counts, owners)), np.arange(len(owners)) - self._bounds[owners]
+        indexed = order[(ranks < 2) | ((ranks < _PIECES_INDEXED) & (counts[order] <= _COMMON))]
+        self._listed = owners[indexed[stable_order(self._pieces[indexed])]]  # each piece's titles
+        self._list_bounds = bounds_of(np.bincount(self._pieces[indexed], minlength=len(self._hashes)))
 
-    def matches(self, entry: ComparedEntry, before: int = sys.maxsize) -> dict[int, Match]:
-        """The works that an entry could name, by their places, which are below `before`."""
-        text = entry.text
-        candidates = set(self._by_doi.get(entry.reference.doi, ()))
-        if self._by_page and entry.locator:
-            candidates.update(self._by_page.get((entry.locator.volume, entry.locator.page), ()))
-        for length in self._lengths:
-            runs = map(text.__getitem__, _slices(length, len(text).bit_length())[: len(text)])
-            for start in self._by_start.keys() & runs:
-                for piece, place, pieces in self._by_start[start]:
-                    if place >= before:
-                        break
-                    is_new = piece in text and place not in candidates
-                    if is_new and 3 * sum(map(text.__contains__, pieces)) >= len(pieces):
-                        candidates.add(place)
-        judged = ((at, match_entry(entry, self._works[at])) for at in sorted(candidates) if at < before)
-        return {place: found for place, found in judged if found}
+    def matches(
+        self, references: Iterable[Reference], *, earlier: bool = False
+    ) -> Iterator[dict[int, Match]]:
+        """For each entry, the works that it could name, by their places.
+
+        With `earlier`, the entries are the works themselves, and each can name only those before it.
+        """
+        remaining, done = map(ComparedEntry, references), 0
+        while entries := list(islice(remaining, _ENTRIES_AT_ONCE)):
+            for place, (entry, found) in enumerate(zip(entries, self._by_title(entries), strict=True), done):
+                found += self._by_doi.get(entry.reference.doi, ())
+                if self._by_page and entry.locator:
+                    found += self._by_page.get((entry.locator.volume, entry.locator.page), ())
+                candidates = (at for at in sorted(set(found)) if at < place or not earlier)
+                yield {at: match for at in candidates if (match := match_entry(entry, self._works[at]))}
+            done += len(entries)
+
+    def _by_title(self, entries: list[ComparedEntry]) -> list[list[int]]:
+        """A key is an entry's place, and in its lower half a piece's or a title's."""
+        text, starts = "\n".join(e.text for e in entries), bounds_of(len(e.text) + 1 for e in entries)
+        keys = [np.zeros(0, np.int64)]
+        for _, runs in _run_hashes(text, self._lengths):
+            places = np.flatnonzero(self._is_hash.take(_top(runs)))
+            pieces = self._hashes.searchsorted(runs := runs.take(places))
+            is_piece = self._hashes.take(pieces, mode="clip") == runs
+            keys.append(((starts.searchsorted(places, "right") - 1) << 32 | pieces)[is_piece])
+        held = distinct(np.concatenate(keys))
+        met = distinct(_followed(held, self._list_bounds, self._listed)[0])
+        wanted, sizes = _followed(met, self._bounds, self._pieces)
+        is_held = held.take(held.searchsorted(wanted), mode="clip") == wanted
+        met = met[3 * count_within(is_held, bounds_of(sizes)) >= sizes]
+        works = self._title_works[met & 0xFFFFFFFF].tolist()
+        bounds = (met >> 32).searchsorted(np.arange(len(entries) + 1)).tolist()
+        return [works[start:end] for start, end in pairwise(bounds)]
 
 
-@cache
-def _slices(length: int, bits: int) -> list[slice]:
-    return [slice(start, start + length) for start in range(1 << bits)]
+def _followed(keys: Ints, bounds: Ints, lists: Ints) -> tuple[Ints, Ints]:
+    """Each key with its lower half replaced by each member of the list that it numbers; and how many."""
+    numbers = keys & 0xFFFFFFFF
+    sizes = bounds[numbers + 1] - bounds[numbers]
+    return np.repeat(keys - numbers, sizes) | lists[spread(bounds[numbers], sizes)], sizes
+
+
+def _run_hashes(text: str, lengths: list[int]) -> Iterator[tuple[int, Ints]]:
+    """For each length, a hash of every run of that many characters."""
+    codes = to_codes(text).astype(np.uint64)
+    hashes = np.zeros(len(codes) + 1, np.uint64)
+    for length in range(1, max(lengths, default=0) + 1):
+        hashes = (hashes[:-1] + codes[length - 1 :]) * HASH_MULTIPLIER
+        if length in lengths:
+            yield length, hashes
+
+
+def _top(hashes: Ints) -> Ints:
+    return (hashes >> 64 - _FILTER_BITS).view(np.int64)
 
 
 def _pieces(title: str) -> list[str]:

@@ -1,17 +1,27 @@
 """Label documents from examples: where labels come from, the words that are counted, and the model."""
 
 import os
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice, pairwise, repeat
 from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Floats, Ints, bounds_of, owners_of, stable_order, sums_by, tallied
+from wenmai.core.arrays import (
+    SCORE_DECIMALS,
+    Flags,
+    Floats,
+    Ints,
+    bounds_of,
+    owners_of,
+    renumbered,
+    stable_order,
+    sums_by,
+    tallied,
+)
 from wenmai.core.document import Document
 from wenmai.core.errors import UsageError
 from wenmai.core.messages import Message
@@ -25,7 +35,7 @@ from wenmai.text.batch import JoinedWords
 from wenmai.text.documents import as_document
 from wenmai.vectors.counts import Bag, TermMatrix
 from wenmai.vectors.neighbours import product_blocks
-from wenmai.vectors.sparse import SparseRows
+from wenmai.vectors.separating import support_vector_weights
 from wenmai.vectors.weights import smooth_idf, tfidf
 
 LABEL_FIELDS = (
@@ -212,18 +222,14 @@ def _plain_bags(analyzer: Analyzer, texts: list[list[Document]]) -> list[Bag]:
     order = stable_order(2 * words.word_documents + is_stop)
     if analyzer.stopwords is not None:
         order = order[~is_stop[order]]
-    # An even label is a term's, and an odd one a stop word's.
-    kinds, labels = np.unique(
-        np.where(is_stop, 2 * words.forms + 1, 2 * words.terms)[order], return_inverse=True
-    )
-    owners = owners_of(bounds_of(map(len, texts)))[words.word_documents[order]]
+    used, places = renumbered(words.forms[is_stop])
+    labels = words.terms.copy()
+    labels[is_stop] = words.book.ids_of([STOP_MARK + form for form in words.book.spell(used)])[places]
+    labels, owners = labels[order], owners_of(bounds_of(map(len, texts)))[words.word_documents[order]]
     firsts, counts = tallied(labels, owners)
-    spellings = np.array(words.book.spell(kinds >> 1), object)
-    marked = kinds & 1 == 1
-    spellings[marked] = [STOP_MARK + form for form in spellings[marked]]
-    terms = spellings[labels[firsts]].tolist()
-    bounds = owners[firsts].searchsorted(np.arange(len(texts) + 1)).tolist()
-    return [Bag("\n".join(terms[start:end]), counts[start:end]) for start, end in pairwise(bounds)]
+    bounds = owners[firsts].searchsorted(np.arange(len(texts) + 1))
+    spans = zip(words.book.lines(labels[firsts], bounds), pairwise(bounds.tolist()), strict=True)
+    return [Bag(terms, counts[start:end]) for terms, (start, end) in spans]
 
 
 def _with_title(source: Document) -> list[Document]:
@@ -241,9 +247,9 @@ class _Weighting:
         self._columns = {term: column for column, term in enumerate(self.terms)}
 
     def apply(self, counts: TermMatrix) -> TermMatrix:
-        columns = np.array([self._columns.get(term, -1) for term in counts.terms], np.int32)[counts.columns]
-        renumbered = TermMatrix(counts.size, self.terms, counts.rows, columns, counts.values)
-        return tfidf(renumbered.only_entries(columns >= 0), self._idf)
+        columns = np.fromiter(map(self._columns.get, counts.terms, repeat(-1)), np.int32).take(counts.columns)
+        known = TermMatrix(counts.size, self.terms, counts.rows, columns, counts.values)
+        return tfidf(known.only_entries(columns >= 0), self._idf)
 
 
 class Model:
@@ -258,7 +264,7 @@ class Model:
         self._linear = method == "linear"
         vectors, _ = self._vectors(counts, meanings)
         if self._linear:
-            self._weights, self._intercepts = _support_vector_weights(vectors.to_sparse(), classes)
+            self._weights, self._intercepts = support_vector_weights(vectors, classes)
         else:
             self._centroids = vectors.centroids(classes).to_sparse()
 
@@ -267,6 +273,7 @@ class Model:
         vectors, known = self._vectors(TermMatrix.of_bags(bags), meanings)
         if self._linear:
             values = np.stack([vectors.times(row) for row in self._weights], axis=1) + self._intercepts
+            values = values.round(SCORE_DECIMALS)  # so that a tie goes to the earlier class
             second, best = np.sort(values, axis=1)[:, -2:].T
             scores = (best - second) / 2
         else:
@@ -283,19 +290,3 @@ class Model:
         rows, columns = np.nonzero(meanings)
         dense = TermMatrix(len(meanings), [""] * meanings.shape[1], rows, columns, meanings[rows, columns])
         return vectors.beside(dense, _MEANING_WEIGHT).unit_rows(), known | meanings.any(axis=1)
-
-
-def _support_vector_weights(rows: SparseRows, classes: Ints) -> tuple[Floats, Floats]:
-    from scipy.sparse import csr_matrix
-    from sklearn.svm import LinearSVC
-
-    # The dual solver calls no BLAS, so its sums have one order. A weak intercept lets words outweigh it.
-    machine = LinearSVC(dual=True, class_weight="balanced", intercept_scaling=0.1, random_state=0)
-    with warnings.catch_warnings():
-        # Its advice, on one example a class or on contradictory ones, is not for our users.
-        warnings.simplefilter("ignore", UserWarning)
-        machine.fit(csr_matrix((rows.data, rows.indices, rows.indptr), rows.shape), classes)
-    weights, intercepts = machine.coef_, machine.intercept_
-    if len(weights) == 1:  # of two classes, it scores only the second
-        return np.vstack((-weights, weights)), np.append(-intercepts, intercepts)
-    return weights, intercepts

@@ -47,12 +47,13 @@ def test_a_dict_of_methods_can_hold_a_function():
     assert (score.method, score.f) == ("mayor", 1)
 
 
-def test_all_methods_share_one_analysis_even_on_a_worker(monkeypatch):
-    calls, analyze = [], Analyzer.analyze
-    monkeypatch.setattr(Analyzer, "analyze", lambda self, source: calls.append(1) or analyze(self, source))
+def test_documents_are_judged_together_as_alone_even_on_a_worker():
     evaluator = pickle.loads(pickle.dumps(SummaryEvaluator(analyzer=Analyzer(stopwords=["rain"]))))
-    judged = evaluator.judge(Document(TEXT, metadata={"reference": "Rain."}))
-    assert (len(judged.counts), len(calls)) == (4, 1)
+    given = [(TEXT, "Rain."), (TEXT, ""), ("", "Rain."), (TEXT[::-1], TEXT[::-2])]
+    documents = [Document(text, metadata={"reference": wanted}) for text, wanted in given]
+    together = [each.counts.tolist() for each in evaluator.judge(documents)]
+    assert together == [evaluator.judge([document])[0].counts.tolist() for document in documents]
+    assert list(map(len, together)) == [4, 0, 4, 4]
 
 
 @pytest.mark.parametrize(

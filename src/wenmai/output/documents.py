@@ -1,12 +1,14 @@
 """How a document's text and sentences are shown."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 
 from wenmai.api.text import ListedSentence, Sentences
 from wenmai.core.document import Document, Role
 from wenmai.output.terminal import sections
 from wenmai.output.view import Cell, View
+from wenmai.output.writers import quoted, safe_json
 from wenmai.text.documents import as_document
 from wenmai.text.wraps import unwrap
 
@@ -40,7 +42,28 @@ def sentences_view(words: bool) -> View[Sentences]:
         ),
         columns=("id", "index", "start", "end", "role", "text", *(["words"] if words else [])),
         rows=rows,
+        own_formats={"jsonl": partial(map, _json_line)},
     )
+
+
+def _json_line(found: Sentences) -> str:
+    """`to_json` of the result, several times quicker."""
+    sentences = ", ".join(map(_json_sentence, found.sentences))
+    return safe_json(
+        f'{{"id": {quoted(found.id)}, "title": {quoted(found.title)}, "sentences": [{sentences}]}}'
+    )
+
+
+def _json_sentence(s: ListedSentence) -> str:
+    fields = f'"start": {s.start}, "end": {s.end}, "text": {quoted(s.text)}, "role": {quoted(s.role)}'
+    if s.words is None:
+        return f"{{{fields}}}"
+    words = [
+        f'{{"start": {w.start}, "end": {w.end}, "text": {quoted(w.text)}, "tag": "{w.tag}"'
+        + ("}" if w.term is None else f', "term": {quoted(w.term)}}}')
+        for w in s.words
+    ]
+    return f'{{{fields}, "words": [{", ".join(words)}]}}'
 
 
 def _tagged(sentence: ListedSentence) -> str:

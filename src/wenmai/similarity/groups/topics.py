@@ -171,6 +171,7 @@ class _Weighted:
 
 _MOST_STEPS = 40
 _MOST_STARTS = 20
+_TIE = 10.0**-SCORE_DECIMALS
 # Fewer starts are tried once points times clusters times starts would pass this.
 _WORK = 10_000_000
 
@@ -184,7 +185,8 @@ def spherical_kmeans(points: Floats, k: int) -> Ints:
     """Each point's cluster, from the best of several seeded starts. Equal points are never parted."""
     random = np.random.default_rng(0)
     starts = min(max(_WORK // (len(points) * k), 1), _MOST_STARTS)
-    runs = (_converge(points, _seeds(points, k, random)) for _ in range(starts))
+    axes = np.ascontiguousarray(points.T)
+    runs = (_converge(points, axes, _seeds(points, k, random)) for _ in range(starts))
     return max(runs, key=lambda run: run[0])[1]
 
 
@@ -206,12 +208,18 @@ def _distances(points: Floats, is_filled: Flags, centres: Floats) -> Floats:
     return np.asarray(distances * is_filled[:, None])
 
 
-def _converge(points: Floats, centres: Floats) -> tuple[float, Ints]:
-    labels, clusters = np.full(len(points), -1), np.arange(len(centres))[:, None]
+def _converge(points: Floats, axes: Floats, centres: Floats) -> tuple[float, Ints]:
+    """`axes` is the points transposed. A tie goes to the earlier centre."""
+    labels, clusters = np.full(len(points), -1, np.int16), np.arange(len(centres), dtype=np.int16)[:, None]
+    totals = np.zeros(centres.shape)
     for _ in range(_MOST_STEPS):
-        previous, labels = labels, (points @ centres.T).round(SCORE_DECIMALS).argmax(axis=1)
-        totals = (labels == clusters).astype(np.float64) @ points
-        centres = _unit(totals)
-        if np.array_equal(labels, previous):
+        cosines = centres @ axes
+        is_best = cosines >= cosines.max(axis=0) - _TIE
+        # Several times quicker than `argmax`, which is slow over a few values at a time.
+        previous, labels = labels, len(centres) - (is_best * (len(centres) - clusters)).max(axis=0)
+        if not len(moved := np.flatnonzero(labels != previous)):
             break
-    return round(float((totals * centres).sum()), 6), labels
+        totals += (1.0 * (labels[moved] == clusters) - (previous[moved] == clusters)) @ points[moved]
+        totals[np.bincount(labels, minlength=len(centres)) == 0] = 0
+        centres = _unit(totals)
+    return round(float((totals * centres).sum()), 6), labels.astype(np.intp)

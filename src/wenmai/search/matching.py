@@ -246,10 +246,11 @@ def sharing_characters(lists: Occurrences, terms: Terms, among: Flags) -> Flags:
     found: Flags = enough & (index.lengths(Field.WORDS) <= SHORT_WORDS)
     if len(doubtful := np.flatnonzero(enough & ~found)):
         places = [_within(lists.places(Field.CHARACTERS, character), doubtful) for character in characters]
-        starts = np.concatenate(places)
+        reach, starts = len(characters) - 1 + _SLACK, np.sort(np.concatenate(places))
+        starts = starts[:-1][np.diff(starts) <= reach]  # most stand alone
         weight, count = np.zeros(len(starts)), np.zeros(len(starts), np.int64)
         for character, of_one in zip(characters, places, strict=True):
-            near = any_between(of_one, starts, 0, len(characters) - 1 + _SLACK)
+            near = any_between(of_one, starts, 0, reach)
             weight += weights[character] * near
             count += near
         found[starts[(weight > needed) & (count > 1)] >> POSITION_BITS] = True

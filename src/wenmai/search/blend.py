@@ -88,7 +88,8 @@ class Counted(NamedTuple):
 
 # From many sources' terms, pairs or variants, each kind of evidence.
 Counter: TypeAlias = Callable[[Occurrences, Sequence[Any]], list[Counted]]
-Source: TypeAlias = tuple[Counter, Any]
+# A bare term is the source of its plain BM25 list, as that scorer is so quick that a tuple would show.
+Source: TypeAlias = tuple[Counter, Any] | str
 Plan: TypeAlias = dict[Source, float]
 
 
@@ -148,11 +149,15 @@ def character_plan(characters: Sequence[str]) -> Plan:
 
 def bm25_plan(terms: Sequence[str]) -> Plan:
     """Gives the very scores of the `bm25` scorer."""
-    return {(_bm25, term): 1.0 for term in terms}
+    return dict.fromkeys(terms, 1.0)
+
+
+def parts_of(source: Source) -> tuple[Counter, Any]:
+    return (_bm25, source) if isinstance(source, str) else source
 
 
 def name_of(source: Source) -> str:
-    _, item = source
+    _, item = parts_of(source)
     if isinstance(item, WordPair):
         return f"{item.first.term} {item.second.term}"
     return str(item.typed if isinstance(item, Variant) else item[0] if isinstance(item, tuple) else item)

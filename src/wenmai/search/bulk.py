@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 
-from wenmai.core.arrays import SCORE_DECIMALS, Floats, Ints
+from wenmai.core.arrays import SCORE_DECIMALS, Floats, Ints, bounds_of
 from wenmai.index import Field
 from wenmai.search.blend import Plan, bm25_plan, character_plan, plan_of, word_plan
 from wenmai.search.engine import MOST_SOURCES, Engine
@@ -84,8 +84,8 @@ class Bulk:
             sizes = np.minimum(sizes, k)
             filled = np.arange(documents.shape[1]) < sizes[:, None]
             rounded = scores[filled].round(SCORE_DECIMALS)
-            hits = zip(self._engine.ids[documents[filled]].tolist(), rounded.tolist(), strict=True)
-            found += [list(islice(hits, size)) for size in sizes.tolist()]
+            hits = list(zip(self._engine.ids.take(documents[filled]).tolist(), rounded.tolist(), strict=True))
+            found += [hits[start:end] for start, end in pairwise(bounds_of(sizes).tolist())]
         return found
 
     def _lifted(self, documents: Ints, scores: Floats) -> tuple[Ints, Floats]:

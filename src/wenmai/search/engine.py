@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from wenmai.core.arrays import Flags, Floats, Growing, Ints, bounds_of, distinct, spread
 from wenmai.index import Field, Index
 from wenmai.index.segment import cuts
-from wenmai.search.blend import Counted, Counter, Plan, Proves, Source
+from wenmai.search.blend import Counted, Counter, Plan, Proves, Source, parts_of
 from wenmai.search.collection import Collection
 from wenmai.search.matching import Occurrences
 
@@ -30,6 +30,7 @@ _QUERY_COST, MOST_PLAIN_COST = 400_000, 200_000_000
 _UNITS = 1000
 # A list that holds this share of the documents is also kept as a row of bytes, or twice it if it has matches.
 _DENSE_SHARE, _LARGEST_BYTE = 1 / 16, 255
+SPAN = 32  # a row also says where in its list each span of so many documents starts
 _UNKNOWN = -1
 # Work comes in steps that decode about this many postings, so that its temporaries stay small.
 _POSTINGS_AT_ONCE = 2**22
@@ -59,16 +60,15 @@ class _Store:
 
     def __init__(self, index: Index) -> None:
         self.numbers: defaultdict[Source, int] = defaultdict(count().__next__)
-        self.sources, self.slots = (
-            Growing(np.int64, 2),
-            Growing(np.int64, 6),
-        )  # a source's first slot, and count
+        self.sources = Growing(np.int64, 2)  # by number: its first slot, and how many it has
+        self.slots = Growing(np.int64, 6)
         stored = 2 * index.stored_postings(Field.CHARACTERS) + 6 * index.stored_postings(Field.WORDS)
         self.documents, self.impacts, self.scores = (
             Growing(dtype, room=min(stored, CAPACITY * 5 // 4))
             for dtype in (np.uint32, np.uint16, np.float64)
         )
         self.rows = Growing(np.uint8, index.size, room=min(stored, CAPACITY) * 4 // (index.size + 1))
+        self.entries = Growing(np.uint32, index.size // SPAN + 1)
         self.is_whole = True  # False if an interrupt came while lists were being added
 
     def __len__(self) -> int:
@@ -78,7 +78,8 @@ class _Store:
         """The lists of the sources that have only a number."""
         new = len(self.numbers) - len(self.sources)
         alike: defaultdict[Counter, dict[int, Any]] = defaultdict(dict)
-        for (counter, item), number in islice(reversed(self.numbers.items()), new):
+        for source, number in islice(reversed(self.numbers.items()), new):
+            counter, item = parts_of(source)
             alike[counter][number] = item
         self.sources.extend(new)
         for counter, own in alike.items():
@@ -92,12 +93,8 @@ class _Store:
 
     def _add(self, slots: Ints, counted: Counted, scores: Floats) -> None:
         bounds = bounds_of(counted.lists.sizes) + len(self.documents)
-        slots[:, 0], slots[:, 1], slots[:, 2], slots[:, 3:] = (
-            bounds[:-1],
-            bounds[1:],
-            counted.proves,
-            _UNKNOWN,
-        )
+        slots[:, 0], slots[:, 1] = bounds[:-1], bounds[1:]
+        slots[:, 2], slots[:, 3:] = counted.proves, _UNKNOWN
         self.documents.append(counted.lists.documents)
         self.scores.append(scores)
         np.multiply(scores, _UNITS, out=self.impacts.extend(len(scores)), casting="unsafe")
@@ -105,14 +102,15 @@ class _Store:
     def add_rows(self, slots: Ints) -> None:
         """For those of these slots that are worth one."""
         table = self.slots.array
-        starts, ends, proves, _, rows, _ = table[slots].T
+        starts, ends, proves, _, rows, _ = table.take(slots, axis=0).T
         least = _DENSE_SHARE * self.rows.array.shape[1] * (1 + (proves > 0))
         is_dense = (ends - starts > least) & (rows < 0)
         for slot in distinct(slots[is_dense]).tolist():
             span, (row,) = slice(*table[slot, :2]), self.rows.extend(1)
-            step = int(self.impacts.array[span].max()) // _LARGEST_BYTE + 1
-            row[:] = 0
-            row[self.documents.array[span]] = self.impacts.array[span] // step + 1
+            documents, impacts = self.documents.array[span], self.impacts.array[span]
+            step, row[:] = int(impacts.max()) // _LARGEST_BYTE + 1, 0
+            row[documents] = impacts // step + 1
+            self.entries.extend(1)[0] = documents.searchsorted(np.arange(0, len(row) + 1, SPAN))
             table[slot, 4:] = len(self.rows) - 1, step
 
 
@@ -202,17 +200,12 @@ class Engine:
             store.slots.array[:, 3], self._k = _UNKNOWN, k
         best = Best(np.empty(size, np.int64), np.zeros((size, k), np.uint32), np.zeros((size, k)))
         store.add_rows(plans[1])
-        lists = (
-            store.slots.array,
-            store.documents.array,
-            store.scores.array,
-            store.impacts.array,
-            store.rows.array,
-        )
+        lists = store.slots.array, store.documents.array, store.scores.array, store.impacts.array
+        rows = store.rows.array, store.entries.array
         scratch = *self._scratch, np.empty(k, np.int64)
         # Should the call be interrupted, the next one clears the sums.
         base, self._base = self._base, 2**32
-        self._base = fill_best(plans, lists, scratch, self.ranks, (*best,), base)
+        self._base = fill_best(plans, lists + rows, scratch, self.ranks, (*best,), base)
         return best
 
     def _slots(self, plans: Iterable[Plan]) -> tuple[Ints, Ints, Floats]:
@@ -230,10 +223,11 @@ class Engine:
             ends.append(len(numbers))
         store.load(self.lists)
         store.is_whole = True
-        firsts, counts = store.sources.array[numbers].T
+        firsts, counts = store.sources.array.take(np.fromiter(numbers, np.intp, len(numbers)), axis=0).T
         slots = spread(firsts, counts)
-        held = store.slots.array[slots, 1] > store.slots.array[slots, 0]
-        return bounds_of(held)[bounds_of(counts)[ends]], slots[held], np.repeat(weights, counts)[held]
+        starts, stops, *_ = store.slots.array.take(slots, axis=0).T
+        held, each = stops > starts, np.fromiter(weights, np.float64, len(weights)).repeat(counts)
+        return bounds_of(held)[bounds_of(counts)[ends]], slots[held], each[held]
 
 
 def _add_lists(

@@ -5,10 +5,13 @@ the k-th score before anything is added (Kane and Tompa, 2018), so one pass over
 documents that rise above it. No sum is cleared between plans: each starts from a base above them all.
 """
 
+from typing import TypeAlias
+
 import numpy as np
 
 from wenmai.core.arrays import SCORE_DECIMALS, Floats, Ints
-from wenmai.vectors.neighbours.jit import MASK_BYTES, kernel, lanes_between, lowest_bit
+from wenmai.search.engine import SPAN
+from wenmai.vectors.neighbours.jit import MASK_BYTES, kernel, lanes_between, lowest_bit, prefetch
 
 _SCALE = 10.0**SCORE_DECIMALS
 _LARGEST_SUM = 2**32 - 1
@@ -20,6 +23,8 @@ _STRIDE, _SPARE = 256, 64
 _LANES = MASK_BYTES // 4
 # The columns of a list's slot. If it has a row of bytes, each byte counts that step's impact.
 _START, _END, _PROVES, _FLOOR, _ROW, _STEP = range(6)
+# The slots, their documents, scores and impacts, the rows, and each row's entry for every `SPAN` documents.
+Stored: TypeAlias = tuple[Ints, Ints, Floats, Ints, Ints, Ints]
 
 
 @kernel
@@ -38,7 +43,7 @@ def add_lists(
 @kernel
 def fill_best(
     plans: tuple[Ints, Ints, Floats],
-    lists: tuple[Ints, Ints, Floats, Ints, Ints],
+    lists: Stored,
     scratch: tuple[Ints, Ints, Floats, Ints],
     ranks: Ints,
     results: tuple[Ints, Ints, Floats],
@@ -50,21 +55,34 @@ def fill_best(
     A list's floor is -1 until it is needed.
     """
     bounds, all_slots, all_weights = plans
-    table, documents, scores, _, _ = lists
+    table, documents, scores, impacts, _, entries = lists
     sums, candidates, exact, _ = scratch
     sizes, found, found_scores = results
     for plan in range(len(sizes)):
         slots = all_slots[bounds[plan] : bounds[plan + 1]]
         weights = all_weights[bounds[plan] : bounds[plan + 1]]
+        for slot in all_slots[bounds[plan + 1] : bounds[min(plan + 2, len(sizes))]]:
+            prefetch(documents, table[slot, _START])
+            prefetch(impacts, table[slot, _START])
         if base + len(slots) * _LARGEST_IMPACT >= _LARGEST_SUM:
             sums[:], base = 0, 0
         count = _note_candidates(slots, weights, lists, scratch, base)
         base += len(slots) * _LARGEST_IMPACT + 1
+        wanted, places = candidates[:count], candidates[count:]
         exact[:count] = 0
         for entry in range(len(slots)):
-            start, end = table[slots[entry], _START], table[slots[entry], _END]
-            held, own = documents[start:end], scores[start:end]
-            _add_exactly(held, own, weights[entry], candidates[:count], exact, candidates[count:])
+            start, end, row = (
+                table[slots[entry], _START],
+                table[slots[entry], _END],
+                table[slots[entry], _ROW],
+            )
+            size = min(end - start, SPAN) if row >= 0 else end - start
+            for hit in range(count):
+                places[hit] = min(entries[row, wanted[hit] // SPAN], end - start - size) if row >= 0 else 0
+            _find(documents[start:end], wanted, places, size)
+            for hit in range(count):
+                if documents[np.uint64(start + places[hit])] == wanted[hit]:
+                    exact[hit] += weights[entry] * scores[np.uint64(start + places[hit])]
         size = 0
         for place in range(count):
             size = _offer(candidates[place], exact[place], ranks, found[plan], found_scores[plan], size)
@@ -77,12 +95,12 @@ def fill_best(
 def _note_candidates(
     slots: Ints,
     weights: Floats,
-    lists: tuple[Ints, Ints, Floats, Ints, Ints],
+    lists: Stored,
     scratch: tuple[Ints, Ints, Floats, Ints],
     base: int,
 ) -> int:
     """Put the matches that may be best at the start of `candidates`, and return their number."""
-    table, documents, _, impacts, rows = lists
+    table, documents, _, impacts, rows, _ = lists
     sums, candidates, _, heap = scratch
     heaviest = 0.0
     for weight in weights:
@@ -204,20 +222,14 @@ def _kth_largest(values: Ints, heap: Ints) -> int:
 
 
 @kernel
-def _add_exactly(
-    documents: Ints, scores: Floats, weight: float, wanted: Ints, totals: Floats, places: Ints
-) -> None:
-    """Binary searches in step with each other, so that their waits for memory overlap."""
-    places[: len(wanted)] = 0
-    size = np.uint64(len(documents))
+def _find(documents: Ints, wanted: Ints, places: Ints, within: int) -> None:
+    """Binary searches from these places on, in step, so that their waits for memory overlap."""
+    size = np.uint64(within)
     while size > 1:
         half = size >> np.uint64(1)
         for hit in range(len(wanted)):
             places[hit] += half * np.uint64(documents[places[hit] + half] <= wanted[hit])
         size -= half
-    for hit in range(len(wanted)):
-        held = np.uint64(documents[places[hit]] == wanted[hit])
-        totals[hit] += weight * scores[places[hit] * held] * held
 
 
 @kernel

@@ -11,7 +11,7 @@ from wenmai.core.arrays import SCORE_DECIMALS, Flags, Floats, Ints
 from wenmai.core.errors import UsageError
 from wenmai.index import Field, Index
 from wenmai.index.postings import NOTHING
-from wenmai.search.blend import TITLE_BONUS, Plan, name_of, plan_of
+from wenmai.search.blend import TITLE_BONUS, Plan, name_of, parts_of, plan_of
 from wenmai.search.collection import Collection
 from wenmai.search.engine import Engine
 from wenmai.search.matching import (
@@ -67,7 +67,8 @@ def formula_shares(lists: Occurrences, terms: Terms, scorer: Scorer, documents: 
 
 def planned_shares(lists: Occurrences, plan: Plan) -> Iterator[Share]:
     for source, weight in plan.items():
-        for counted in source[0](lists, [source[1]]):
+        counter, item = parts_of(source)
+        for counted in counter(lists, [item]):
             _, documents, counts = counted.lists
             scores = weight * counted.scores(lists.index)
             yield Share(counted.kind, name_of(source), documents, scores, counts, int(counted.held_by[0]))

@@ -44,7 +44,9 @@ class _Store:
         self.slots = Growing(np.int64, 4)
         # No document has more positions: each character may have an empty one before it.
         most = 2 * index.lengths(Field.CHARACTERS) + index.lengths(Field.WORDS) + index.lengths(Field.STOPS)
-        self._offsets = 1 + bounds_of((most + TITLE_GAP + 2) * (index.lengths(Field.CHARACTERS) > 0))
+        self._has_text = index.total_length(Field.CHARACTERS) <= CAPACITY
+        is_written = (index.lengths(Field.CHARACTERS) > 0) & self._has_text
+        self._offsets = 1 + bounds_of((most + TITLE_GAP + 2) * is_written)
         self._text = np.zeros(self._offsets[-1] + 1, np.uint16)
         self._scratch = np.empty((4, 0), np.int64)
         self.is_whole = True  # False if an interrupt came while lists were being added
@@ -87,7 +89,7 @@ class _Store:
         for first, last in pairwise(cuts(self._index.stored_frequencies(field, terms), _POSTINGS_AT_ONCE)):
             bounds, lists = self._index.many_postings(field, terms[first:last], positions=True)
             slots = self._add(field, terms[first:last], bounds_of(lists.counts)[bounds], places_of(lists))
-            if field is Field.CHARACTERS:
+            if field is Field.CHARACTERS and self._has_text:
                 codes = np.array(list(map(ord, terms[first:last])))
                 slots[:, 2] = codes * (codes <= _WIDEST_CODE)
                 if not write_character(slots, self.places.array, self._offsets, self._text):

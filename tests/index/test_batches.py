@@ -30,3 +30,14 @@ def test_a_batch_gives_the_segment_of_its_documents_analysed_alone(seed, monkeyp
     chance.shuffle(documents)
     alone = [index_document(document, analyzer) for document in documents]
     assert segment_of(documents, analyzer, "pfor") == build_segment(alone)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_neither_the_pieces_nor_the_width_of_the_keys_change_a_segment(seed, monkeypatch):
+    chance, analyzer = random.Random(seed), Analyzer()
+    documents = [index_document(awkward_text(chance), analyzer) for _ in range(20)]
+    whole = build_segment(documents)
+    monkeypatch.setattr("wenmai.core.arrays._PIECE", seed + 1)
+    assert build_segment(documents) == whole
+    monkeypatch.setattr("wenmai.index.inverting._KEY_BITS", 0)
+    assert build_segment(documents) == whole

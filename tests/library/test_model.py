@@ -93,3 +93,13 @@ def test_a_long_write_keeps_segments_few_and_merges_each_posting_seldom(size, mo
         most = max(most, len(sizes))
     assert most <= 2 * segments.WIDEST
     assert written <= most_rewriting * sum(sizes)
+
+
+def test_a_few_large_segments_stay_apart_at_rest():
+    sizes = [segments.LARGE_BYTES] * segments.FEW
+    assert segments.plan_merges([*sizes, 9, 9], segments.AT_REST)[-2:] == [
+        range(segments.FEW - 1, segments.FEW),
+        range(segments.FEW, segments.FEW + 2),
+    ]
+    assert len(segments.plan_merges(sizes, segments.ALWAYS)) == 1
+    assert len(segments.plan_merges([*sizes, sizes[0]], segments.AT_REST)) == 1

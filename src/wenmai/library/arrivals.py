@@ -28,6 +28,7 @@ from wenmai.reading.tables.records import Record, field_text, passed_over_texts,
 from wenmai.text.documents import as_document, checked_each
 
 _SAMPLE_ROWS = 200
+_BYTES_WORTH_A_GUESS = 2**23  # of tables
 # Ends the stamp of a file with unread pages that was stored without the ocr extra.
 AWAITING_OCR = b"?"
 _COLUMN_ROLES = ("text", "id", "title")
@@ -96,10 +97,18 @@ class Arrival(NamedTuple):
     holder: str | None = None
 
 
+class Guess(NamedTuple):
+    """The arrivals as if no ids clashed, for workers to start on while the tables are read for their ids."""
+
+    changed: Iterable[Arrival]
+    holds: Callable[[], bool]
+
+
 class Arrivals(NamedTuple):
     changed: Iterable[Arrival]
     unchanged: Sequence[Source] = ()  # files that need not be read
     listed: Sequence[Listed] = ()  # all that the inputs hold
+    guess: Guess | None = None
 
 
 def from_files(
@@ -126,7 +135,12 @@ def from_files(
         every.append(source)
     # Skipped tables count too, so that a run which is taken up again gives the ids that it would have given.
     needs_ids = any(not isinstance(source, Source) or has_rows(source) for source, _ in changed)
-    return Arrivals(_arrivals(changed, ids_among(every if needs_ids else [], stored=True)), unchanged, every)
+    ids = cache(partial(ids_among, every if needs_ids else [], stored=True))
+    tables = sum(source.size for source in every if isinstance(source, Source) and source.format in TABLES)
+    guess = None
+    if needs_ids and tables >= _BYTES_WORTH_A_GUESS:
+        guess = Guess(_arrivals(changed, partial(ids_among, [], stored=True)), lambda: not ids().any_clash)
+    return Arrivals(_arrivals(changed, ids), unchanged, every, guess)
 
 
 def _is_unchanged(stored: bytes | None, stamp: bytes) -> bool:
@@ -169,7 +183,10 @@ def _stamp(source: Source, digest: bytes, version: int | None = None) -> bytes:
     return sha256(digest + how.encode()).digest()[:16]
 
 
-def _arrivals(sources: list[tuple[Listed, ArrivingFile | None]], ids: RowIds) -> Iterator[Arrival]:
+def _arrivals(
+    sources: list[tuple[Listed, ArrivingFile | None]], learn: Callable[[], RowIds]
+) -> Iterator[Arrival]:
+    ids = learn()
     total, done = max(1, sum(size_of(source) for source, _ in sources)), 0
     for source, file in sources:
         size, holder = size_of(source), source.name if isinstance(source, LibraryFolder) else None

@@ -28,6 +28,8 @@ Result = TypeVar("Result")
 # In characters. A batch may have up to `GROWTH` times this, which bounds the memory of each worker and the
 # work that a kill can undo. Large batches leave little to merge.
 SEGMENT_WEIGHT, GROWTH = 500_000, 8
+# The first two batches stay smaller, as workers are idle until those have been read.
+_OPENING, _OPENING_GROWTH = 4, 2
 _DOCUMENT_OVERHEAD = 100
 
 
@@ -75,7 +77,8 @@ def in_large_batches(
         size += weight(item) + _DOCUMENT_OVERHEAD
         if size < SEGMENT_WEIGHT:
             return False
-        if size < GROWTH * SEGMENT_WEIGHT and (reached := share(item)) is not None:
+        most = min(GROWTH, _OPENING_GROWTH) if done < _OPENING * SEGMENT_WEIGHT else GROWTH
+        if size < most * SEGMENT_WEIGHT and (reached := share(item)) is not None:
             left = (done + size) * (1 - reached) / reached if reached else done / 2
             if size < left:
                 return False
@@ -186,7 +189,7 @@ def _each_batch(
         jobs = 1
     first = list(islice(batches := iter(batches), 1))
     # The first batch is at most half of the input, so a large one shows that workers will be repaid.
-    slow = sum(map(weight, chain(*first))) >= 2 * SEGMENT_WEIGHT
+    slow = sum(weight(item) + _DOCUMENT_OVERHEAD for item in chain(*first)) >= 1.5 * SEGMENT_WEIGHT
     batches = chain([first.pop()] if first else [], batches)
     yield from map_in_order(
         partial(work, analyzer, codec), batches, jobs=jobs, weight=lambda _: BATCH_WEIGHT, slow=slow

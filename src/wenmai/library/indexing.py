@@ -16,7 +16,7 @@ from wenmai.core.errors import ReadError
 from wenmai.core.messages import Message
 from wenmai.index import Codec, find_codec
 from wenmai.library import segments
-from wenmai.library.arrivals import AWAITING_OCR, Arrival, Arrivals, ArrivingFile
+from wenmai.library.arrivals import AWAITING_OCR, Arrival, Arrivals, ArrivingFile, Guess
 from wenmai.library.batches import (
     IndexTask,
     PreparedBatch,
@@ -40,13 +40,17 @@ from wenmai.library.writer import NewDocument, Writer
 from wenmai.reading.ids import ids_for_file, ids_for_upload, ids_for_version, is_by_place, under_name
 from wenmai.reading.sources import Input
 from wenmai.reading.stream import Task
-from wenmai.runtime.parallel import Jobs
+from wenmai.runtime.parallel import Jobs, worker_count
 from wenmai.text.analyzer import Analyzer
 
 OnFile: TypeAlias = Callable[[FileChanges], object] | None
 _Analysed: TypeAlias = tuple[Task, Arrival, Packed, int]  # with its number
 _Ready: TypeAlias = tuple[list[Arrival], PreparedBatch]
 _PATHS_REMEMBERED = 16
+
+
+class _WrongGuessError(Exception):
+    pass
 
 
 class Indexing:
@@ -81,25 +85,11 @@ class Indexing:
         self._uploads: dict[str, Versions] = {}  # the one that is arriving, by its path
 
     def run(self, arrivals: Arrivals, jobs: Jobs, inputs: Sequence[Input], prune: bool) -> Changes:
-        waiting: deque[list[Arrival]] = deque()
-
-        def tasks() -> Iterator[list[IndexTask]]:
-            for batch in self._in_batches(arrivals.changed):
-                waiting.append(batch)
-                yield [self._index_task(a.task, a) for a in batch if isinstance(a.task, Task)]
-
-        def on_page(share: float) -> None:
-            self._report(done + share * (waiting[0][-1].share - done))
-
-        done, store = 0.0, self._writer.recognised
-        ready = prepare_all(self._analyzer, self._codec, tasks(), jobs, store, on_page)
-        for batch, prepared in self._with_vectors((waiting.popleft(), prepared) for prepared in ready):
-            ended = self._store(batch, prepared)
-            self._writer.merge(segments.WHILE_INDEXING, more_to_come=True)
-            self._writer.commit()
-            for changes in ended:
-                self._on_file(changes)
-            self._report(done := batch[-1].share)
+        try:
+            guess = arrivals.guess if worker_count(jobs) > 1 and not self._embedding else None
+            self._store_all(guess or Guess(arrivals.changed, lambda: True), jobs)
+        except _WrongGuessError:
+            self._store_all(Guess(arrivals.changed, lambda: True), jobs)
         for source in arrivals.unchanged:
             count = len(self._catalog.numbers_from(source.origin))
             self._counts["unchanged"] += count
@@ -123,6 +113,35 @@ class Indexing:
             pruned=tuple(gone.values()) if prune else (),
             **self._counts,
         )
+
+    def _store_all(self, guess: Guess, jobs: Jobs) -> None:
+        """Nothing is stored until the guess has proved right."""
+        waiting: deque[list[Arrival]] = deque()
+
+        def confirm() -> None:
+            if not guess.holds():
+                raise _WrongGuessError
+
+        def tasks() -> Iterator[list[IndexTask]]:
+            for sent, batch in enumerate(self._in_batches(guess.changed), 1):
+                waiting.append(batch)
+                yield [self._index_task(a.task, a) for a in batch if isinstance(a.task, Task)]
+                if sent == worker_count(jobs):  # they all have work now
+                    confirm()
+
+        def on_page(share: float) -> None:
+            self._report(done + share * (waiting[0][-1].share - done))
+
+        done, store = 0.0, self._writer.recognised
+        ready = prepare_all(self._analyzer, self._codec, tasks(), jobs, store, on_page)
+        for batch, prepared in self._with_vectors((waiting.popleft(), prepared) for prepared in ready):
+            confirm()
+            ended = self._store(batch, prepared)
+            self._writer.merge(segments.WHILE_INDEXING, more_to_come=True)
+            self._writer.commit()
+            for changes in ended:
+                self._on_file(changes)
+            self._report(done := batch[-1].share)
 
     def _in_batches(self, arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
         if self._embedding:

@@ -66,7 +66,7 @@ ALWAYS = 0.0
 # A write that goes on waits until this many are to be merged, so that it merges most postings once.
 WIDEST = 64
 # Merging large segments would hold up the end of a write, and spare a search little. So a few stay apart.
-LARGE_BYTES, FEW = 2**20, 8
+LARGE_BYTES, FEW = 2**20, 12
 
 
 def plan_merges(sizes: Sequence[int], factor: float, *, more_to_come: bool = False) -> list[range]:

@@ -51,6 +51,11 @@ class RowIds:
         self._shared |= self._taken & ids
         self._taken |= ids
 
+    @property
+    def any_clash(self) -> bool:
+        """If not, learning the tables has changed no id and no key."""
+        return bool(self._shared) or any(self._repeated_in.values())
+
     def key_of(self, table: str, row: Row, given: str | None) -> str:
         """What tells a row from the others of its table. One with an id keeps its key when it moves."""
         key = row.place if given is None else given

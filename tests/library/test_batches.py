@@ -72,4 +72,5 @@ def test_workers_store_the_same_bytes_whether_or_not_ids_clash(ids, monkeypatch)
     one, two = (Library(name, analyzer=AS_GIVEN) for name in ("one", "two"))
     assert one.index(tables, jobs=1) == two.index(tables, jobs=2)
     assert state(one) == state(two)
-    assert (len(two), two.verify().problems, 1 < two.info().segments < 12) == (80, (), True)
+    assert (len(two), two.verify().problems) == (80, ())
+    assert sql(two.path, "SELECT max(documents) FROM segments")[0][0] > 6  # more than any batch had

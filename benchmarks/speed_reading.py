@@ -28,7 +28,9 @@ def zipped(parts):
 
 
 def links(kind, *targets):
-    found = (f'<Relationship Id="r{n}" Type="{RELATIONS}/{kind}" Target="{t}"/>' for n, t in enumerate(targets))
+    found = (
+        f'<Relationship Id="r{n}" Type="{RELATIONS}/{kind}" Target="{t}"/>' for n, t in enumerate(targets)
+    )
     return f'<Relationships xmlns="{OPEN_XML}/package/2006/relationships">{"".join(found)}</Relationships>'
 
 
@@ -60,7 +62,9 @@ def docx(articles):
     run = '<w:r><w:rPr><w:rFonts w:hint="eastAsia"/><w:sz w:val="24"/></w:rPr><w:t xml:space="preserve">{}</w:t></w:r>'
     spacing = '<w:pPr><w:spacing w:line="360"/><w:ind w:firstLine="480"/></w:pPr>'
     body = "".join(f"<w:p>{spacing}{runs(run, line)}</w:p>" for lines in articles for line in lines)
-    whole = f'<w:document xmlns:w="{OPEN_XML}/wordprocessingml/2006/main"><w:body>{body}</w:body></w:document>'
+    whole = (
+        f'<w:document xmlns:w="{OPEN_XML}/wordprocessingml/2006/main"><w:body>{body}</w:body></w:document>'
+    )
     return zipped({"_rels/.rels": links("officeDocument", "word/document.xml"), "word/document.xml": whole})
 
 
@@ -82,7 +86,9 @@ def pptx(articles):
 
 
 def epub(articles):
-    chapters = {f"c{start}.xhtml": html(articles[start : start + 20]) for start in range(0, len(articles), 20)}
+    chapters = {
+        f"c{start}.xhtml": html(articles[start : start + 20]) for start in range(0, len(articles), 20)
+    }
     items = each('<item id="{0}" href="{0}" media-type="application/xhtml+xml"/>', chapters)
     spine = each('<itemref idref="{}"/>', chapters)
     parts = {
@@ -137,9 +143,27 @@ FORMATS = {
     "DOCX": ("docx", docx, ANYDOC, 99, 99),
     "PPTX": ("pptx", pptx, ANYDOC, 99, 99),
     "EPUB": ("epub", epub, ANYDOC, 99, 99),
-    "XLSX": ("xlsx", xlsx, peer("python_calamine", "python_calamine.load_workbook(path).get_sheet_by_index(0).to_python()"), 99, 99),
-    "Mail": ("eml", mail, peer("email", "email.message_from_bytes(data).get_payload(decode=True).decode()"), 99, 99),
-    "Zip": ("zip", folder_zip, peer("zipfile", "[z.read(n).decode() for z in [zipfile.ZipFile(path)] for n in z.namelist()]"), 99, 99),
+    "XLSX": (
+        "xlsx",
+        xlsx,
+        peer("python_calamine", "python_calamine.load_workbook(path).get_sheet_by_index(0).to_python()"),
+        99,
+        99,
+    ),
+    "Mail": (
+        "eml",
+        mail,
+        peer("email", "email.message_from_bytes(data).get_payload(decode=True).decode()"),
+        99,
+        99,
+    ),
+    "Zip": (
+        "zip",
+        folder_zip,
+        peer("zipfile", "[z.read(n).decode() for z in [zipfile.ZipFile(path)] for n in z.namelist()]"),
+        99,
+        99,
+    ),
 }
 
 

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from types import TracebackType
 from typing import BinaryIO, Self
@@ -27,7 +28,7 @@ _CODECS = {
 _CHUNK_BYTES = 2**15
 _OPENING_CHARACTERS = 2**16
 _PROGRESS_CHARACTERS = 2**13
-_UTF16_OR_BINARY = re.compile(rb"\A\xff\xfe|\A\xfe\xff|[\x00-\x08\x0e-\x1f]")
+_CONTROLS = bytes([*range(0x09), *range(0x0E, 0x20)])
 _ENOUGH_TO_TELL = re.compile(rb"(?:[\x00-\x7f]*+[\x80-\xff]){1000}")
 # A Chinese character or mark, rather than two accented letters inside a word.
 _DOUBLE_BYTE = re.compile(rb"[\xa1-\xfe]{2}(?![a-z])|\xa1[\xa1-\xfe]")
@@ -150,20 +151,27 @@ class TextStream:
 
 
 def _detect(file: BinaryIO, name: str) -> str:
-    from chardetng_py import EncodingDetector
-
     chunk = file.read(_CHUNK_BYTES)
     if chunk.startswith(codecs.BOM_UTF8):
         return "utf-8"
-    if _UTF16_OR_BINARY.search(chunk) and (encoding := _utf16(chunk, name)):
+    has_controls = len(chunk.translate(None, _CONTROLS)) < len(chunk)
+    if (has_controls or chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))) and (
+        encoding := _utf16(chunk, name)
+    ):
         return encoding
     # A table may be too large to hold, and ASCII says nothing of the encoding.
     while chunk and chunk.isascii():
         chunk = file.read(_CHUNK_BYTES)
     chunk += file.read(_CHUNK_BYTES)
+    is_last = not file.read(1)
+    with suppress(UnicodeDecodeError):  # the detector would say the same, far more slowly
+        codecs.getincrementaldecoder("utf-8")().decode(chunk, is_last)
+        return "utf-8"
+    from chardetng_py import EncodingDetector
+
     detector = EncodingDetector()
     enough = _ENOUGH_TO_TELL.match(chunk)  # the detector is slow
-    detector.feed(enough[0] if enough else chunk, last=not (enough or file.read(1)))
+    detector.feed(enough[0] if enough else chunk, last=is_last and not enough)
     # It takes the languages to expect as a country's domain. Singapore's stands for Chinese in both scripts.
     guess = detector.guess(tld=b"sg" if _DOUBLE_BYTE.search(chunk) else b"uk", allow_utf8=True)
     if guess.lower() not in _CODECS:

@@ -54,9 +54,11 @@ class Paragraph:
     def extend(self, other: "Paragraph") -> None:
         """Add another paragraph's content, without the white space at its ends."""
         text = other.text
-        shift = self.length - (len(text) - len(text.lstrip()))
         start = self.length
         self.add(text.strip())
+        if not (other.page_starts or other.hidden or other.pictures or other.superscripts):
+            return
+        shift = start - (len(text) - len(text.lstrip()))
 
         def moved(at: int) -> int:
             return min(max(at + shift, start), self.length)
@@ -91,7 +93,7 @@ def assemble(paragraphs: Iterable[Paragraph]) -> Document:
     waiting_pages = 0
     pages: list[int] = []
     for paragraph in paragraphs:
-        if not paragraph.text.strip():
+        if not (text := paragraph.text.strip()):
             waiting_pages += len(paragraph.page_starts)
             whole.hidden += (HiddenText(whole.length, size) for _, size in paragraph.hidden)
             whole.pictures += ((whole.length, number) for _, number in paragraph.pictures)
@@ -99,11 +101,12 @@ def assemble(paragraphs: Iterable[Paragraph]) -> Document:
         whole.add(_PARAGRAPH_GAP if blocks else "")
         start = whole.length
         whole.extend(paragraph)
-        blocks += _blocks(paragraph, start)
-        inside = [at for at in whole.page_starts if at < whole.length]
-        pages += [start] * waiting_pages + inside
-        waiting_pages = len(whole.page_starts) - len(inside)
-        whole.page_starts.clear()
+        blocks += _blocks(text, paragraph.role, start)
+        if waiting_pages or whole.page_starts:
+            inside = [at for at in whole.page_starts if at < whole.length]
+            pages += [start] * waiting_pages + inside
+            waiting_pages = len(whole.page_starts) - len(inside)
+            whole.page_starts.clear()
     text = whole.text
     return Document(
         text,
@@ -115,10 +118,9 @@ def assemble(paragraphs: Iterable[Paragraph]) -> Document:
     )
 
 
-def _blocks(paragraph: Paragraph, start: int) -> Iterator[Block]:
-    text = paragraph.text.strip()
-    if paragraph.role is not Role.PROSE:
-        yield Block(start, start + len(text), paragraph.role)
+def _blocks(text: str, role: Role, start: int) -> Iterator[Block]:
+    if role is not Role.PROSE or "\n" not in text:
+        yield Block(start, start + len(text), role)
         return
     for lines in _LINES_THAT_RUN_ON.finditer(text):
         yield Block(start + lines.start(), start + lines.start() + len(lines[0].rstrip()))

@@ -13,7 +13,7 @@ _PICTURE_WIDTH, _PICTURE_HEIGHT = 150, 8  # points: one short line
 
 
 def are_alike(first: Colour, second: Colour) -> bool:
-    return max(abs(a - b) for a, b in zip(first, second, strict=True)) <= FAINT
+    return max(abs(first[0] - second[0]), abs(first[1] - second[1]), abs(first[2] - second[2])) <= FAINT
 
 
 def mixed(first: Colour, second: Colour, share: float) -> Colour:

@@ -2,20 +2,23 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
-from typing import IO, NamedTuple
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
-from xml.etree.ElementTree import Element, iterparse
+from xml.etree.ElementTree import Element, XMLPullParser
 from zipfile import ZipFile
 
 from wenmai.core import limits
 from wenmai.core.errors import LimitError
 from wenmai.reading.embedded import count_unpacked
 from wenmai.reading.files import nested_too_deep
+from wenmai.text.lazy import Memo
 
 _CHUNK_BYTES = 2**20
+_FED_BYTES = 2**14
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
+_LOCAL = Memo[str, str](lambda name: name.rpartition("}")[2])
 OFF = ("0", "false", "off")
 _HOLDS_TEXT = frozenset({"t", "sym", "instrText", "textpath", "chart", "relIds", "altChunk"})
 
@@ -117,35 +120,44 @@ def _check_elements(elements: int) -> None:
 
 
 def _parse(file: IO[bytes]) -> Element:
-    element: Element
-    depth = elements = 0
-    for event, element in iterparse(file, ("start", "end")):
-        if event == "start":
-            depth += 1
-            elements += 1
-            if depth > limits.ELEMENT_NESTING:
-                raise nested_too_deep()
-            _check_elements(elements)
-            continue
-        depth -= 1
-        # Transitional and strict files differ only in their namespaces.
-        element.tag = _local(element.tag)
-        if attributes := element.items():
-            element.attrib = {_local(key): value for key, value in attributes}
-        if element.tag == "AlternateContent":
-            element[:] = _one_branch(element)
-    return element  # the root ends last
+    parser: XMLPullParser[Element] = XMLPullParser(("start",))
+    root, count = Element(""), 0
+    while True:
+        if chunk := file.read(_FED_BYTES):
+            parser.feed(chunk)
+        else:
+            parser.close()
+        events: list[Any] = list(parser.read_events())
+        for _, element in events:
+            # Transitional and strict files differ only in their namespaces.
+            element.tag = _LOCAL[element.tag]
+            if attributes := element.items():
+                element.attrib = renamed = {}
+                for key, value in attributes:
+                    renamed[_LOCAL[key]] = value
+        root = events[0][1] if events and not count else root
+        _check_elements(count := count + len(events))
+        if not chunk:
+            break
+        _check_nesting(root, lambda level: level[0][-1:])  # only the elements that are open
+    _check_nesting(root, lambda level: [child for each in level if len(each) for child in each])
+    for alternatives in reversed(list(root.iter("AlternateContent"))):  # the innermost first
+        alternatives[:] = _one_branch(alternatives)
+    return root
+
+
+def _check_nesting(root: Element, below: Callable[[list[Element]], list[Element]]) -> None:
+    level = [root]
+    for _ in range(limits.ELEMENT_NESTING):
+        if not (level := below(level)):
+            return
+    raise nested_too_deep()
 
 
 def _one_branch(alternatives: Element) -> list[Element]:
     """The branches say the same thing for newer and older programs. Take the first that has it as text."""
     with_text = (branch for branch in alternatives if any(e.tag in _HOLDS_TEXT for e in branch.iter()))
     return list(next(with_text, alternatives[0])) if len(alternatives) else []
-
-
-@lru_cache(maxsize=1024)
-def _local(name: str) -> str:
-    return name.rpartition("}")[2]
 
 
 def value_of(element: Element | None, path: str) -> str | None:

@@ -1,6 +1,7 @@
 """What styles say of a paragraph's role and numbering, and of how a run looks."""
 
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -58,6 +59,7 @@ class Styles:
         self._defaults = self._run_settings(part.find("docDefaults/rPrDefault/rPr"))
         self._settings: dict[str, dict[str, Any]] = {}
         self._styled: dict[tuple[str, str, str], dict[str, Any]] = {}
+        self._looks: dict[tuple[object, ...], Look] = {}
 
     def style_of(self, paragraph: Element) -> str:
         return value_of(paragraph, "pPr/pStyle") or self._default_style
@@ -66,7 +68,7 @@ class Styles:
         style_id = value_of(paragraph, "pPr/pStyle") or ""
         # A style's base does not count: templates base body text on a heading for the sake of its font.
         name = value_of(self._styles.get(style_id), "name") or style_id
-        role = next((role for pattern, role in _STYLE_ROLES if pattern.search(name)), Role.PROSE)
+        role = _role_named(name)
         level = self.paragraph_value(paragraph, "outlineLvl")
         return Role.HEADING if role is Role.PROSE and level not in (None, "9") else role
 
@@ -77,6 +79,14 @@ class Styles:
 
     def look(self, properties: Element | None, paragraph_style: str, table_style: str) -> Look:
         """That of a run or a paragraph mark with these properties."""
+        settings = () if properties is None else properties.iter()
+        # A file's runs have few different looks. With its number of children, each element has its place.
+        key = (paragraph_style, table_style, *[(each.tag, len(each), *each.items()) for each in settings])
+        if (found := self._looks.get(key)) is None:
+            found = self._looks[key] = self._find_look(properties, paragraph_style, table_style)
+        return found
+
+    def _find_look(self, properties: Element | None, paragraph_style: str, table_style: str) -> Look:
         own = self._run_settings(properties)
         key = (table_style, paragraph_style, own.get("rStyle", ""))
         if key not in self._styled:
@@ -175,6 +185,11 @@ class Styles:
 
 
 _PARAGRAPH_SETTINGS = ("outlineLvl", "numPr/numId", "numPr/ilvl")
+
+
+@lru_cache(maxsize=256)
+def _role_named(name: str) -> Role:
+    return next((role for pattern, role in _STYLE_ROLES if pattern.search(name)), Role.PROSE)
 
 
 def _is_transparent(paint: Element) -> bool:

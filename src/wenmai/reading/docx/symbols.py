@@ -11,8 +11,12 @@ _PRIVATE = 0xF000
 _USUAL = str.maketrans("🗸🗶🗴🗹🗷🗵🞏🞎🡨🡪🡩🡫∍", "✓✗✗☑☒☒□□←→↑↓∋")
 
 
+def is_symbol_font(font: str) -> bool:
+    return font.lower() in _FONTS
+
+
 def inserted_symbol(font: str, code: int) -> str:
-    return chr(code).translate(_table(font.lower())) if font.lower() in _FONTS else chr(code)
+    return chr(code).translate(_table(font.lower())) if is_symbol_font(font) else chr(code)
 
 
 def as_shown(text: str, look: Look) -> str:

@@ -10,6 +10,7 @@ from wenmai.core import limits
 from wenmai.core.document import Role
 from wenmai.reading.files import nested_too_deep
 from wenmai.reading.paragraphs import Paragraph, table_row
+from wenmai.text.lazy import LazyPattern
 from wenmai.text.scripts import HAN
 
 
@@ -37,14 +38,6 @@ def _move_content_out_of_head(page: Element) -> None:
         body[:0] = strays
 
 
-def _check_nesting(page: Element) -> None:
-    depth = 0
-    for event, _ in etree.iterwalk(page, ("start", "end")):
-        depth += 1 if event == "start" else -1
-        if depth > limits.ELEMENT_NESTING:
-            raise nested_too_deep()
-
-
 _HEAD = ("title", "meta", "link", "base", "script", "style", "noscript", "template")
 _NEVER_CONTENT = (
     *("head", "title", "script", "style", "noscript", "template", "svg", "iframe", "object"),
@@ -60,6 +53,7 @@ _HIDDEN_OR_FURNITURE = etree.XPath(
     " | //div[@id = 'onetrust-consent-sdk' or @id = 'CybotCookiebotDialog']"
     " | //a[starts-with(@href, '#') and (. = '¶' or . = '#' or . = '§' or @class = 'headerlink')]"
 )
+_IS_TOO_DEEP = etree.XPath(f"boolean({'/*' * (limits.ELEMENT_NESTING + 1)})")
 
 
 def remove_unseen(page: Element) -> None:
@@ -67,7 +61,8 @@ def remove_unseen(page: Element) -> None:
     etree.strip_tags(page, *_LOOKS)
     for element in _HIDDEN_OR_FURNITURE(page):
         element.clear(keep_tail=True)
-    _check_nesting(page)
+    if _IS_TOO_DEEP(page):
+        raise nested_too_deep()
 
 
 def fragment_paragraphs(markup: str) -> list[Paragraph]:
@@ -93,7 +88,7 @@ _ROWS = ("tr", "row")
 _LINE_BREAKS = ("br", "lb")
 _SPACE = re.compile(r"[ \t\n\r\f]+")
 _WIDE = f"[{HAN}\u3001-\u303f\uff01-\uff60]"
-_WRAP_IN_CHINESE = re.compile(rf"(?<={_WIDE})[ \t]*\n[ \t\n]*(?={_WIDE})")
+_WRAP_IN_CHINESE = LazyPattern(rf"(?<={_WIDE})[ \t]*\n[ \t\n]*(?={_WIDE})")
 
 
 def paragraphs_of(element: Element) -> list[Paragraph]:
@@ -144,13 +139,21 @@ class _Walker:
             self._content(element, role, superscript=raised)
 
     def _add(self, text: str | None, superscript: bool) -> None:
-        if text and self._open.role is not Role.CODE:
-            text = _SPACE.sub(" ", _WRAP_IN_CHINESE.sub("", text))
+        if not text:
+            return
+        if self._open.role is not Role.CODE:
+            if "\n" in text and not text.isascii():
+                text = _WRAP_IN_CHINESE.compiled.sub("", text)
+            if "\n" in text or "  " in text or "\t" in text or "\r" in text or "\f" in text:
+                text = _SPACE.sub(" ", text)
             if self._open.last_character() in " \n":
                 text = text.lstrip(" ")
-        self._open.add(text or "", superscript=superscript)
+        self._open.add(text, superscript=superscript)
 
     def _close(self, next_role: Role) -> None:
+        if not self._open.length:  # as between most blocks
+            self._open.role = next_role
+            return
         if self._open.text.strip():
             self._done.append((self._open, self._block))
         self._open = Paragraph(next_role)

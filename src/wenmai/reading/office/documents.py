@@ -8,7 +8,7 @@ from wenmai.core.document import Block, Document, Role, Span
 from wenmai.core.errors import ReadError
 from wenmai.core.messages import Message
 from wenmai.reading.docx.objects import PICTURE_PROGRAMS
-from wenmai.reading.docx.symbols import inserted_symbol
+from wenmai.reading.docx.symbols import inserted_symbol, is_symbol_font
 from wenmai.reading.paragraphs import Paragraph, assemble
 
 # Authors put a heading's style, or a slide's title box, around whole paragraphs by mistake.
@@ -39,6 +39,8 @@ def joined_units(units: str) -> str:
 
 def in_font(text: str, font: str) -> str:
     """The characters that are shown, where the font is Symbol, Wingdings or the like."""
+    if not is_symbol_font(font):
+        return text
     return "".join(c if c < " " else inserted_symbol(font, ord(c)) for c in text)
 
 

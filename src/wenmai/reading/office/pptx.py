@@ -8,6 +8,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from wenmai.core.document import Document
+from wenmai.reading.docx.symbols import is_symbol_font
 from wenmai.reading.files import open_archive
 from wenmai.reading.office.blocks import DAMAGED_SLIDE, LOWER, RAISE, SLIDE, Parsed
 from wenmai.reading.office.documents import in_font, without_objects
@@ -15,6 +16,7 @@ from wenmai.reading.office.packages import marked_slides, parse_xml, repacked
 
 _SLIDE_PART = re.compile(r"(?i)ppt/slides/[^/]+\.xml")
 _PRIVATE = re.compile("[\uf000-\uf0ff]+")
+_RAISED = etree.XPath(".//*[@baseline != '0']")
 _SLIDE_OF_ONE_MARK = """<p:sld xmlns:p="http://schemas.openxmlformats.org/presentationml/2006/main"
  xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"><p:cSld><p:spTree><p:sp><p:txBody>
 <a:p><a:pPr><a:buNone/></a:pPr><a:r><a:t>{}</a:t></a:r></a:p></p:txBody></p:sp></p:spTree></p:cSld></p:sld>"""
@@ -39,7 +41,7 @@ def _prepare(programs: list[str], path: str, data: bytes) -> bytes:
     if (shapes := slide.find("{*}cSld/{*}spTree")) is None:
         slide = marked
     else:
-        for run in slide.iter("{*}r"):
+        for run in _unusual_runs(slide):
             _mark_run(run)
         for frame in slide.iter("{*}graphicFrame"):
             if (embedded := frame.find(".//{*}oleObj")) is not None:
@@ -48,6 +50,14 @@ def _prepare(programs: list[str], path: str, data: bytes) -> bytes:
         shapes.insert(0, marked.find(".//{*}sp"))
     prepared: bytes = etree.tostring(slide, encoding="utf-8")
     return prepared
+
+
+def _unusual_runs(slide: Element) -> list[Element]:
+    """Those that may be raised or in a symbol font, which are few."""
+    fonts = (font for font in slide.iter("{*}latin", "{*}sym") if is_symbol_font(font.get("typeface", "")))
+    looks = [*(font.getparent() for font in fonts), *_RAISED(slide)]
+    runs = dict.fromkeys(each.getparent() for each in looks)
+    return [run for run in runs if run is not None and etree.QName(run).localname == "r"]
 
 
 def _mark_run(run: Element) -> None:

@@ -115,10 +115,16 @@ def _chunks(archive: ZipFile, part: str) -> Iterator[bytes]:
 
 
 def _elements(archive: ZipFile, part: str, *tags: str) -> Iterator[Any]:
-    """Each is emptied once it has been used, so that the part is never held whole."""
+    """Each is emptied once it has been used, so that a large part is never held whole."""
     from lxml import etree
 
     with archive.open(part) as file:
-        for _, element in etree.iterparse(file, tag=tags, resolve_entities=False):
+        if archive.getinfo(part).file_size > _CHUNK_BYTES:
+            events = etree.iterparse(file, tag=tags, resolve_entities=False)
+        else:  # `iterparse` is slow to start, and leaves its buffers to the garbage collector
+            events = etree.iterwalk(
+                etree.fromstring(file.read(), etree.XMLParser(resolve_entities=False)), tag=tags
+            )
+        for _, element in events:
             yield element
             element.clear()

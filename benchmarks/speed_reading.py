@@ -59,7 +59,8 @@ def html(articles):
 
 
 def docx(articles):
-    run = '<w:r><w:rPr><w:rFonts w:hint="eastAsia"/><w:sz w:val="24"/></w:rPr><w:t xml:space="preserve">{}</w:t></w:r>'
+    look = '<w:rPr><w:rFonts w:hint="eastAsia"/><w:sz w:val="24"/></w:rPr>'
+    run = f'<w:r>{look}<w:t xml:space="preserve">{{}}</w:t></w:r>'
     spacing = '<w:pPr><w:spacing w:line="360"/><w:ind w:firstLine="480"/></w:pPr>'
     body = "".join(f"<w:p>{spacing}{runs(run, line)}</w:p>" for lines in articles for line in lines)
     whole = (
@@ -90,10 +91,11 @@ def epub(articles):
         f"c{start}.xhtml": html(articles[start : start + 20]) for start in range(0, len(articles), 20)
     }
     items = each('<item id="{0}" href="{0}" media-type="application/xhtml+xml"/>', chapters)
+    root = '<rootfile full-path="a.opf"/>'
     spine = each('<itemref idref="{}"/>', chapters)
     parts = {
         "mimetype": "application/epub+zip",
-        "META-INF/container.xml": '<container><rootfiles><rootfile full-path="a.opf"/></rootfiles></container>',
+        "META-INF/container.xml": f"<container><rootfiles>{root}</rootfiles></container>",
         "a.opf": f"<package><manifest>{items}</manifest><spine>{spine}</spine></package>",
     }
     return zipped(parts | chapters)
@@ -146,7 +148,10 @@ FORMATS = {
     "XLSX": (
         "xlsx",
         xlsx,
-        peer("python_calamine", "python_calamine.load_workbook(path).get_sheet_by_index(0).to_python()"),
+        peer(
+            "python_calamine",
+            "python_calamine.load_workbook(path).get_sheet_by_index(0, load_merged_cells=False).to_python()",
+        ),
         99,
         99,
     ),

@@ -4,12 +4,14 @@ import pytest
 from copying.texts import STRAW
 from samples import BATTERIES, MARSH
 
-from wenmai.output.report.layout import side_by_side
+from wenmai.output.report.comparison import Comparer
+
+side_by_side = Comparer().side_by_side
 
 
 def marked(ours, theirs):
     rows = side_by_side(ours, theirs)
-    return [[piece.text for row in rows for piece in row[side] if piece.changed] for side in (0, 1)]
+    return [[piece for row in rows for piece in row[side][1::2]] for side in (0, 1)]
 
 
 def test_changed_words_are_marked_on_both_sides():
@@ -27,4 +29,4 @@ def test_rows_hold_all_of_both_texts(text):
     edited = "".join(character for character in text if chance.random() > 0.03) + "ﬁ½"
     rows = side_by_side(text, edited)
     assert len(rows) > 1
-    assert ["".join(piece.text for row in rows for piece in row[side]) for side in (0, 1)] == [text, edited]
+    assert ["".join(piece for row in rows for piece in row[side]) for side in (0, 1)] == [text, edited]

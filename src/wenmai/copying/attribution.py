@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -82,7 +82,6 @@ _EDGE = 16  # the letters beside a mark, by which it is known in the source
 _LEAST_LIKENESS = 75  # percent, of two edges
 _CLOSING = 3  # characters that may lie between a mark and the end of its paragraph or passage
 _LONGEST_MARK = 200
-_REMEMBERED = 128  # passages of sources, as a class that shares one asks about it again and again
 
 
 class Citation(NamedTuple):
@@ -90,13 +89,39 @@ class Citation(NamedTuple):
     mark: Span
 
 
+class SourceMarks:
+    """The marks in a source's passage, which is as `with_its_marks` gives it. Each kind is sought once."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def quotations(self) -> tuple[list[str], list[str]]:
+        """The letters at which they open, and those at which they close."""
+        text = self._text
+        whole = [found.span() for found in _QUOTATION.finditer(text)]
+        long = [(start, end) for start, end in whole if columns(text[start:end]) >= _SHORTEST_QUOTATION]
+        loose = list(outside(0, len(text), whole))
+        starts = [start for start, _ in long] + [m.end() for s in loose for m in _OPENING.finditer(text, *s)]
+        ends = [end for _, end in long] + [m.start() for s in loose for m in _ENDING.finditer(text, *s)]
+        return [_edge(text, at, before=False) for at in starts], [_edge(text, at, before=True) for at in ends]
+
+    @cached_property
+    def citations(self) -> tuple[set[str], list[str], str]:
+        """The letters of those with names, the letters before each number, and the plain text unspaced."""
+        text = plain(self._text)
+        named = {_letters(found[0]) for found in _MARK.compiled.finditer(text)} - {""}
+        places = [_edge(text, found.start(), before=True) for found in _NAMELESS_MARK.compiled.finditer(text)]
+        return named, places, "".join(text.split())
+
+
 @dataclass(frozen=True, slots=True)
 class Attribution:
     quotations: tuple[Span, ...]
     citations: tuple[Citation, ...]
 
-    def within(self, text: str, span: Span, source_text: str) -> tuple[Span, ...]:
-        """The parts of a passage that are quoted or cited. `source_text` is as `with_its_marks` gives it.
+    def within(self, text: str, span: Span, source: SourceMarks) -> tuple[Span, ...]:
+        """The parts of a passage that are quoted or cited.
 
         Marks that the source has too were copied with the text. They point to the source's sources, and
         do not acknowledge this one.
@@ -106,8 +131,8 @@ class Attribution:
         if not quotations and not citations:
             return ()
         if quotations and not _is_quoted_first_hand(text, span, quotations, citations):
-            quotations = list(_own_quotations(text, quotations, source_text))
-        cited = [found.covered for found in _own_citations(text, span, citations, source_text)]
+            quotations = list(_own_quotations(text, quotations, source))
+        cited = [found.covered for found in _own_citations(text, span, citations, source)]
         return tuple(_limited(text, merged(inside(*span, quotations + cited))))
 
 
@@ -162,40 +187,22 @@ def _is_among(edge: str, edges: Sequence[str]) -> bool:
     return bool(edge and process.extractOne(edge, edges, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS))
 
 
-def _own_quotations(text: str, quotations: list[Span], source_text: str) -> Iterator[Span]:
+def _own_quotations(text: str, quotations: list[Span], source: SourceMarks) -> Iterator[Span]:
     """Those that the source neither opens nor closes at the same words."""
-    openings, endings = _quotation_edges(source_text)
+    openings, endings = source.quotations
     for start, end in quotations:
         opens_alike = _is_among(_edge(text, start, before=False), openings)
         if not opens_alike and not _is_among(_edge(text, end, before=True), endings):
             yield Span(start, end)
 
 
-@lru_cache(maxsize=_REMEMBERED)
-def _quotation_edges(text: str) -> tuple[list[str], list[str]]:
-    """The letters at which a text's quotations open, and those at which they close."""
-    whole = [found.span() for found in _QUOTATION.finditer(text)]
-    long = [(start, end) for start, end in whole if columns(text[start:end]) >= _SHORTEST_QUOTATION]
-    loose = list(outside(0, len(text), whole))
-    starts = [start for start, _ in long] + [m.end() for s in loose for m in _OPENING.finditer(text, *s)]
-    ends = [end for _, end in long] + [m.start() for s in loose for m in _ENDING.finditer(text, *s)]
-    return [_edge(text, at, before=False) for at in starts], [_edge(text, at, before=True) for at in ends]
-
-
-@lru_cache(maxsize=_REMEMBERED)
-def _marks_of_source(text: str) -> tuple[set[str], list[str], str]:
-    """The letters of its marks, those before each mark that is a number, and its plain text unspaced."""
-    text = plain(text)
-    named = {_letters(found[0]) for found in _MARK.compiled.finditer(text)} - {""}
-    places = [_edge(text, found.start(), before=True) for found in _NAMELESS_MARK.compiled.finditer(text)]
-    return named, places, "".join(text.split())
-
-
-def _own_citations(text: str, span: Span, citations: list[Citation], source_text: str) -> Iterator[Citation]:
+def _own_citations(
+    text: str, span: Span, citations: list[Citation], source: SourceMarks
+) -> Iterator[Citation]:
     """A name is copied if a mark of the source has it. A number is changed, and so goes by its place."""
     if not citations:
         return
-    named, places, unspaced = _marks_of_source(source_text)
+    named, places, unspaced = source.citations
     written = {mark: "".join(plain(text[mark.start : mark.end]).split()) for _, mark in citations}
     numbers = {mark for mark, signs in written.items() if _NUMBERS.fullmatch(signs)}
     here = {mark for mark in numbers if span.start <= mark.start <= span.end + _CLOSING}

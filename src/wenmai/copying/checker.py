@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
-from wenmai.copying.attribution import with_its_marks, with_raised_calls
+from wenmai.copying.attribution import SourceMarks, with_its_marks, with_raised_calls
 from wenmai.copying.counting import covered_by_at_least, inside, merged
 from wenmai.copying.identity import (
     Identity,
@@ -30,6 +30,7 @@ from wenmai.runtime.parallel import Jobs
 
 _CLOSE = (Kind.VERBATIM, Kind.EDITED)
 _MOST_NAMED = 100  # documents in one notice
+_REMEMBERED = 1024  # passages of sources, as a class that shares one asks for its marks again and again
 
 
 class Match(NamedTuple):
@@ -64,6 +65,7 @@ class Checker:
         self._found: list[dict[int, list[Match]]] = [{} for _ in submissions]
         self._shares: list[dict[int, tuple[float, float]]] = [{} for _ in submissions]
         self._stored: set[int] = set()  # the submissions whose very files a library of the archive holds
+        self._marks_in = lru_cache(_REMEMBERED)(SourceMarks)
         # The job for a batch of the archive, which any worker can do. `add_source` takes each result.
         self.search = partial(_search, reasons, self._matcher, IdentityIndex(identities), among_inputs)
 
@@ -143,7 +145,8 @@ class Checker:
             _shared(
                 number,
                 submission,
-                match,
+                match.passage,
+                self._marks_in(match.marked),
                 ids[source],
                 own=share_an_author(identity.authors, known[source].authors),
                 in_archive=source >= count,
@@ -244,9 +247,15 @@ def _share(text: PreparedText, spans: Iterable[tuple[int, int]]) -> float:
 
 
 def _shared(
-    number: int, submission: Submission, match: Match, source: str, *, own: bool, in_archive: bool
+    number: int,
+    submission: Submission,
+    passage: MatchedPassage,
+    marks: SourceMarks,
+    source: str,
+    *,
+    own: bool,
+    in_archive: bool,
 ) -> SharedPassage:
-    passage = match.passage
     span = Span(passage.start, passage.end)
     tricks = {
         found.trick for found in submission.disguises if found.start < span.end and span.start < found.end
@@ -262,7 +271,7 @@ def _shared(
         passage.source_text,
         passage.kind,
         passage.similarity,
-        submission.attribution.within(submission.prepared.text, span, match.marked),
+        submission.attribution.within(submission.prepared.text, span, marks),
         own,
         tuple(sorted(tricks)),
         in_archive,

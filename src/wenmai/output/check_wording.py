@@ -215,6 +215,7 @@ _PHRASES = {
     "second": ("文档乙", "Document B"),
     "of-first": ("占甲", "Of A"),
     "of-second": ("占乙", "Of B"),
+    "more-sharers": ("另有 {n:,} 篇，这里不再列出。", "The other {n:,} are not named here."),
     "more-links": (
         "另有 {n:,} 对，见各篇的相似来源。",
         "{n:,} more pairs are listed under each document's sources.",
@@ -304,8 +305,10 @@ class ReportWording:
         self._face: Face = face
 
     def __call__(self, key: str, **values: object) -> str:
-        forms = _PHRASES[key][self._place].split("|")
-        return forms[0 if values.get("n") == 1 else -1].format(**values)
+        phrase = _PHRASES[key][self._place]
+        if "|" in phrase:
+            phrase = phrase.split("|")[0 if values.get("n") == 1 else -1]
+        return phrase.format_map(values)
 
     def cause(self, error: str) -> str:
         return worded(error, self._face, self._language)

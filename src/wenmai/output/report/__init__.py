@@ -17,13 +17,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from importlib.resources import files
 from io import BytesIO
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Macro
+from markupsafe import Markup, escape
 
 from wenmai.copying.results import LEAST_CHARACTERS, LEAST_SHARE, CheckedDocument, CheckReport, sharing_groups
 from wenmai.core import limits
@@ -41,6 +42,7 @@ from wenmai.output.checks import (
     status_of,
 )
 from wenmai.output.report import layout
+from wenmai.output.report.comparison import Comparer
 from wenmai.output.terminal import harmless, shorten
 from wenmai.output.writers import write_to
 
@@ -66,6 +68,15 @@ class Controls:
     same_as: Callable[[CheckedDocument], Markup] = lambda document: Markup()
     review: Callable[[CheckedDocument], Markup] = lambda document: Markup()
     place: Callable[[CheckedDocument, layout.Finding], Markup] = lambda document, finding: Markup()
+
+
+class _Remembered(dict[tuple[object, ...], Markup]):
+    """Calls a macro once for each choice of arguments. Hundreds of sources repeat the same few."""
+
+    def __call__(self, macro: Macro, *arguments: object) -> Markup:
+        if (key := (macro.name, *arguments)) not in self:
+            self[key] = macro(*arguments)
+        return self[key]
 
 
 class ReportParts:
@@ -98,6 +109,8 @@ class ReportParts:
             "archived": {p.source for d in report for p in (*d.passages, *d.dismissed) if p.in_archive},
             "day": day_of(report),
             "for_student": False,
+            "side_by_side": Comparer().side_by_side,
+            "said": _Remembered(),
             "has_authors": any(document.authors for document in report),
         }
 
@@ -123,6 +136,8 @@ class ReportParts:
             document=document,
             anchor=f"d{place + 1}",
             counter=document.counter(),
+            once=_Remembered(),
+            common_sources=cache(partial(self._report.common_sources, document.id)),
             drawn={},  # the comparisons so far
             page_at=lambda offset: bisect_right(document.pages, offset),
             text_language="zh" if layout.is_chinese(document.text) else "en",
@@ -187,9 +202,17 @@ def _packed(parts: Sequence[str]) -> str:
 
 def _printable(value: object) -> object:
     """Escaping leaves control characters, which could reorder the page's own words."""
-    if isinstance(value, str) and not isinstance(value, Markup):
+    if isinstance(value, str) and not isinstance(value, Markup) and not value.isprintable():
         return _BLANK_LINES.sub("\n", _SURROGATE.sub("\ufffd", harmless(value)))
     return value
+
+
+def _marked(pieces: Sequence[str]) -> Markup:
+    """Every other piece is a changed one."""
+    # Both marks are control characters, so no piece keeps one, and all can be escaped at once.
+    shown = [piece if piece.isprintable() else str(_printable(piece)) for piece in pieces]
+    shown[1::2] = [f"\x02{piece}\x03" for piece in shown[1::2]]
+    return Markup(str(escape("".join(shown))).replace("\x02", "<mark>").replace("\x03", "</mark>"))
 
 
 @cache
@@ -203,6 +226,10 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"percent": percent, "count": "{:,}".format, "shorten": shorten, "packed": _packed}
+    environment.filters |= {
+        "marked": _marked,
+        "said": pass_context(lambda context, value, macro: context["said"](macro, value)),
+    }
     environment.globals |= {"layout": layout, "limits": limits}
     jobs = (is_shared_elsewhere, kind_ratio, open_question, settled_as, state_of, status_of)
     environment.globals |= {job.__name__: job for job in jobs}

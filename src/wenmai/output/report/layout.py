@@ -4,26 +4,24 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, pairwise
+from itertools import chain
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-import numpy as np
-
-from wenmai.copying.counting import CharacterCounter, inside, merged
+from wenmai.copying.counting import inside, merged
 from wenmai.copying.disguises import Disguise, Trick
 from wenmai.copying.matching import Kind
-from wenmai.copying.prepared import letters_of
 from wenmai.copying.results import CheckedDocument, CheckReport, Reason, SharedPassage
 from wenmai.output.checks import open_question
-from wenmai.text.folding import from_codes
-from wenmai.text.scripts import HAN, is_han
+from wenmai.text.scripts import HAN
 
 _HAN = re.compile(f"[{HAN}]")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 _SAMPLE_POINTS = 2000
 _SAME_PLACE = 0.8
 _MOST_UNPACKED = 50_000  # characters of further sources at one place
+MOSTLY = 0.9  # of a passage, for it to be called cited
+MOST_SHARERS = 100  # that are named beside a passage
 STRIP_WIDTH = 1000
 _THINNEST_BAND = 2
 
@@ -58,10 +56,12 @@ def short_names(ids: Iterable[str]) -> dict[str, str]:
 
 
 def _endings(name: str) -> list[str]:
+    if "." not in name:
+        return [name]
     path = PurePosixPath(name.replace("\\", "/"))
     if not path.suffix[1:2].isalpha():
         return [name]
-    return [str(PurePosixPath(*path.parts[-count:])) for count in range(1, len(path.parts) + 1)]
+    return [*("/".join(path.parts[-count:]) for count in range(1, len(path.parts))), str(path)]
 
 
 @dataclass
@@ -190,10 +190,6 @@ def disguises_by_heading(document: CheckedDocument) -> dict[str, list[Disguise]]
     return dict(grouped)
 
 
-def is_mostly_cited(passage: SharedPassage, counter: CharacterCounter) -> bool:
-    return counter.covered(passage.cited) >= 0.9 * counter.between(passage.start, passage.end)
-
-
 def is_widely_shared(document: CheckedDocument, passage: SharedPassage) -> bool:
     return any(inside(passage.start, passage.end, document.widely_shared))
 
@@ -219,81 +215,3 @@ def scope_of(report: CheckReport) -> Scope:
 def page_ranges(pages: Iterable[int]) -> list[str]:
     runs = merged((page, page + 1) for page in pages)
     return [str(first) if after == first + 1 else f"{first}–{after - 1}" for first, after in runs]
-
-
-# The best alignment needs a bit for each pair of words. Past this, one that needs little memory does.
-_MOST_PAIRS = 10**8
-_ROW_CHARACTERS = 240
-_BREAK = re.compile(r"[。！？\n]\s*\Z|[.!?]\s+\Z")
-
-
-class DiffPiece(NamedTuple):
-    text: str
-    changed: bool
-
-
-class DiffRow(NamedTuple):
-    """Parts of the two passages that correspond."""
-
-    ours: tuple[DiffPiece, ...]
-    theirs: tuple[DiffPiece, ...]
-
-
-class _Words:
-    """Han characters and other scripts' words, folded as for matching."""
-
-    def __init__(self, text: str) -> None:
-        letters = letters_of(text)
-        bounds = [*np.flatnonzero(letters.begins).tolist(), len(letters.codes)]
-        folded, places = from_codes(letters.codes), letters.places.tolist()
-        self.text = text
-        self.forms = [folded[first:after] for first, after in pairwise(bounds)]
-        self.spans = [(places[first], places[after - 1] + 1) for first, after in pairwise(bounds)]
-        self.changed = [True] * len(self.forms)
-
-    def offset(self, word: int) -> int:
-        """Where a row starts that starts with this word."""
-        return self.spans[word][0] if word < len(self.spans) else len(self.text)
-
-    def pieces(self, first: int, after: int) -> tuple[DiffPiece, ...]:
-        marked: list[list[int]] = []
-        for word in range(first, after):
-            if self.changed[word] and marked and self.changed[word - 1]:
-                marked[-1][1] = self.spans[word][1]
-            elif self.changed[word]:
-                marked.append(list(self.spans[word]))
-        cuts = [
-            self.offset(first) if first else 0,
-            *(cut for span in marked for cut in span),
-            self.offset(after),
-        ]
-        parts = enumerate(pairwise(cuts))
-        return tuple(DiffPiece(self.text[start:end], bool(n % 2)) for n, (start, end) in parts if start < end)
-
-
-def side_by_side(ours: str, theirs: str, *, marked: bool = True) -> list[DiffRow]:
-    """Both texts in rows, with the changed words marked. Case, script, spacing and punctuation may differ."""
-    if not marked:  # in a translation every word is changed
-        return [DiffRow((DiffPiece(ours, False),), (DiffPiece(theirs, False),))]
-    left, right = _Words(ours), _Words(theirs)
-    cuts = [(0, 0)]
-    for here, there in _common_words(left.forms, right.forms):
-        left.changed[here] = right.changed[there] = False
-        start = left.offset(here)
-        is_due = here and there and start - left.offset(cuts[-1][0]) >= _ROW_CHARACTERS
-        if is_due and len(ours) - start >= _ROW_CHARACTERS // 4 and _BREAK.search(ours, start - 4, start):
-            cuts.append((here, there))
-    cuts.append((len(left.forms), len(right.forms)))
-    return [DiffRow(left.pieces(a, b), right.pieces(c, d)) for (a, c), (b, d) in pairwise(cuts)]
-
-
-def _common_words(ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int]]:
-    from rapidfuzz.distance import Indel, Levenshtein
-
-    numbers: dict[str, int] = {}
-    left, right = ([numbers.setdefault(form, len(numbers)) for form in forms] for forms in (ours, theirs))
-    align = Indel.editops if len(left) * len(right) <= _MOST_PAIRS else Levenshtein.editops
-    for block in align(left, right).as_matching_blocks():
-        # One Han character alone is in both by chance, as a part of two different words.
-        if block.size != 1 or not is_han(ours[block.a][0]):
-            yield from ((block.a + step, block.b + step) for step in range(block.size))

@@ -34,6 +34,8 @@ _EDIT, _RESUMED = 12, 10
 def _common_prefix(first: Ints, second: Ints) -> int:
     """How many items are equal from the start on, in time that grows with the answer."""
     done, step, most = 0, 256, min(len(first), len(second))
+    if not most or first.item(0) != second.item(0):
+        return 0
     while done < most:
         end = min(done + step, most)
         different = first[done:end] != second[done:end]
@@ -44,12 +46,16 @@ def _common_prefix(first: Ints, second: Ints) -> int:
     return most
 
 
-def _extend(here: Ints, there: Ints, surprisal: Floats, other_surprisal: Floats) -> tuple[int, int, float]:
-    """How many units of each side go on with a match that ends just before them, and what they earn."""
+def _extend(
+    here: Ints, there: Ints, surprisal: Floats, other_surprisal: Floats, long: bool
+) -> tuple[int, int, float]:
+    """How many units of each side go on with a run that ends just before them, and what they earn."""
     i = j = 0
     total = 0.0
     while i < len(here) and j < len(there):
-        down, across, gain = _past_light_edits(here[i:], there[j:], surprisal[i:], other_surprisal[j:])
+        down = 0
+        if long or i >= _LONGEST_GAP:  # most short runs are chance, and lead nowhere
+            down, across, gain = _past_light_edits(here[i:], there[j:], surprisal[i:], other_surprisal[j:])
         if not down:
             ours, theirs = slice(i, i + _WINDOW), slice(j, j + _WINDOW)
             down, across, gain = _best_chain(
@@ -239,10 +245,10 @@ def _grown(
     ours, theirs = document.surprisal, source.surprisal
     score = _FOLLOWING * float(min(ours[i:end_i].sum(), theirs[j:end_j].sum()))
     down, across, later = _extend(
-        document.units[end_i:last], source.units[end_j:], ours[end_i:last], theirs[end_j:]
+        document.units[end_i:last], source.units[end_j:], ours[end_i:last], theirs[end_j:], long
     )
     up, back, earlier = _extend(
-        document.units[first:i][::-1], source.units[:j][::-1], ours[first:i][::-1], theirs[:j][::-1]
+        document.units[first:i][::-1], source.units[:j][::-1], ours[first:i][::-1], theirs[:j][::-1], long
     )
     if long and min(end_i - i, end_j - j) > 2 * _STRAY:
         if later < _CROSSING and (stops := sentence_starts(document, end_i - _STRAY, end_i)):

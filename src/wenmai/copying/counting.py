@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from wenmai.copying.prepared import letters_of
+from wenmai.copying.prepared import is_letter
 from wenmai.core.document import Span
 
 
@@ -13,13 +13,13 @@ class CharacterCounter:
     """Counts the characters of a text that are not excluded."""
 
     def __init__(self, text: str, excluded: Iterable[tuple[int, int]] = ()) -> None:
-        counts = np.zeros(len(text) + 1, np.int32)
-        counts[letters_of(text, excluded).places + 1] = 1
-        self._before = np.cumsum(counts, dtype=np.int32)
-        self.total = int(self._before[-1])
+        before = np.zeros(len(text) + 1, np.int32)
+        np.add.accumulate(is_letter(text, excluded), dtype=np.int32, out=before[1:])
+        self._before = before.data
+        self.total = self._before[-1]
 
     def between(self, start: int, end: int) -> int:
-        return int(self._before[end] - self._before[start])
+        return self._before[end] - self._before[start]
 
     def covered(self, spans: Iterable[tuple[int, int]]) -> int:
         """Each character counts once, however many of the spans hold it."""
@@ -28,13 +28,14 @@ class CharacterCounter:
 
 def merged(spans: Iterable[tuple[int, int]]) -> list[Span]:
     """The same offsets, as spans that are in order and apart."""
-    joined: list[Span] = []
+    joined: list[list[int]] = []
     for start, end in sorted(spans):
-        if joined and start <= joined[-1].end:
-            joined[-1] = Span(joined[-1].start, max(joined[-1].end, end))
+        if joined and start <= joined[-1][1]:
+            if end > joined[-1][1]:
+                joined[-1][1] = end
         elif start < end:
-            joined.append(Span(start, end))
-    return joined
+            joined.append([start, end])
+    return list(map(Span._make, joined))
 
 
 def covered_by_at_least(least: int, spans: Iterable[tuple[int, int]]) -> list[Span]:

@@ -69,8 +69,14 @@ def letters_of(text: str, excluded: Spans = ()) -> Letters:
     return _letters_of_all([text], [excluded])
 
 
-def _letters_of_all(texts: Sequence[str], excluded: Iterable[Spans]) -> Letters:
-    """Of the texts as one, with a line break between each two."""
+def is_letter(text: str, excluded: Spans = ()) -> Flags:
+    """For each character, whether `letters_of` has anything for it."""
+    flags: Flags = _classified([text], [excluded])[1] >= _LETTER
+    return flags
+
+
+def _classified(texts: Sequence[str], excluded: Iterable[Spans]) -> tuple[Ints, Ints]:
+    """The code and the class of each character of the texts as one, with a line break between each two."""
     original = to_codes("\n".join(texts)).astype(np.intp)
     gaps, first = [], 0
     for text, spans in zip(texts, excluded, strict=False):
@@ -89,6 +95,11 @@ def _letters_of_all(texts: Sequence[str], excluded: Iterable[Spans]) -> Letters:
     classes = _classes(original)
     for start, end in gaps:
         classes[start:end] = _GAP
+    return original, classes
+
+
+def _letters_of_all(texts: Sequence[str], excluded: Iterable[Spans]) -> Letters:
+    original, classes = _classified(texts, excluded)
     places = np.flatnonzero(classes >= _LETTER)
     codes, kept = _CODES.take(original.take(places)), classes.take(places)
     visible = classes[classes != _INVISIBLE] if (classes == _INVISIBLE).any() else classes
@@ -114,7 +125,7 @@ def _spelt_out(letters: Letters, several: Ints, original: Ints) -> Letters:
 
 def _classes(codes: Ints) -> Ints:
     classes = _CLASSES.take(codes)
-    if classes.all():
+    if np.count_nonzero(classes) == len(classes):
         return classes
     for code in set(codes[classes == _UNSEEN].tolist()):
         character = chr(code)

@@ -143,15 +143,22 @@ def _measure(
 ) -> Figures:
     """The counter must hold at least one character."""
     copied = _spans(passages)
+    total = counter.covered(copied)
+
+    def copied_in(some: Sequence[SharedPassage]) -> int:
+        return total if len(some) == len(passages) else counter.covered(_spans(some))
+
     return Figures(
         checked=counter.total,
-        copied=counter.covered(copied),
+        copied=total,
         copied_without_cited=counter.covered(
             span for p in passages for span in outside(p.start, p.end, p.cited)
-        ),
-        copied_without_own=counter.covered(_spans(p for p in passages if not p.own)) if has_author else None,
-        copied_without_same=counter.covered(_spans(p for p in passages if p.source not in same_as)),
-        by_kind=dict(_by_kind(counter, passages)),
+        )
+        if any(passage.cited for passage in passages)
+        else total,
+        copied_without_own=copied_in([p for p in passages if not p.own]) if has_author else None,
+        copied_without_same=copied_in([p for p in passages if p.source not in same_as]),
+        by_kind=_by_kind(counter, passages),
         sources=tuple(sorted(_by_source(counter, passages), key=lambda s: (not s.in_archive, -s.copied))),
         chapters=tuple(_by_chapter(counter, copied, chapters)),
     )
@@ -161,13 +168,17 @@ def _spans(passages: Iterable[SharedPassage]) -> list[Span]:
     return merged((passage.start, passage.end) for passage in passages)
 
 
-def _by_kind(counter: CharacterCounter, passages: Sequence[SharedPassage]) -> Iterator[tuple[Kind, int]]:
+_KINDS = tuple(Kind)  # the closest first
+
+
+def _by_kind(counter: CharacterCounter, passages: Sequence[SharedPassage]) -> dict[Kind, int]:
+    by_kind = dict.fromkeys(KINDS_OF_WORDING, 0)
     closer: list[Span] = []
-    for kind in Kind:
-        before = counter.covered(closer)
+    for kind in sorted({passage.kind for passage in passages}, key=_KINDS.index):
         closer += _spans(passage for passage in passages if passage.kind is kind)
-        if (added := counter.covered(closer) - before) or kind in KINDS_OF_WORDING:
-            yield kind, added
+        if added := counter.covered(closer) - sum(by_kind.values()):
+            by_kind[kind] = added
+    return by_kind
 
 
 def _by_source(counter: CharacterCounter, passages: Sequence[SharedPassage]) -> Iterator[SourceShare]:
@@ -175,7 +186,7 @@ def _by_source(counter: CharacterCounter, passages: Sequence[SharedPassage]) -> 
     for passage in passages:
         grouped[passage.source].append(passage)
     for source, shared in grouped.items():
-        copied = counter.covered(_spans(shared))
+        copied = counter.covered((passage.start, passage.end) for passage in shared)
         first = shared[0]
         yield SourceShare(source, copied, copied / counter.total, len(shared), first.own, first.in_archive)
 

@@ -28,7 +28,7 @@ from wenmai.copying.grams import (
 )
 from wenmai.copying.prepared import PreparedText
 from wenmai.core import limits
-from wenmai.core.arrays import Flags, Ints, changes, distinct, spread
+from wenmai.core.arrays import Flags, Ints, changes, distinct, owners_of, spread
 from wenmai.runtime.parallel import cut_by_weight
 
 # Runs of short grams count together within this many units along a band of diagonals this wide.
@@ -59,6 +59,7 @@ class SeedIndex:
         self._documents = documents
         letters, units = [d.letters for d in documents], [d.units for d in documents]
         self._letter_offsets, self._unit_offsets = letter_offsets(letters), unit_offsets(units)
+        self._block_owners = owners_of(self._unit_offsets // BLOCK)
         self._long = GramTable(_hashed(long_grams, letters, self._letter_offsets), self._letter_offsets)
         self._short = GramTable(_hashed(short_grams, units, self._unit_offsets), self._unit_offsets)
 
@@ -76,7 +77,7 @@ class SeedIndex:
     def users(self, keys: Ints, among: Ints) -> Ints:
         """For each of some distinct short grams, how many of these documents have it."""
         here, which = self._short.hits(packed_with(keys, np.arange(len(keys))))
-        numbers, wanted = text_at(self._unit_offsets, here), np.zeros(len(self._documents), np.bool_)
+        numbers, wanted = self._block_owners.take(here // BLOCK), np.zeros(len(self._documents), np.bool_)
         wanted[among] = True
         uses = distinct((which << 31 | numbers)[wanted.take(numbers)])
         return np.bincount(uses >> 31, minlength=len(keys))
@@ -134,14 +135,16 @@ class SeedIndex:
             if own is not None:
                 here, there = _from_others(here, there, self._unit_offsets, offsets, own)
                 here, there = self._beyond_wide_text(here, there, offsets, own)
-                here, there = _next_in_ring(here, there, self._unit_offsets, offsets, own)
+                here, there = self._next_in_ring(here, there, offsets, own)
             return _clustered(*_runs(here, there, step=1)[:2])
 
         grams = short_grams(units)
         seeds = look_up(grams)
         # Text that many have copied is common in the index, so the budget hides most of its copies.
         # Where several documents showed up even so, the text around gets a budget of its own.
-        blocks = distinct((seeds & _THERE) // BLOCK << 31 | text_at(self._unit_offsets, seeds >> 31)) >> 31
+        blocks = (
+            distinct((seeds & _THERE) // BLOCK << 31 | self._block_owners.take((seeds >> 31) // BLOCK)) >> 31
+        )
         if len(much_copied := np.flatnonzero(np.bincount(blocks) >= _SEVERAL_DOCUMENTS)):
             is_near = np.zeros(offsets[-1] // BLOCK, np.bool_)
             is_near[np.add.outer(much_copied, [-1, 0, 1])] = True
@@ -149,9 +152,28 @@ class SeedIndex:
             seeds = distinct(np.append(seeds, look_up(Grams(grams.keys[near], grams.places[near]))))
         return seeds >> 31, seeds & _THERE
 
+    def _next_in_ring(self, here: Ints, there: Ints, offsets: Ints, own: Ints) -> tuple[Ints, Ints]:
+        """At each place of a source, only the hits in the next `SOURCES_OF_SHARED_TEXT` documents."""
+        crowded = np.flatnonzero((np.bincount(there) > limits.SOURCES_OF_SHARED_TEXT).take(there))
+        if not len(crowded):
+            return here, there
+        places = there.take(crowded)
+        turns = self._block_owners.take(here.take(crowded) // BLOCK) - own.repeat(np.diff(offsets)).take(
+            places
+        )
+        turns += len(self._documents) * (turns < 0)
+        pairs = distinct(places << 31 | turns)
+        firsts = np.flatnonzero(changes(pairs >> 31))
+        firsts = firsts[np.diff(firsts, append=len(pairs)) > limits.SOURCES_OF_SHARED_TEXT]
+        first_dropped = np.full(offsets[-1], len(self._documents))
+        first_dropped[pairs[firsts] >> 31] = pairs[firsts + limits.SOURCES_OF_SHARED_TEXT] & _THERE
+        dropped = crowded[turns >= first_dropped.take(places)]
+        return np.delete(here, dropped), np.delete(there, dropped)
+
     def _beyond_wide_text(self, here: Ints, there: Ints, offsets: Ints, own: Ints) -> tuple[Ints, Ints]:
         """Less the hits that are in widely shared text on both sides, whose sources the long grams choose."""
-        wide = np.flatnonzero(self._is_wide.take(here))
+        if not len(wide := np.flatnonzero(self._is_wide.take(here))):
+            return here, there
         shifts = (self._unit_offsets[own] - offsets[:-1]).take(text_at(offsets, there[wide]))
         wide = wide[self._is_wide.take(there[wide] + shifts)]
         return np.delete(here, wide), np.delete(there, wide)
@@ -171,19 +193,6 @@ def _from_others(here: Ints, there: Ints, ours: Ints, theirs: Ints, own: Ints) -
     sources = np.repeat(own, np.diff(theirs)).take(there)
     kept = np.flatnonzero((here < ours.take(sources)) | (here >= ours.take(sources + 1)))
     return here.take(kept), there.take(kept)
-
-
-def _next_in_ring(here: Ints, there: Ints, ours: Ints, theirs: Ints, own: Ints) -> tuple[Ints, Ints]:
-    """At each place of a source, only the hits in the next `SOURCES_OF_SHARED_TEXT` documents with any."""
-    crowded = np.flatnonzero((np.bincount(there) > limits.SOURCES_OF_SHARED_TEXT).take(there))
-    if not len(crowded):
-        return here, there
-    count, places = len(ours) - 1, there.take(crowded)
-    turns = (text_at(ours, here.take(crowded)) - own.take(text_at(theirs, places))) % count
-    pairs, which = np.unique(places * count + turns, return_inverse=True)
-    ranks = np.arange(len(pairs)) - pairs.searchsorted(pairs - pairs % count)
-    dropped = crowded[ranks[which] >= limits.SOURCES_OF_SHARED_TEXT]
-    return np.delete(here, dropped), np.delete(there, dropped)
 
 
 def _by_pair(

@@ -81,7 +81,11 @@ def vocabularies(texts: Sequence[PreparedText]) -> Vocabularies:
 
 def vocabulary(text: PreparedText) -> Floats:
     """That vector of one text, in full."""
-    vector, (_, slots, values) = np.zeros(2**_BITS, np.float32), vocabularies([text])
+    return _in_full(*vocabularies([text])[1:])
+
+
+def _in_full(slots: Ints, values: Floats) -> Floats:
+    vector = np.zeros(2**_BITS, np.float32)
     vector[slots] = values
     return vector
 
@@ -103,6 +107,9 @@ class _Cosines:
             order = stable_order(self._slots)
             self._users, self._uses = owners.take(order), self._values.take(order)
             self._starts = bounds_of(np.bincount(self._slots, minlength=2**_BITS))
+
+    def vector(self, number: int) -> Floats:
+        return _in_full(*self._of(number))
 
     def with_vector(self, number: int, vector: Floats) -> float:
         slots, values = self._of(number)
@@ -155,7 +162,10 @@ class Subjects:
         """How much of the phrasing that two sides share is also the witnesses'."""
         if not len(witnesses):
             return 0.0
-        phrases = np.intersect1d(short_grams([ours]).keys, short_grams([theirs]).keys)
+        keys, places = short_grams([ours, theirs])
+        is_ours = places < len(ours)
+        phrases = np.array(list(set(keys[is_ours].tolist()) & set(keys[~is_ours].tolist())), np.uint32)
+        phrases.sort()
         users = self._index.users(phrases, witnesses)
         enough = _COMMON_COUNT + _COMMON_SHARE * len(witnesses)
         return float(np.minimum(users / enough, 1).sum()) / max(1, len(phrases))
@@ -166,13 +176,16 @@ class Subjects:
         Only short witnesses count. A long one has all of a subject's terms somewhere, which says nothing.
         """
         short = [n for n in witnesses.tolist() if len(self.checked[n].units) <= _SHORT_WITNESS * len(ours)]
-        terms, weights, _ = _terms([ours])
-        weights *= np.isin(terms, _terms([theirs])[0])
-        if not short or not weights.any():
+        if not short:
             return 0.0
-        for number in short:
-            if number not in self._terms:
-                self._terms[number] = _terms([self.checked[number].units])[0]
+        new = [number for number in short if number not in self._terms]
+        found, weights, owners = _terms([ours, theirs, *(self.checked[number].units for number in new)])
+        for place, number in enumerate(new, 2):
+            self._terms[number] = found[owners == place]
+        terms, weights = found[owners == 0], weights[owners == 0]
+        weights *= np.isin(terms, found[owners == 1], assume_unique=True)
+        if not weights.any():
+            return 0.0
         used = np.concatenate([self._terms[number] for number in short])
         places = terms.searchsorted(used).clip(max=len(terms) - 1)
         return float(weights[places[terms[places] == used]].sum() / weights.sum()) / (len(short) + 1)
@@ -237,10 +250,13 @@ class Doubts:
         if evidence < LEAST_EVIDENCE or not len(witnesses):
             return evidence >= LEAST_EVIDENCE
         sides = self._sides(number, match)
-        common = self._subjects.common_phrases(*sides, witnesses)
-        if self._source_number is not None:
-            common = max(common, self._subjects.common_terms(*sides, witnesses))
-        return evidence * (1 - common) >= LEAST_EVIDENCE
+        if evidence * (1 - self._subjects.common_phrases(*sides, witnesses)) < LEAST_EVIDENCE:
+            return False
+        is_classmate = self._source_number is not None
+        return (
+            not is_classmate
+            or evidence * (1 - self._subjects.common_terms(*sides, witnesses)) >= LEAST_EVIDENCE
+        )
 
     def _sides(self, number: int, match: Alignment) -> tuple[Ints, Ints]:
         document, source = self._subjects.checked[number], self._source
@@ -298,7 +314,8 @@ class Doubts:
 
     @cached_property
     def _vocabulary(self) -> Floats:
-        return vocabulary(self._source)
+        number = self._source_number
+        return vocabulary(self._source) if number is None else self._subjects.cosines.vector(number)
 
 
 def _ramp(value: float, zero: float, one: float) -> float:

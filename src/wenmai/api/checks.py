@@ -120,7 +120,7 @@ def check(
         held += [
             d for d in Work(lambda _: None, lambda _: None).each(unchanged, against) if keeping.includes(d)
         ]
-    results, archive = checker.finish(named, work.notify)
+    results, archive = checker.finish(named, jobs, work.notify)
 
     remaining = iter(results)
     return CheckReport(

@@ -5,7 +5,13 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from wenmai.copying.attribution import SourceMarks, with_its_marks, with_raised_calls
+from wenmai.copying.attribution import (
+    Attribution,
+    SourceMarks,
+    find_attribution,
+    with_its_marks,
+    with_raised_calls,
+)
 from wenmai.copying.counting import covered_by_at_least, inside, merged
 from wenmai.copying.identity import (
     Identity,
@@ -26,9 +32,10 @@ from wenmai.copying.submissions import Submission, as_checked, prepare_sources
 from wenmai.core import limits
 from wenmai.core.document import Document, Span
 from wenmai.core.messages import Message
-from wenmai.runtime.parallel import Jobs
+from wenmai.runtime.parallel import Jobs, map_in_order
 
 _CLOSE = (Kind.VERBATIM, Kind.EDITED)
+_NO_MARKS = Attribution((), ())
 _MOST_NAMED = 100  # documents in one notice
 _REMEMBERED = 1024  # passages of sources, as a class that shares one asks for its marks again and again
 
@@ -112,7 +119,7 @@ class Checker:
                 self._shares[number][place] = source.shares[number]
 
     def finish(
-        self, authors: Mapping[str, object], notify: Callable[[Message], None]
+        self, authors: Mapping[str, object], jobs: Jobs, notify: Callable[[Message], None]
     ) -> tuple[list[CheckedDocument], tuple[ArchiveDocument, ...]]:
         """The submissions' results, and the archive's documents."""
         identities, count = self._known.identities, len(self._submissions)
@@ -126,7 +133,19 @@ class Checker:
         if same := [ids[place] for place in sorted(self._archive.keys() - self._stored) if place < count]:
             names = same[:_MOST_NAMED] + ["…"] * (len(same) > _MOST_NAMED)
             notify(Message("copying.taken_for_submissions", count=len(same), names=names, ids=same))
-        results = [self._result(place, known, ids) for place in range(count)]
+        # Reading a document's references is dear, and only one with a passage needs its citations.
+        sharing = (
+            submission.document
+            for submission, found in zip(self._submissions, self._found, strict=True)
+            if found
+        )
+        attributions = iter(
+            list(map_in_order(find_attribution, sharing, jobs=jobs, weight=lambda d: len(d.text)))
+        )
+        results = [
+            self._result(place, known, ids, next(attributions) if found else _NO_MARKS)
+            for place, found in enumerate(self._found)
+        ]
         for result in results:
             if result.status is Status.NOTHING_TO_CHECK:
                 notify(Message("copying.nothing_to_check", id=result.id))
@@ -137,7 +156,9 @@ class Checker:
             ArchiveDocument(id, s.title, s.authors, s.unread_pages, s.digest) for id, s in archive
         )
 
-    def _result(self, place: int, known: Sequence[Identity], ids: Sequence[str]) -> CheckedDocument:
+    def _result(
+        self, place: int, known: Sequence[Identity], ids: Sequence[str], attribution: Attribution
+    ) -> CheckedDocument:
         submission, identity, count = self._submissions[place], known[place], len(self._submissions)
         found = [(match, source) for source, matches in self._found[place].items() for match in matches]
         found.sort(key=lambda pair: (pair[0].passage.start, -pair[0].passage.end))
@@ -146,7 +167,11 @@ class Checker:
                 number,
                 submission,
                 match.passage,
-                self._marks_in(match.marked),
+                attribution.within(
+                    submission.prepared.text,
+                    Span(match.passage.start, match.passage.end),
+                    self._marks_in(match.marked),
+                ),
                 ids[source],
                 own=share_an_author(identity.authors, known[source].authors),
                 in_archive=source >= count,
@@ -250,7 +275,7 @@ def _shared(
     number: int,
     submission: Submission,
     passage: MatchedPassage,
-    marks: SourceMarks,
+    cited: tuple[Span, ...],
     source: str,
     *,
     own: bool,
@@ -271,7 +296,7 @@ def _shared(
         passage.source_text,
         passage.kind,
         passage.similarity,
-        submission.attribution.within(submission.prepared.text, span, marks),
+        cited,
         own,
         tuple(sorted(tricks)),
         in_archive,

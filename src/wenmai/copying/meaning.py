@@ -95,26 +95,25 @@ class MeaningIndex:
     def __init__(self, model: "SentenceModel", sentences: Iterable[Sentences]) -> None:
         self._model, self._sentences = model, list(sentences)
         self._bounds = bounds_of(len(own.starts) for own in self._sentences)
-        self._codes = np.vstack([own.codes for own in self._sentences])
+        self._all = Sentences(*map(np.concatenate, zip(*self._sentences, strict=True)))
 
     def chains(self, source: PreparedText, source_number: int | None) -> Iterator[tuple[int, list[Chain]]]:
         """Each document's number and chains. `source_number` is the source's, if it is one."""
         theirs = (
             embed_sentences(self._model, source) if source_number is None else self._sentences[source_number]
         )
-        if not len(theirs.starts) or not len(self._codes):
+        if not len(theirs.starts) or not len(self._all.starts):
             return
-        near = np.concatenate([table.max(axis=1) >= _NEAR for _, table in _tables(self._codes, theirs.codes)])
-        for number in np.flatnonzero(np.diff(bounds_of(near)[self._bounds]) > 1).tolist():
-            if number != source_number and (found := find_chains(self._sentences[number], theirs)):
-                yield number, found
-
-
-def _tables(ours: Codes, theirs: Codes) -> Iterator[tuple[int, Floats]]:
-    """All the cosines, some rows at a time, each table with the place of its first row."""
-    step = max(1, _CELLS_AT_ONCE // len(theirs))
-    for first in range(0, len(ours), step):
-        yield first, cosine_table(ours[first : first + step], theirs)
+        found = _candidates(self._all, theirs)
+        bounds = found.rows.searchsorted(self._bounds)
+        for number in np.flatnonzero(np.diff(bounds) > 1).tolist():
+            if number != source_number:
+                rows, *rest = (part[bounds[number] : bounds[number + 1]] for part in found)
+                own = zip(
+                    (rows - self._bounds[number]).tolist(), *(part.tolist() for part in rest), strict=True
+                )
+                if chains := _chains(self._sentences[number], theirs, own):
+                    yield number, chains
 
 
 class _Link(NamedTuple):
@@ -127,10 +126,12 @@ class _Link(NamedTuple):
     before: "_Link | None"
 
 
-def find_chains(ours: Sentences, theirs: Sentences) -> list[Chain]:
+def _chains(
+    ours: Sentences, theirs: Sentences, candidates: Iterable[tuple[int, int, float, float]]
+) -> list[Chain]:
     """In the document's order, and apart from each other in it."""
     chains, taken = [], np.zeros(len(ours.starts), np.bool_)
-    for last in sorted(_links(ours, theirs), key=lambda link: -link.score):
+    for last in sorted(_links(candidates), key=lambda link: -link.score):
         if last.score < _LEAST_TRANSLATED:
             break
         if taken[last.row]:
@@ -152,12 +153,12 @@ def find_chains(ours: Sentences, theirs: Sentences) -> list[Chain]:
     return sorted(chains)
 
 
-def _links(ours: Sentences, theirs: Sentences) -> Iterator[_Link]:
+def _links(candidates: Iterable[tuple[int, int, float, float]]) -> Iterator[_Link]:
     """One sentence may have become two, so a chain may stay on either side, but earns less for it."""
     recent: list[_Link] = []
-    for row, candidates in groupby(_candidates(ours, theirs), itemgetter(0)):
+    for row, nearest in groupby(candidates, itemgetter(0)):
         recent = [link for link in recent if row - link.row <= 1 + _SKIPPED]
-        for _, column, cosine, gain in candidates:
+        for _, column, cosine, gain in nearest:
             best = _Link(gain, row, column, cosine, None)
             for link in recent:
                 down, across = row - link.row, column - link.column
@@ -171,21 +172,39 @@ def _links(ours: Sentences, theirs: Sentences) -> Iterator[_Link]:
                 yield best
 
 
-def _candidates(ours: Sentences, theirs: Sentences) -> Iterator[tuple[int, int, float, float]]:
-    """In order, each sentence with its few nearest: their places, their cosine, and what the pair earns."""
-    for first, whole in _tables(ours.codes, theirs.codes):
-        rows = np.flatnonzero(whole.max(axis=1) >= _NEAR)
-        table = whole[rows].astype(np.float64)
-        nearest = np.argsort(-table, axis=1, kind="stable")[:, : _TRIED + _RIVALS]
-        cosines = np.take_along_axis(table, nearest, axis=1)
-        # On one subject many sentences are near, and being near says less.
-        chance = np.maximum(_CHANCE, cosines[:, _TRIED:].sum(axis=1) / _RIVALS)
-        places, ranks = np.nonzero(cosines[:, :_TRIED] >= _NEAR)
-        rows, columns, cosines = first + rows[places], nearest[places, ranks], cosines[places, ranks]
-        shorter, longer = np.sort((ours.sizes[rows], theirs.sizes[columns]), axis=0)
-        weights = np.sqrt(np.minimum(shorter / _FULL_SENTENCE, 1)) * np.minimum(
-            shorter / longer / _LIKE_LENGTH, 1
-        )
-        gains = (cosines - chance[places] + _CLOSE_BONUS * np.maximum(cosines - _CLOSE, 0)) * weights
-        order = np.lexsort((columns, rows))
-        yield from zip(*(part[order].tolist() for part in (rows, columns, cosines, gains)), strict=True)
+class _Candidates(NamedTuple):
+    """In order, sentences with their few nearest."""
+
+    rows: Ints
+    columns: Ints
+    cosines: Floats
+    gains: Floats  # what each pair earns
+
+
+def _candidates(ours: Sentences, theirs: Sentences) -> _Candidates:
+    rows, nearest, cosines = map(np.concatenate, zip(*_nearest(ours.codes, theirs.codes), strict=True))
+    # On one subject many sentences are near, and being near says less.
+    chance = np.maximum(_CHANCE, cosines[:, _TRIED:].sum(axis=1) / _RIVALS)
+    places, ranks = np.nonzero(cosines[:, :_TRIED] >= _NEAR)
+    rows, columns, cosines = rows[places], nearest[places, ranks], cosines[places, ranks]
+    shorter, longer = np.sort((ours.sizes[rows], theirs.sizes[columns]), axis=0)
+    weights = np.sqrt(np.minimum(shorter / _FULL_SENTENCE, 1)) * np.minimum(
+        shorter / longer / _LIKE_LENGTH, 1
+    )
+    gains = (cosines - chance[places] + _CLOSE_BONUS * np.maximum(cosines - _CLOSE, 0)) * weights
+    order = np.lexsort((columns, rows))
+    return _Candidates(rows[order], columns[order], cosines[order], gains[order])
+
+
+def _nearest(ours: Codes, theirs: Codes) -> Iterator[tuple[Ints, Ints, Floats]]:
+    """Some at a time, the rows that have a near column, with their nearest columns and those cosines."""
+    step, wanted = max(1, _CELLS_AT_ONCE // len(theirs)), min(_TRIED + _RIVALS, len(theirs))
+    for first in range(0, len(ours), step):
+        table = cosine_table(ours[first : first + step], theirs)
+        rows = np.flatnonzero(table.max(axis=1) >= _NEAR)
+        table, each = table[rows], np.arange(len(rows))
+        columns, cosines = np.empty((len(rows), wanted), np.intp), np.empty((len(rows), wanted))
+        for rank in range(wanted):  # much quicker than sorting, and ties still go to the earlier
+            columns[:, rank] = best = table.argmax(axis=1)
+            cosines[:, rank], table[each, best] = table[each, best], -np.inf
+        yield first + rows, columns, cosines

@@ -176,7 +176,7 @@ def surprisal_of(units: Ints) -> Floats:
 
     A text's own topic words therefore tell little, and so does the rest of a Chinese word once it has begun.
     """
-    alone, following = _background()
+    alone, following = _background(units)
     slots = (units & (_COUNT_SLOTS - 1)).astype(np.intp)
     others = np.bincount(slots).take(slots).astype(np.float32) - np.float32(0.99)
     tenths = alone.take(units)
@@ -189,12 +189,12 @@ def surprisal_of(units: Ints) -> Floats:
 
 def language_surprisal(units: Ints) -> Floats:
     """Minus the log of each unit's frequency in the language."""
-    surprisal: Floats = _background()[0].take(units) * np.float32(0.1)
+    surprisal: Floats = _background(units)[0].take(units) * np.float32(0.1)
     return surprisal
 
 
 def is_rare_word(units: Ints) -> Flags:
-    return _background()[0].take(units) >= _RARE
+    return _english()[0].take(units) >= _RARE
 
 
 @cache
@@ -210,14 +210,24 @@ def _pairs(units: Ints) -> Ints:
     return slots
 
 
-@cache
-def _background() -> tuple[Ints, Ints]:
+def _background(units: Ints) -> tuple[Ints, Ints]:
     """Tenths of a nat: for each unit, and for each Han character after the one before it in a word."""
+    return _bilingual() if units.min(initial=FIRST_NUMBER) < FIRST_NUMBER else _english()
+
+
+@cache
+def _english() -> tuple[Ints, Ints]:
     alone, following = np.full(_UNITS, _UNLISTED_WORD, np.uint8), np.full(_UNITS, 255, np.uint8)
     alone[:FIRST_NUMBER], alone[FIRST_NUMBER:FIRST_WORD] = _UNLISTED_HAN, _NUMBER
     units, _, frequencies = _listed("en")
     words = units >= FIRST_WORD
     _lower(alone, units[words], _totals(units, frequencies)[words] / frequencies.sum())
+    return alone, following
+
+
+@cache
+def _bilingual() -> tuple[Ints, Ints]:
+    alone, following = (table.copy() for table in _english())
     units, entries, frequencies = _listed("zh")
     han, totals = units < FIRST_NUMBER, _totals(units, frequencies)
     _lower(alone, units[han], totals[han] / frequencies.sum())

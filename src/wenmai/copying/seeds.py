@@ -28,7 +28,7 @@ from wenmai.copying.grams import (
 )
 from wenmai.copying.prepared import PreparedText
 from wenmai.core import limits
-from wenmai.core.arrays import Flags, Ints, changes, distinct, owners_of, spread
+from wenmai.core.arrays import Flags, Ints, changes, count_within, distinct, owners_of, spread
 from wenmai.runtime.parallel import cut_by_weight
 
 # Runs of short grams count together within this many units along a band of diagonals this wide.
@@ -139,6 +139,12 @@ class SeedIndex:
             return _clustered(*_runs(here, there, step=1)[:2])
 
         grams = short_grams(units)
+        # A cluster takes several places, which a row of a few words does not have.
+        is_start = np.zeros(offsets[-1], np.bool_)
+        is_start[grams.places] = True
+        if (is_brief := count_within(is_start, offsets) < _RUNS_TOGETHER).any():
+            kept = ~is_brief.take(text_at(offsets, grams.places))
+            grams = Grams(grams.keys[kept], grams.places[kept])
         seeds = look_up(grams)
         # Text that many have copied is common in the index, so the budget hides most of its copies.
         # Where several documents showed up even so, the text around gets a budget of its own.

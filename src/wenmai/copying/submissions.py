@@ -1,16 +1,17 @@
-"""What can be known of a checked document without a source: exclusions, citations and chapters."""
+"""What can be known of a checked document without a source: exclusions, disguises and chapters."""
 
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from wenmai.copying.attribution import Attribution, find_attribution, with_raised_calls
+from wenmai.copying.attribution import find_attribution, with_raised_calls
 from wenmai.copying.disguises import Disguise, disguises, disguises_in_file
 from wenmai.copying.exclusions import excluded_sections, list_exclusions, with_running_heads
 from wenmai.copying.identity import Identity, identify
 from wenmai.copying.matching import Template
 from wenmai.copying.prepared import PreparedText, prepare_each
 from wenmai.copying.results import Chapter, Exclusion, Reason
+from wenmai.core import limits
 from wenmai.core.document import Block, Document, Role
 from wenmai.text.documents import as_document
 from wenmai.text.structure.labels import read_label
@@ -94,7 +95,7 @@ class Submission:
     prepared: PreparedText
     excluded: tuple[Exclusion, ...]
     chapters: tuple[Chapter, ...]
-    attribution: Attribution
+    document: Document  # as it is checked
     as_source: str  # the text in which a classmate's marks are sought
     disguises: tuple[Disguise, ...]
     unread_pictures: int
@@ -108,6 +109,9 @@ def prepare_submissions(
     reasons: Collection[Reason], template: Template, given: Sequence[Document]
 ) -> list[Submission]:
     documents = [as_checked(document, reasons) for document in given]
+    for document in documents:
+        if len(document.text) > limits.SENTENCE_CHARACTERS:
+            find_attribution(document)  # it may be refused, which costs only itself if that happens now
     excluded = [
         tuple(list_exclusions(document, excluded_sections(document, reasons), from_template))
         for document, from_template in zip(documents, template.spans_in_each(documents), strict=True)
@@ -119,7 +123,7 @@ def prepare_submissions(
             prepared,
             parts,
             find_chapters(document),
-            find_attribution(document),
+            document,
             with_raised_calls(document),
             tuple(sorted(disguises(prepared, blanks) + disguises_in_file(original))),
             len(original.unread_pictures),

@@ -115,6 +115,7 @@ def test_a_paper_has_the_same_summary_in_any_batch(seed, options, monkeypatch):
     ]
     together = wenmai.impact(papers, all_sentences=True, **options)
     monkeypatch.setattr("wenmai.papers.scoring._CELLS_AT_ONCE", 7)
+    monkeypatch.setattr("wenmai.papers.impact.best_unrepeated", lambda *given: [None] * len(given[-1]))
     for module in ("papers.impact", "runtime.parallel"):
         monkeypatch.setattr(f"wenmai.{module}.BATCH_WEIGHT", 0)
     assert wenmai.impact(papers, all_sentences=True, **options) == together

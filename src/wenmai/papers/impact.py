@@ -9,7 +9,7 @@ from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
-from wenmai.core.arrays import SCORE_DECIMALS, Floats, best_first_within, bounds_of, owners_of
+from wenmai.core.arrays import SCORE_DECIMALS, Floats, Ints, best_first_within, bounds_of, owners_of
 from wenmai.core.document import Document
 from wenmai.core.errors import UsageError, check_choice
 from wenmai.core.messages import Message
@@ -30,7 +30,7 @@ from wenmai.papers.scoring import (
 )
 from wenmai.runtime.parallel import BATCH_WEIGHT, Jobs, cut_by_weight, map_batches, map_in_order
 from wenmai.summaries.candidates import Candidates
-from wenmai.summaries.selection import Length, Selection, join_sentences
+from wenmai.summaries.selection import Length, Selection, best_unrepeated, join_sentences
 from wenmai.text.analyzer import Analyzer, default_analyzer
 from wenmai.text.documents import as_document
 from wenmai.vectors.counts import TermMatrix
@@ -169,8 +169,10 @@ class ImpactSummarizer:
         owners = owners_of(terms.sentence_bounds).tolist()
         sentences = [texts[owner][start:end] for owner, (start, end) in zip(owners, spans, strict=True)]
         eligible = terms.eligible.tolist()
-        pool = Candidates([sentences[row] for row in eligible], by_words.counts, terms.word_counts, [])
-        each = self._chosen_rows(pool, terms, scores[terms.eligible], priorities)
+        order = scores[terms.eligible] if priorities is None else priorities
+        each = self._chosen_rows(
+            [sentences[at] for at in eligible], terms, by_words, order, priorities is not None
+        )
         contexts = [context for paper in papers for context in paper.citations.all_contexts]
         matched = _matched_contexts(by_words, terms, each, contexts)
         bounds = pairwise(terms.sentence_bounds.tolist())
@@ -194,40 +196,40 @@ class ImpactSummarizer:
             yield Impact(citations.id, citations.title, summary, shown, citations.coverage, note)
 
     def _chosen_rows(
-        self, pool: Candidates, terms: PaperTerms, scores: Floats, priorities: Floats | None
+        self, texts: list[str], terms: PaperTerms, by_words: Similarities, scores: Floats, distinct: bool
     ) -> list[list[int]]:
         """Each paper's, as places among all the eligible sentences. One without contexts has none."""
-        counts, found = pool.counts, list[list[int]]()
-        entries = pairwise(counts.rows.searchsorted(terms.eligible_bounds).tolist())
-        columns = pairwise(terms.term_papers.searchsorted(np.arange(len(terms.eligible_bounds))).tolist())
-        bounds, cited = pairwise(terms.eligible_bounds.tolist()), np.diff(terms.context_bounds).tolist()
-        for (first, end), (start, stop), (left, right), contexts in zip(
-            bounds, entries, columns, cited, strict=True
-        ):
-            if first == end or not contexts:
-                found.append([])
-                continue
-            own = TermMatrix(
-                end - first,
-                counts.terms[left:right],
-                counts.rows[start:stop] - first,
-                counts.columns[start:stop] - left,
-                counts.values[start:stop],
-            )
-            candidates = Candidates(pool.texts[first:end], own, pool.word_counts[first:end], [])
-            selection = Selection(candidates, self._length_for(end - first, contexts))
-            if priorities is None:
-                selection.take_best(scores[first:end])
-            else:
-                selection.take_distinct(priorities[first:end])
-            found.append([first + row for row in selection.rows()])
-        return found
+        bounds, cited = terms.eligible_bounds, np.diff(terms.context_bounds).tolist()
+        sizes = np.diff(bounds).tolist()
+        lengths = list(map(self._length_for, sizes, cited))
+        most = np.array(list(map(Length.most_sentences, lengths, sizes)))
+        quick: Iterable[list[int] | None] = [None] * len(sizes)
+        if texts and self._length.is_in_sentences:
+            quick = best_unrepeated(texts, bounds, by_words.plain_vectors, scores, most)
+
+        def one_by_one(paper: int) -> list[int]:
+            own = slice(*bounds[paper : paper + 2].tolist())
+            counts = _of_paper(by_words.counts, own, terms.term_papers.searchsorted([paper, paper + 1]))
+            selection = Selection(Candidates(texts[own], counts, terms.word_counts[own], []), lengths[paper])
+            (selection.take_distinct if distinct else selection.take_best)(scores[own])
+            return [own.start + row for row in selection.rows()]
+
+        return [
+            rows or one_by_one(paper) if sizes[paper] and cited[paper] else []
+            for paper, rows in enumerate(quick)
+        ]
 
     def _length_for(self, sentences: int, contexts: int) -> Length:
         """Unless a length was given, at most one sentence more than there are contexts."""
         if self._length != _NO_LENGTH:
             return self._length
         return Length(min(self._length.most_sentences(sentences), 1 + contexts))
+
+
+def _of_paper(counts: TermMatrix, rows: slice, columns: Ints) -> TermMatrix:
+    entries, (left, right) = slice(*counts.rows.searchsorted([rows.start, rows.stop])), columns
+    places = counts.rows[entries] - rows.start, counts.columns[entries] - left
+    return TermMatrix(rows.stop - rows.start, counts.terms[left:right], *places, counts.values[entries])
 
 
 def _size(paper: LinkedPaper) -> int:

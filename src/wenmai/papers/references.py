@@ -81,10 +81,15 @@ def _lists(text: str, blocks: Sequence[Block], in_runs: set[int]) -> Iterator[li
 def _in_runs(text: str, blocks: Sequence[Block]) -> Iterator[int]:
     """Blocks that are entries, or pieces of them, because several stand together."""
     runs: list[list[int]] = []
-    for index, (start, end, role) in enumerate(blocks):
-        # Footnotes that give sources may stand together too, beside a list that has them all.
-        may_be = role in _MAY_BE_MISTAKEN and role is not Role.FOOTNOTE and _is_entry(text[start:end])
-        if role is Role.REFERENCE or may_be:
+    # Footnotes that give sources may stand together too, beside a list that has them all.
+    possible = [
+        (index, text[start:end], role)
+        for index, (start, end, role) in enumerate(blocks)
+        if role is Role.REFERENCE
+        or (role in _MAY_BE_MISTAKEN and role is not Role.FOOTNOTE and has_year(text[start:end]))
+    ]
+    for index, block, role in possible if len(possible) >= _SHORTEST_RUN else ():
+        if role is Role.REFERENCE or _is_entry(block):
             if not runs or index - runs[-1][-1] > _WIDEST_GAP:
                 runs.append([])
             runs[-1].append(index)

@@ -206,7 +206,8 @@ class Similarities:
         weights: Floats | float = 1.0,
     ) -> None:
         sizes, papers = np.diff(bounds), owners_of(bounds)
-        idf = (1 + np.log((1 + sizes.take(term_papers)) / (1 + sentences.document_frequencies()))) * weights
+        self._idf = 1 + np.log((1 + sizes.take(term_papers)) / (1 + sentences.document_frequencies()))
+        idf = self._idf * weights
         values = (1 + np.log(sentences.values)) * idf.take(sentences.columns)
         norms = np.sqrt(sentences.row_sums(values**2))
         scales = divide(2.0, norms + sums_by(papers, norms, 0)[papers] / sizes[papers])
@@ -227,6 +228,12 @@ class Similarities:
         own, citing = own._replace(ids=ids[: len(own.ids)]), citing._replace(ids=ids[len(own.ids) :])
         papers = terms.term_papers.take(pairs // max(terms.width, 1))
         return cls(own.counts(len(pairs)), citing.counts(len(pairs)), terms.eligible_bounds, papers)
+
+    def plain_vectors(self, rows: Ints) -> TermMatrix:
+        """The `tfidf` of some sentences, in rising order, each within its own paper."""
+        kept = np.zeros(self.counts.size, np.bool_)
+        kept[rows] = True
+        return tfidf(self.counts.only_rows(kept), self._idf)
 
     def of_contexts(self) -> Callable[[Cells], Floats]:
         """What gives the similarities of some contexts to their papers' eligible sentences."""

@@ -8,6 +8,7 @@ import Stemmer
 
 from wenmai.core.arrays import Flags, Floats, Ints, bounds_of, pieces, renumbered, spread
 from wenmai.text.folding import to_codes
+from wenmai.text.lazy import Memo
 from wenmai.text.lexicon import UNLISTED, rarities, rarity
 from wenmai.text.scripts import HAN, is_han
 from wenmai.vectors.counts import TermMatrix
@@ -60,7 +61,7 @@ def _informed_idf(counts: TermMatrix) -> Floats:
     prior_share = 0.0
     if counts.size <= MOST_DOCUMENTS_WITH_PRIOR:
         prior_share = PRIOR_DOCUMENTS / (PRIOR_DOCUMENTS + counts.size)
-        known = np.fromiter(map(_term_rarity, counts.terms), np.float64, len(counts.terms))
+        known = np.fromiter(map(_TERM_RARITIES.__getitem__, counts.terms), np.float64, len(counts.terms))
         prior = np.clip(known * np.log(10) - np.log(_PRIOR_WORDS), 1, _HIGHEST_PRIOR)
         idf = (1 - prior_share) * idf + prior_share * prior
     idf[counts.document_frequencies() == 1] *= prior_share + (1 - prior_share) * LONE_WORD_WEIGHT
@@ -94,6 +95,9 @@ def han_among(codes: Ints) -> Flags:
 def _term_rarity(term: str) -> float:
     term = (term.removeprefix(CHARACTER_MARK) or term).lower()
     return rarity(term) if is_han(term[0]) else min(rarity(term), _stem_rarities().get(term, UNLISTED))
+
+
+_TERM_RARITIES = Memo(_term_rarity)
 
 
 @cache

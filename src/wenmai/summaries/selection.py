@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -12,9 +12,11 @@ import numpy as np
 from wenmai.core.arrays import (
     SCORE_DECIMALS,
     Floats,
+    Ints,
     best_first,
     best_first_within,
     bounds_of,
+    owners_of,
     scaled_to_one,
     sums_by,
 )
@@ -202,17 +204,24 @@ def best_distinct_rows(table: SentenceTable, scores: Floats, length: Length) -> 
     It gives each document's best rows in reading order, or None if one of them may repeat another.
     """
     most = np.array([length.most_sentences(size) for size in np.diff(table.bounds).tolist()])
-    chosen = np.zeros(len(table), np.bool_)
-    chosen[best_first_within(scores, table.bounds)[table.places < most[table.documents]]] = True
+    return best_unrepeated(table.texts, table.bounds, table.vectors_of, scores, most)
+
+
+def best_unrepeated(
+    texts: Sequence[str], bounds: Ints, vectors_of: Callable[[Ints], TermMatrix], scores: Floats, most: Ints
+) -> Iterator[list[int] | None]:
+    """`best_distinct_rows` of any rows, with the `bounds` of each document's and the `most` to be chosen."""
+    documents, chosen = owners_of(bounds), np.zeros(len(texts), np.bool_)
+    chosen[best_first_within(scores, bounds)[np.arange(len(texts)) < (bounds[:-1] + most)[documents]]] = True
     rows = np.flatnonzero(chosen)
     # No weight is negative, so the sum of a row's cosines to the others is an upper bound on each of them.
-    vectors = table.vectors_of(rows)
+    vectors = vectors_of(rows)
     likeness = vectors.row_sums(vectors.values * (vectors.column_sums()[vectors.columns] - vectors.values))
-    doubtful = sums_by(table.documents[rows], likeness > NEAR_REPEAT - _ROUNDING, len(most)) > 0
+    doubtful = sums_by(documents[rows], likeness > NEAR_REPEAT - _ROUNDING, len(most)) > 0
     listed = rows.tolist()
-    sums = _letter_sums([table.texts[row] for row in listed])
-    bounds = pairwise(rows.searchsorted(table.bounds).tolist())
-    for (first, end), in_doubt in zip(bounds, doubtful.tolist(), strict=True):
+    sums = _letter_sums([texts[row] for row in listed])
+    parts = pairwise(rows.searchsorted(bounds).tolist())
+    for (first, end), in_doubt in zip(parts, doubtful.tolist(), strict=True):
         yield None if in_doubt or len(set(sums[first:end])) < end - first else listed[first:end]
 
 

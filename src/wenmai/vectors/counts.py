@@ -19,6 +19,7 @@ from wenmai.text.wordbook import Wordbook
 from wenmai.vectors.sparse import SparseRows
 
 _TERMS_AT_ONCE = 30_000
+_FEW_TERMS = 3_000  # which a dict numbers sooner than a wordbook is set up
 _DOCUMENT_FIELDS = attrgetter(*(field.name for field in fields(Document)))
 
 
@@ -143,17 +144,21 @@ class TermMatrix:
     @classmethod
     def of_bags(cls, bags: Iterable[Bag]) -> "TermMatrix":
         """Terms are numbered in the order in which they are first met."""
-        book, columns, counts, sizes = Wordbook(), bytearray(), bytearray(), list[int]()
+        book, few, columns, counts, sizes = None, Vocabulary(), bytearray(), bytearray(), list[int]()
         for some in cut_by_weight(bags, lambda bag: 1 + len(bag.counts), _TERMS_AT_ONCE):
             lines = "\n".join([bag.joined_terms for bag in some if bag.joined_terms])
-            columns += book.ids_of_lines(lines).astype(np.int32).data
             counts += np.concatenate([bag.counts for bag in some], dtype=np.int32).data
             sizes += [len(bag.counts) for bag in some]
+            if book is None and len(sizes) + sum(sizes) < min(
+                _FEW_TERMS, _TERMS_AT_ONCE
+            ):  # so these are all the bags
+                columns += few.ids(lines.split("\n") if lines else []).data
+            else:
+                columns += (book := book or Wordbook()).ids_of_lines(lines).astype(np.int32).data
         rows = np.repeat(np.arange(len(sizes), dtype=np.int32), np.array(sizes, np.intp))
         values = np.frombuffer(counts, np.int32).astype(np.float64)
-        return cls(
-            len(sizes), book.spell(np.arange(book.size)), rows, np.frombuffer(columns, np.int32), values
-        )
+        terms = book.spell(np.arange(book.size)) if book else few.terms
+        return cls(len(sizes), terms, rows, np.frombuffer(columns, np.int32), values)
 
     @classmethod
     def stack(cls, parts: Iterable["TermMatrix"]) -> "TermMatrix":

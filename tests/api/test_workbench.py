@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from samples import random_sentences
 
 import wenmai
 from wenmai import Document, Workbench
@@ -56,3 +57,14 @@ def test_the_table_holds_the_best_pairs_of_similar(options, n, most, monkeypatch
     pairs = table.pairs
     sides = (pairs.a, pairs.b) if pairs.directed else (pairs.b, pairs.a)
     assert np.array_equal(table.places_of(*sides), np.arange(len(table)))
+
+
+@pytest.mark.parametrize("measure", ["cosine", "pivoted"])
+def test_pairs_below_a_full_table_are_still_counted(measure, monkeypatch):
+    bench = Workbench([" ".join(words) for words in random_sentences(0, 60, vocabulary=30)])
+    every = sorted(bench.similar(None, measure=measure), key=lambda pair: -pair.score)
+    monkeypatch.setattr(limits, "TABLE_PAIRS", 20)
+    monkeypatch.setattr("wenmai.vectors.neighbours.plain.BLOCK_CELLS", 200)
+    table = pair_table(pairs := bench.similar(None, measure=measure))
+    assert (list(table.pairs), table.found) == (every[:20], len(every))
+    assert pairs.bar.left_out

@@ -28,9 +28,9 @@ from wenmai.similarity.measures import MEASURES as MEASURES
 from wenmai.similarity.measures import TEXT_MEASURES as TEXT_MEASURES
 from wenmai.similarity.measures import MeasureOptions as MeasureOptions
 from wenmai.similarity.measures import Method
+from wenmai.similarity.pairs import Bar, PairFilter, loading_kernels, pair_blocks
 from wenmai.similarity.pairs import Pair as Pair
 from wenmai.similarity.pairs import PairBlock as PairBlock
-from wenmai.similarity.pairs import PairFilter, loading_kernels, pair_blocks
 from wenmai.similarity.scores import InnerProducts
 from wenmai.similarity.scores import Scores as Scores
 from wenmai.stages.vectors import Vectors, holds_vectors, vectors_in
@@ -54,8 +54,10 @@ class Pairs(ResultStream[Pair]):
         directed: bool,
         paths: Sequence[Input] = (),
         scores: Scores | None = None,
+        bar: Bar | None = None,
     ) -> None:
         super().__init__((), paths)
+        self.bar = bar or Bar()
         self.ids, self.previews, self.directed, self.scores = ids, previews, directed, scores
         self._blocks = ResultStream(blocks)
         self._begun: PairBlock | None = None
@@ -209,15 +211,17 @@ def _listed(
             work.notify(Message("similarity.one_document"))
         return Pairs((), sides.ids, previews, False, paths)
 
+    bar, report = Bar(), work.progress("similarity.comparing")
+
     def blocks() -> Iterator[PairBlock]:
-        found = pair_blocks(scores, sides, wanted, work.jobs, work.progress("similarity.comparing"), previews)
+        found = pair_blocks(scores, sides, wanted, work.jobs, report, previews, bar)
         if (first := next(found, None)) is None:
             work.notify(method.why_no_pair(wanted.min_score))
         else:
             yield first
             yield from found
 
-    return Pairs(blocks(), sides.ids, previews, scores.directed, paths, scores)
+    return Pairs(blocks(), sides.ids, previews, scores.directed, paths, scores, bar)
 
 
 def compare(

@@ -200,4 +200,4 @@ class Workbench:
 
 def pair_table(pairs: Pairs) -> PairTable:
     """The pairs, or the best `limits.TABLE_PAIRS` of them, held so that they can be sorted and paged."""
-    return best_pairs(pairs.blocks(), limits.TABLE_PAIRS)
+    return best_pairs(pairs.blocks(), limits.TABLE_PAIRS, pairs.bar)

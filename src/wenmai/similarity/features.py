@@ -27,7 +27,6 @@ _PRIOR_WORDS, _HIGHEST_PRIOR = 200, 7
 # Starts the name of a character's column, to tell it from the column of a one-character word.
 CHARACTER_MARK = "*"
 _HAN = re.compile(f"[{HAN}]")
-_HAN_RANGES = re.findall("(.)(?:-(.))?", HAN)
 
 
 def default_weights(counts: TermMatrix, *, characters: bool = True) -> TermMatrix:
@@ -86,10 +85,15 @@ def character_counts(counts: TermMatrix) -> TermMatrix:
 
 
 def han_among(codes: Ints) -> Flags:
-    flags = np.zeros(len(codes), np.bool_)
-    for low, high in _HAN_RANGES:
-        flags |= (codes >= ord(low)) & (codes <= ord(high or low))
-    return flags
+    return _han_table().take(codes)
+
+
+@cache
+def _han_table() -> Flags:
+    table = np.zeros(0x110000, np.bool_)
+    for low, high in re.findall("(.)(?:-(.))?", HAN):
+        table[ord(low) : ord(high or low) + 1] = True
+    return table
 
 
 def _term_rarity(term: str) -> float:

@@ -3,17 +3,19 @@
 import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import TypedDict
 
 import numpy as np
 
 from wenmai.core import limits
-from wenmai.core.arrays import Floats, Ints
+from wenmai.core.arrays import Floats, Ints, bounds_of, renumbered, spread
 from wenmai.core.callbacks import OnProgress
+from wenmai.core.document import Document
 from wenmai.core.errors import LimitError, UsageError, check_choice, check_count
 from wenmai.core.messages import Message
-from wenmai.runtime.parallel import Jobs, worker_count
+from wenmai.runtime.parallel import BATCH_WEIGHT, Jobs, cut_by_weight, worker_count
 from wenmai.similarity.corpus import Corpus
 from wenmai.similarity.features import counts_and_idf, default_weights
 from wenmai.similarity.latent import DIMENSIONS, latent_vectors
@@ -28,6 +30,7 @@ from wenmai.similarity.scores import (
     SetRatios,
     batches,
 )
+from wenmai.text.batch import JoinedWords
 from wenmai.text.folding import fold_text
 from wenmai.text.scripts import HAN
 from wenmai.vectors import weights
@@ -234,13 +237,19 @@ def _check_lengths(corpus: Corpus) -> None:
 
 def _words(corpus: Corpus) -> list[list[int]]:
     """Stop words stay, and Han words are split into characters, so that a different cut costs nothing."""
-    vocabulary, sequences = Vocabulary(), []
-    for text in corpus.texts:
-        words = corpus.analyzer.words(text)
-        units = [words.forms[form] for form in words.form_ids.tolist()]
-        if not corpus.analyzer.segmented:
-            units = [unit for form in units for unit in _UNIT.findall(form)]
-        sequences.append(vocabulary.ids(units or list(text.strip())).tolist())
+    vocabulary, sequences = Vocabulary(), list[list[int]]()
+    for texts in cut_by_weight(corpus.texts, len, BATCH_WEIGHT):
+        words = JoinedWords(corpus.analyzer, list(map(Document, texts)))
+        used, places = renumbered(words.forms)
+        forms = words.book.spell(used)
+        units = [[form] for form in forms] if corpus.analyzer.segmented else list(map(_UNIT.findall, forms))
+        bounds = bounds_of(map(len, units))
+        sizes = np.diff(bounds)[places]
+        ids = vocabulary.ids(list(chain.from_iterable(units)))[spread(bounds[places], sizes)].tolist()
+        for text, (start, end) in zip(
+            texts, pairwise(bounds_of(sizes)[words.word_bounds].tolist()), strict=True
+        ):
+            sequences.append(ids[start:end] or vocabulary.ids(list(text.strip())).tolist())
     return sequences
 
 

@@ -78,6 +78,14 @@ class PairFilter:
             raise UsageError("similarity.bad_min_score", value=self.min_score)
 
 
+@dataclass(slots=True)
+class Bar:
+    """A reader that keeps only the best pairs raises `score`. Pairs up to it may then be only counted."""
+
+    score: float = 0
+    left_out: int = 0
+
+
 def loading_kernels(entries: Iterable[CorpusEntry], method: Method, jobs: Jobs) -> Iterator[CorpusEntry]:
     """Pass the entries on. If they prove many, load the search's kernels while workers still cut text."""
     remaining, counts = iter(entries), 0
@@ -100,10 +108,11 @@ def pair_blocks(
     jobs: Jobs,
     report: Report = lambda share: None,
     previews: Sequence[str] = (),
+    bar: Bar | None = None,
 ) -> Iterator[PairBlock]:
     """The wanted pairs in their order. No block is empty."""
     if wanted.n is None:
-        found = _every_pair(scores, sides, wanted.min_score, jobs, report)
+        found = _every_pair(scores, sides, wanted.min_score, jobs, report, bar or Bar())
     else:
         found = iter([_nearest_pairs(scores, sides, wanted.n, wanted.min_score, jobs, report)])
     for cells in found:
@@ -161,7 +170,7 @@ def _nearest_pairs(
 
 
 def _every_pair(
-    scores: Scores, sides: Sides, min_score: float, jobs: Jobs, report: Report
+    scores: Scores, sides: Sides, min_score: float, jobs: Jobs, report: Report, bar: Bar
 ) -> Iterator[Cells]:
     _, queries, targets = sides
     # Two queries that are both targets meet twice, and are listed once unless there is a direction.
@@ -180,10 +189,17 @@ def _every_pair(
         some = slice(first, first + len(block))
         a = queries[some, None]
         wanted = block > _unrounded(min_score)
-        wanted &= (targets > a) | ((targets < a) & ~is_met_twice[some, None])
-        rows, places = np.nonzero(wanted)
-        _check_listed(listed := listed + len(rows))
-        yield Cells(queries[first + rows], targets[places], block[wanted])
+        wanted &= (
+            targets > a
+            if is_met_twice[some].all()
+            else (targets > a) | ((targets < a) & ~is_met_twice[some, None])
+        )
+        _check_listed(listed := listed + (count := int(np.count_nonzero(wanted))))
+        if bar.score and not min_score:
+            wanted &= block > bar.score
+        rows, places = np.divmod(np.flatnonzero(wanted), len(targets))
+        bar.left_out += count - len(rows)
+        yield Cells(queries[first + rows], targets[places], block[rows, places])
         report(some.stop / len(queries))
 
 

@@ -12,7 +12,7 @@ from wenmai.core.document import Document, Span
 from wenmai.similarity.comparison import SharedTerm, shared_terms
 from wenmai.similarity.corpus import counted_terms, keeps_own_words, words_of
 from wenmai.similarity.features import CHARACTER_MARK
-from wenmai.similarity.pairs import PairBlock, rounded
+from wenmai.similarity.pairs import Bar, PairBlock, rounded
 from wenmai.similarity.scores import Cells, Shares
 from wenmai.similarity.spellings import Spellings, shared_spellings
 from wenmai.text.analyzer import STOP, Analyzer, Words
@@ -48,7 +48,7 @@ class PairTable:
         return order[(pairs.a * width + pairs.b)[order].searchsorted(a * width + b)]
 
 
-def best_pairs(blocks: Iterable[PairBlock], most: int) -> PairTable:
+def best_pairs(blocks: Iterable[PairBlock], most: int, bar: Bar) -> PairTable:
     """The best `most` pairs, found in memory for twice as many. Ties go to the earlier pair."""
     block = PairBlock([], np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0))
     parts = [Cells(block.a, block.b, block.scores)]
@@ -60,9 +60,9 @@ def best_pairs(blocks: Iterable[PairBlock], most: int) -> PairTable:
         held += len(parts[-1].values)
         if held >= 2 * most:
             parts, held = [_ranked(parts, most)], most
-            least = parts[0].values.min()
+            least = bar.score = float(parts[0].values.min())
     a, b, scores = _ranked(parts, most)
-    return PairTable(replace(block, a=a, b=b, scores=scores), found)
+    return PairTable(replace(block, a=a, b=b, scores=scores), found + bar.left_out)
 
 
 def _ranked(parts: list[Cells], most: int) -> Cells:

@@ -138,3 +138,15 @@ def test_verbs_copies_marks_and_stock_sentences_lengthen_no_name(texts):
 def test_a_word_of_many_topics_names_only_one():
     names = [["ore", "results", "rock"], ["results", "gene", "cell"], ["law", "results", "court"]]
     assert naming._without_commonplaces(names, 2) == [("ore", "rock"), ("results", "gene"), ("law", "court")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_index_of_keys_finds_every_text_that_holds_a_phrase(seed):
+    chance, pieces = (
+        random.Random(seed),
+        [" owl ", " owls ", " barn owl ", " café ", " 7 ", "河水", "水", "卡拉ok"],
+    )
+    texts = ["".join(chance.choices(pieces, k=chance.randrange(6))) for _ in range(80)]
+    holders = naming._Holders(texts)
+    for key in filter(None, texts):
+        assert holders.of(key) == [place for place, text in enumerate(texts) if key in text]

@@ -1,5 +1,6 @@
 """Name topics by the keywords of their documents that are common inside the topic and rare outside it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -35,6 +36,7 @@ _PHRASE_SHARE = 0.6
 _WEAK_WEIGHT = 0.15
 # A keyword of this many topics names only the one that it suits best.
 _TOO_MANY_TOPICS = 3
+_UNIT = re.compile("(?<= )[!-~]+(?= )|[^ -~]")
 
 
 def opening(source: Document) -> Document:
@@ -77,7 +79,7 @@ def name_topics(
         return _spelling(spellings) if spellings else None
 
     background = _sample(openings, sorted(p for topic in topics for p in topic), _BACKGROUND_CHARACTERS)
-    everywhere = _Cut(analyzer, [openings[place] for place in background]).keys
+    everywhere = _Holders(_Cut(analyzer, [openings[place] for place in background]).keys)
     names = []
     for topic in topics:
         sample = _Cut(analyzer, [openings[place] for place in _sample(openings, topic, _SAMPLE_CHARACTERS)])
@@ -95,10 +97,9 @@ def name_topics(
                 candidates[key].spellings[written] += 1
                 candidates[key].uses.append((at, start, end))
         members, inside = set(topic), sample.keys
-        outside = [text for place, text in zip(background, everywhere, strict=True) if place not in members]
-        longer = {
-            key: longer_name(candidates[key], sample) for key in _choose(candidates, inside, outside, 2 * n)
-        }
+        outside = {at for at, place in enumerate(background) if place not in members}
+        chosen = _choose(candidates, inside, everywhere, outside, 2 * n)
+        longer = {key: longer_name(candidates[key], sample) for key in chosen}
         learn(filter(None, longer.values()))
         distinct: dict[str, str] = {}
         for key, full in longer.items():
@@ -130,13 +131,16 @@ def _ends_a_date(text: str, keyword: Keyword) -> bool:
     )
 
 
-def _choose(candidates: dict[str, _Candidate], inside: list[str], outside: list[str], n: int) -> list[str]:
+def _choose(
+    candidates: dict[str, _Candidate], inside: list[str], background: "_Holders", outside: set[int], n: int
+) -> list[str]:
+    """`outside` has the places in the background of the texts of other topics."""
     keys = sorted(candidates, key=lambda key: -candidates[key].votes)[: max(_CANDIDATES, 2 * n)]
     holders = {key: _holders(key, inside) for key in keys}
 
     def score(key: str) -> float:
         share = holders[key] / len(inside)
-        elsewhere = (_holders(key, outside) + 0.5) / (len(outside) + len(inside) + 1)
+        elsewhere = (len(outside.intersection(background.of(key))) + 0.5) / (len(outside) + len(inside) + 1)
         if share <= elsewhere:
             return 0
         written = _spelling(candidates[key].spellings).lower()
@@ -155,6 +159,21 @@ def _choose(candidates: dict[str, _Candidate], inside: list[str], outside: list[
 
 def _holders(key: str, texts: list[str]) -> int:
     return sum(map(contains, texts, repeat(key)))
+
+
+class _Holders:
+    """Finds the texts' keys that hold a phrase's, among those that have its rarest word or character."""
+
+    def __init__(self, texts: list[str]) -> None:
+        self._texts, self._by_unit = texts, defaultdict[str, list[int]](list)
+        for place, text in enumerate(texts):
+            for unit in set(_UNIT.findall(text)):
+                self._by_unit[unit].append(place)
+
+    def of(self, key: str) -> list[int]:
+        lists = (self._by_unit[unit] for unit in _UNIT.findall(key))
+        places: Sequence[int] = min(lists, key=len, default=range(len(self._texts)))
+        return [place for place in places if key in self._texts[place]]
 
 
 class _Cut:

@@ -184,7 +184,8 @@ class ImpactSummarizer:
             shown = tuple(
                 ImpactSentence(
                     at - first,
-                    *spans[at],
+                    spans[at][0],
+                    spans[at][1],
                     sentences[at],
                     round(listed[at], SCORE_DECIMALS),
                     chosen.get(at, ()),
@@ -258,9 +259,9 @@ def _matched_contexts(
         near.append((cells.rows[cells.owners[kept]], cells.others[kept], scores[kept]))
     matched: defaultdict[int, list[MatchedContext]] = defaultdict(list)
     for owners, places, scores in near:
-        kept = scores >= least[places]
+        is_close = scores >= least[places]
         for row, place, score in zip(
-            *(part[kept].tolist() for part in (owners, places, scores)), strict=True
+            *(part[is_close].tolist() for part in (owners, places, scores)), strict=True
         ):
             matched[row].append(_matched(contexts[place], score))
     return matched

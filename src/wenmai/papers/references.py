@@ -83,13 +83,13 @@ def _in_runs(text: str, blocks: Sequence[Block]) -> Iterator[int]:
     runs: list[list[int]] = []
     # Footnotes that give sources may stand together too, beside a list that has them all.
     possible = [
-        (index, text[start:end], role)
+        (index, text[start:end], role is Role.REFERENCE)
         for index, (start, end, role) in enumerate(blocks)
         if role is Role.REFERENCE
         or (role in _MAY_BE_MISTAKEN and role is not Role.FOOTNOTE and has_year(text[start:end]))
     ]
-    for index, block, role in possible if len(possible) >= _SHORTEST_RUN else ():
-        if role is Role.REFERENCE or _is_entry(block):
+    for index, block, is_listed in possible if len(possible) >= _SHORTEST_RUN else ():
+        if is_listed or _is_entry(block):
             if not runs or index - runs[-1][-1] > _WIDEST_GAP:
                 runs.append([])
             runs[-1].append(index)

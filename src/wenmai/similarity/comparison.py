@@ -165,7 +165,7 @@ def shared_terms(
     for (start, end), (ours, theirs) in zip(pairwise(bounds), sides, strict=True):
         if start < end:
             listed += (own := shared_spellings(shares.terms[start:end], ours, theirs))
-            firsts += map({}.setdefault, own, range(start, end))
+            firsts += map(dict[Spelling, int]().setdefault, own, range(start, end))
     sums = rounded(sums_by(np.array(firsts, np.intp), shares.parts, len(firsts)))
     kept = np.flatnonzero(sums)
     kept = kept[np.lexsort((-sums[kept], shares.pairs[kept]))]

@@ -87,7 +87,7 @@ def largest_eigenpairs(
         is_whole = used == size or trace <= rounding
         if is_whole or used >= next_look:
             values, turns = (part[..., -count:] for part in np.linalg.eigh(_banded(bands, used)))
-            residuals = turns[-len(block) :].T @ np.linalg.qr(image.T, "r").T
+            residuals = np.asarray(np.linalg.qr(image.T, "r")) @ turns[-len(block) :]
             if used == size or abs(residuals).max() <= _TOLERANCE * abs(values[0]) + rounding:
                 return values, basis[:used].T @ turns
             next_look = used + max(count // 2, used // 8)

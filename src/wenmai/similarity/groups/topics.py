@@ -192,7 +192,7 @@ def spherical_kmeans(points: Floats, k: int) -> Ints:
 
 def _seeds(points: Floats, k: int, random: np.random.Generator) -> Floats:
     """Greedy k-means++. It stops early if every point is already a seed."""
-    chosen, is_filled = [int(random.integers(len(points)))], points.any(axis=1)
+    chosen, is_filled = [int(random.integers(len(points)))], np.asarray(points.any(axis=1))
     distances = _distances(points, is_filled, points[chosen])[:, 0]
     while len(chosen) < k and distances.any():
         tried = random.choice(len(points), 4, p=distances / distances.sum())

@@ -26,6 +26,7 @@ from wenmai.keywords.results import columns_of as columns_of
 from wenmai.runtime.parallel import Batched, Jobs
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.documents import as_document
+from wenmai.text.outline import BATCH_SCALE
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +85,7 @@ def extract_keywords_each(
 
     if extractor.uses_collection:
         return ResultStream(against_the_collection(), paths_of(texts), Keywords)
-    found = work.each(Batched(extractor.extract_batch), texts, "keywords.finding")
+    found = work.each(Batched(extractor.extract_batch, BATCH_SCALE), texts, "keywords.finding")
     return ResultStream(found, paths_of(texts), Keywords)
 
 
@@ -114,7 +115,7 @@ def extract_keywords_together(
         raise UsageError("keywords.no_field_named")
     work = Work(on_error, on_notice, on_progress, jobs)
     listed = work.each(
-        Batched(partial(list_uses, analyzer_for(analyzer, texts), by)), texts, "keywords.finding"
+        Batched(partial(list_uses, analyzer_for(analyzer, texts), by), BATCH_SCALE), texts, "keywords.finding"
     )
     return ResultList(Tally(listed, by, work.notify).keywords(n), paths_of(texts))
 

@@ -12,6 +12,7 @@ from wenmai.summaries.summarizer import METHODS as METHODS
 from wenmai.summaries.summarizer import Sentence as Sentence
 from wenmai.summaries.summarizer import Summarizer, SummaryOptions
 from wenmai.summaries.summarizer import Summary as Summary
+from wenmai.text.outline import BATCH_SCALE
 
 
 def summarize(
@@ -54,7 +55,7 @@ def summarize_each(
     """
     summarizer = _summarizer(texts, sentences, options, on_progress)
     work = Work(on_error, on_notice, on_progress, summarizer.usable_jobs(jobs))
-    found = work.each(Batched(summarizer.summarize_batch), texts, "summaries.summarising")
+    found = work.each(Batched(summarizer.summarize_batch, BATCH_SCALE), texts, "summaries.summarising")
     return ResultStream(found, paths_of(texts), Summary)
 
 
@@ -76,7 +77,7 @@ def summarize_together(
     """
     summarizer = _summarizer(texts, sentences, options, on_progress)
     work = Work(on_error, on_notice, on_progress, summarizer.usable_jobs(jobs))
-    return summarizer.combine(work.each(Batched(summarizer.prepare_batch), texts))
+    return summarizer.combine(work.each(Batched(summarizer.prepare_batch, BATCH_SCALE), texts))
 
 
 def _summarizer(

@@ -90,6 +90,13 @@ def runs_of(labels: Ints, owners: Ints) -> tuple[Ints, Ints]:
     return order, np.flatnonzero(changes(keys))
 
 
+def run_numbers(runs: Ints, size: int) -> Ints:
+    """The run that each of `size` places is in, from their starts. For short runs it beats `np.repeat`."""
+    numbers = np.zeros(size, np.intp)
+    numbers[runs[1:]] = 1
+    return np.cumsum(numbers, out=numbers)
+
+
 def tallied(labels: Ints, owners: Ints) -> tuple[Ints, Ints]:
     """In order, the places at which an owner first has a label, and how often it has that label."""
     order, runs = runs_of(labels, owners)

@@ -23,7 +23,8 @@ Candidate: TypeAlias = tuple[int, int, int, int, list[str], list[str]]
 # A phrase is a shifted copy of chosen ones if more than this share of its occurrences overlap theirs.
 _MOST_OVERLAP = 0.75
 _JOINTS = re.compile(r"[-.\s](?!\d)")  # 1.5 is not 15
-_LONGEST_PIECE = 12  # in units, of the pieces of a phrase that are compared with others
+_LONGEST_PIECE = 32  # in units, of the pieces of a phrase that are looked up
+_FEW = 30
 _AT_ONCE = 1 << 12
 _FIRST_STEM, _STEMS = 0x33000, 0x110000 - 0x33000  # the code points after the last Han character
 
@@ -58,12 +59,13 @@ def best_distinct(phrases: Phrases, scores: Floats, n: int | None) -> list[list[
     """Each document's `n` best, by falling score. Ties go to the earlier, then the longer."""
     order, bounds = best_first_within(scores, phrases.bounds), phrases.bounds
     # Those that are likely to be looked at are spelt together, and a document's others if they prove wanted.
-    sizes = np.minimum(np.diff(bounds), _AT_ONCE if n is None else min(4 * n, _AT_ONCE))
+    sizes = np.minimum(np.diff(bounds), _AT_ONCE if n is None else min(3 * n, _AT_ONCE))
     likely = _Spelt(phrases, order.take(spread(bounds[:-1], sizes)))
 
     def others(first: int, end: int) -> Iterator[Candidate]:
-        for start in range(first, end, _AT_ONCE):
-            yield from _Spelt(phrases, order[start : min(end, start + _AT_ONCE)]).part(0, _AT_ONCE)
+        step = _AT_ONCE if n is None else 4 * n + 40
+        for start in range(first, end, step):
+            yield from _Spelt(phrases, order[start : min(end, start + step)]).part(0, step)
 
     is_long, covered = np.diff(phrases.tokens.outline.word_bounds) > SHORT, bytearray(phrases.tokens.size)
     rests = (bounds[:-1] + sizes).tolist(), bounds[1:].tolist()
@@ -79,8 +81,10 @@ class _Spelt:
     def __init__(self, phrases: Phrases, rows: Ints) -> None:
         tokens, firsts, lengths = phrases.tokens, phrases.first_words.take(rows), phrases.lengths.take(rows)
         words, outline = tokens.at(spread(firsts, lengths)), tokens.outline
-        self._units = repeat(_UNITS.at(outline.book, tokens.key_stems.take(words.keys)).tolist())
-        self._letters = repeat(_LETTERS.at(outline.book, outline.forms.take(words.entries)).tolist())
+        units, latin = _UNITS.at(outline.book, tokens.key_stems.take(words.keys)), np.flatnonzero(~words.han)
+        self._units = repeat(units.tolist())
+        units[latin] = _LETTERS.at(outline.book, outline.forms.take(words.entries.take(latin)))
+        self._letters = repeat(units.tolist())
         # Indexing a memoryview is several times faster than indexing an array.
         self._columns = rows.data, firsts.data, lengths.data, (lengths.cumsum() - lengths).data
 
@@ -98,14 +102,18 @@ def _without_repeats(
     """
     found: list[int] = []
     chosen, within_chosen, spelt = set[str](), set[str](), set[str]()
+    # A few are quickest to search one by one. Among many, each piece of a phrase is looked up.
+    are_few, listed = n is not None and n <= _FEW, ""
     wordings = _Wordings() if in_long_text else None
     later, bounds = phrases.later.data, phrases.later_bounds.data
     for phrase, word, length, place, all_units, all_letters in candidates:
         units = all_units[place] if length == 1 else "".join(all_units[place : place + length])
-        if units in within_chosen:
+        if are_few:
+            if units in listed or any(map(units.__contains__, chosen)):
+                continue
+        elif units in within_chosen or not chosen.isdisjoint(pieces := _cutter(len(units))(units)):
             continue
-        pieces = _cutter(len(units))(units)
-        if not chosen.isdisjoint(pieces) or (wordings and wordings.has(units)):
+        if wordings and wordings.has(units):
             continue
         # A phrase that overlaps one of a single word holds it, so only longer ones need be compared.
         if length > 1:
@@ -131,7 +139,10 @@ def _without_repeats(
             for start in starts:
                 covered[start : start + length] = mark
         chosen.add(units)
-        within_chosen.update(pieces)
+        if are_few:
+            listed += f"\n{units}"
+        else:
+            within_chosen.update(pieces)
         if wordings:
             wordings.add(units)
     return found

@@ -19,7 +19,7 @@ from wenmai.keywords.tokens import WordFeatures
 from wenmai.runtime.parallel import Batched, Jobs
 from wenmai.text.analyzer import Analyzer, default_analyzer
 from wenmai.text.documents import as_document, map_documents, numbered
-from wenmai.text.outline import long_ones_apart
+from wenmai.text.outline import BATCH_SCALE, long_ones_apart
 from wenmai.vectors.counts import count_together
 
 METHODS = ("default", "textrank", "tfidf")
@@ -76,7 +76,9 @@ class Extractor:
             collection = DocumentFrequencies.of(
                 map_documents(Batched(partial(count_together, self.analyzer)), sources, jobs)
             )
-        return map_documents(Batched(partial(self.extract_batch, collection=collection)), sources, jobs)
+        return map_documents(
+            Batched(partial(self.extract_batch, collection=collection), BATCH_SCALE), sources, jobs
+        )
 
     def _chosen(
         self, tokens: WordFeatures, collection: DocumentFrequencies | None

@@ -176,16 +176,17 @@ def _other_cuts(tokens: WordFeatures, members: WordView, lengths: Ints, document
     letters = to_codes("".join(forms))
     sizes = np.bincount(phrase_of[own], np.fromiter(map(len, forms), np.intp)).astype(np.intp)[chinese]
     trie, firsts = Trie(letters, sizes, documents[chinese]), sizes.cumsum() - sizes
-    # Few places hold the first two characters of any phrase.
+    # Few places hold the first two characters of one of their document's phrases.
     is_opening = np.zeros(1 << 16, np.bool_)
-    is_opening[_pair_hashes(letters).take(firsts[sizes > 1])] = True
+    is_opening[_pair_hashes(letters, documents[chinese], sizes).take(firsts[sizes > 1])] = True
     for shift, folded in outline.folded_pieces():
         codes = folded.codes
-        likely = np.append(is_opening.take(_pair_hashes(codes)), False)
+        bounds = folded.places_of(outline.text_bounds).clip(max=len(codes))
+        likely = is_opening.take(_pair_hashes(codes, np.arange(len(bounds) - 1), np.diff(bounds)))
         if (sizes == 1).any():
             likely |= np.isin(codes, letters.take(firsts[sizes == 1]), kind="table")
         places: Ints = np.flatnonzero(likely)
-        groups = owners_of(places.searchsorted(folded.places_of(outline.text_bounds)))
+        groups = owners_of(places.searchsorted(bounds))
         owners, places = trie.find(places, groups, partial(_read, codes))
         starts, ends = folded.original_spans(places, places + sizes.take(owners))
         reach = int(ends.max(initial=0))
@@ -202,8 +203,9 @@ def _read(codes: Ints, places: Ints) -> tuple[Ints, Flags]:
     return codes.take(places, mode="clip"), places < len(codes)
 
 
-def _pair_hashes(codes: Ints) -> Ints:
-    """A 16-bit hash of each character with the next."""
+def _pair_hashes(codes: Ints, groups: Ints, sizes: Ints) -> Ints:
+    """A 16-bit hash of each character with the next and with its group."""
     narrow = codes.astype(np.uint16)
-    hashes: Ints = narrow[:-1] * np.uint16(40503) + narrow[1:]
+    hashes: Ints = narrow * np.uint16(40503) + (groups * 20011).astype(np.uint16).repeat(sizes)
+    hashes[:-1] += narrow[1:]
     return hashes

@@ -101,9 +101,9 @@ class Model:
         chinese = 2 * phrases.times(chinese) >= phrases.counts if chinese.any() else chinese[: len(phrases)]
         # A few sentences in the other language, such as a translated abstract, count for little.
         shares = self._chinese_shares
-        kept = np.where(
-            chinese, *(phrases.by_phrase(np.minimum(1, 3 * own) ** 3) for own in (shares, 1 - shares))
-        )
+        in_chinese, in_english = (np.minimum(1, 3 * own) ** 3 for own in (shares, 1 - shares))
+        kept = phrases.by_phrase(in_english)
+        np.copyto(kept, phrases.by_phrase(in_chinese), where=chinese)
         # One language nearly always has most, and picking its phrases out would cost more than it saves.
         mostly_chinese = bool(2 * np.count_nonzero(chinese) > len(phrases))
         log_odds = self._log_odds(phrases, mostly_chinese)

@@ -9,7 +9,16 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from wenmai.core.arrays import Flags, Floats, Ints, bounds_of, changes, runs_of, spread, stable_order
+from wenmai.core.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    bounds_of,
+    changes,
+    run_numbers,
+    runs_of,
+    stable_order,
+)
 from wenmai.keywords.tokens import WordFeatures, WordView, is_one_of, of_next, packed
 from wenmai.text.lexicon import Tag
 
@@ -35,6 +44,7 @@ class Phrases:
     lengths: Ints  # in words
     counts: Ints
     later: Ints  # where the later occurrences start
+    owners: Ints  # and their phrases
 
     @classmethod
     def of(cls, tokens: WordFeatures, labels: Ints, starts: Ints, lengths: Ints) -> "Phrases":
@@ -51,16 +61,18 @@ class Phrases:
             starts.take(runs),
         )
         order = _reading_order(first_words, lengths)
-        counts = counts.take(order)
-        recurring = np.flatnonzero(counts > 1)
-        later = spread(runs.take(order.take(recurring)) + 1, counts.take(recurring) - 1)
-        return cls(tokens, first_words.take(order), lengths.take(order), counts, starts.take(later))
+        counts, runs = counts.take(order), runs.take(order)
+        owners, later = _ranges(np.flatnonzero(counts > 1), runs + 1, counts)
+        return cls(tokens, first_words.take(order), lengths.take(order), counts, starts.take(later), owners)
 
     @classmethod
     def joined(cls, parts: Sequence["Phrases"]) -> tuple["Phrases", Ints]:
         """Those of one text's shares together, and the place of each among the parts' end to end."""
         fields = zip(*((own.first_words, own.lengths, own.counts, own.later) for own in parts), strict=True)
-        unordered = cls(parts[0].tokens, *map(np.concatenate, fields))
+        first_words, lengths, counts, later = map(np.concatenate, fields)
+        unordered = cls(
+            parts[0].tokens, first_words, lengths, counts, later, later[:0]
+        )  # `take` finds owners
         order = _reading_order(unordered.first_words, unordered.lengths)
         return unordered.take(order), order
 
@@ -72,21 +84,13 @@ class Phrases:
 
     def take(self, rows: Ints) -> "Phrases":
         counts = self.counts.take(rows)
-        recurring = np.flatnonzero(counts > 1)
-        later = self.later.take(
-            spread(self.later_bounds.take(rows.take(recurring)), counts.take(recurring) - 1)
-        )
-        return Phrases(self.tokens, self.first_words.take(rows), self.lengths.take(rows), counts, later)
+        owners, later = _ranges(np.flatnonzero(counts > 1), self.later_bounds.take(rows), counts)
+        first_words, lengths = self.first_words.take(rows), self.lengths.take(rows)
+        return Phrases(self.tokens, first_words, lengths, counts, self.later.take(later), owners)
 
     @cached_property
     def later_bounds(self) -> Ints:
         return bounds_of(self.counts - 1)
-
-    @cached_property
-    def owners(self) -> Ints:
-        """The phrase of each later occurrence."""
-        recurring = np.flatnonzero(self.counts > 1)
-        return recurring.repeat(self.counts.take(recurring) - 1)
 
     @cached_property
     def bounds(self) -> Ints:
@@ -143,14 +147,15 @@ class Phrases:
     @cached_property
     def words(self) -> WordView:
         """By word, where each phrase first occurs."""
-        longer = np.flatnonzero(self.several)
-        others = spread(self.first_words.take(longer) + 1, self.lengths.take(longer) - 1)
-        return self.tokens.at(np.concatenate((self.first_words, others)))
+        return self.tokens.at(np.concatenate((self.first_words, self._other_words[1])))
+
+    @property
+    def _word_owners(self) -> Ints:
+        return self._other_words[0]
 
     @cached_property
-    def _word_owners(self) -> Ints:
-        longer = np.flatnonzero(self.several)
-        return longer.repeat(self.lengths.take(longer) - 1)
+    def _other_words(self) -> tuple[Ints, Ints]:
+        return _ranges(np.flatnonzero(self.several), self.first_words + 1, self.lengths)
 
     def by_occurrence(self, by_phrase: NDArray[Values]) -> NDArray[Values]:
         return np.concatenate((by_phrase, by_phrase.take(self.owners)))
@@ -204,6 +209,13 @@ class Phrases:
 def _reading_order(first_words: Ints, lengths: Ints) -> Ints:
     ranks = (first_words + 1) * lengths.max(initial=0) - lengths
     return stable_order(ranks) if ranks.max(initial=0) < 2**31 else np.argsort(ranks)
+
+
+def _ranges(rows: Ints, starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+    """Each row `size - 1` times, beside the numbers from its start on."""
+    bounds = bounds_of(sizes.take(rows) - 1)
+    own = run_numbers(bounds[:-1], int(bounds[-1]))
+    return rows.take(own), (starts.take(rows) - bounds[:-1]).take(own) + np.arange(len(own))
 
 
 def _sums(values: Floats | Ints | Flags, owners: Ints) -> Floats:
@@ -266,10 +278,10 @@ def _runs_from(tokens: WordFeatures, parts: Ints, starts: Ints) -> Phrases:
     told: Ints = np.zeros(len(starts), np.uint8)
     for length in count(1):
         order, runs = runs_of(tokens.at(ends).keys, labels)
-        labels = np.arange(len(runs)).repeat(sizes := np.diff(runs, append=len(order)))
+        labels = run_numbers(runs, len(order))
         if length > _LONGEST_IN_PASSING:
             kept = np.ones(len(order), np.bool_)
-            once = runs.compress(sizes == 1)
+            once = runs.compress(np.diff(runs, append=len(order)) == 1)
             kept[once] = ~_in_passing(tokens, parts, starts.take(order.take(once)))
             order, labels = order.compress(kept), labels.compress(kept)
         starts = starts.take(order)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wenmai.core.display import Displayed
 from wenmai.core.document import Span
+from wenmai.core.records import records
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +48,8 @@ class Keywords(_Unbuilt):
             # This is twice as quick as the generated constructor.
             spans = tuple(map(tuple.__new__, repeat(Span), zip(edges[::2], edges[1::2], strict=True)))
             each = [spans[first:end] for first, end in pairwise(accumulate(counts, initial=0))]
-            object.__setattr__(self, name, built := tuple(map(Keyword, texts, scores, each)))
-            return built
+            object.__setattr__(self, name, keywords := tuple(records(Keyword, texts, scores, each)))
+            return keywords
 
     def __reduce__(self) -> tuple[Any, ...]:
         return from_columns, (self.id, self.title, *columns_of(self))

@@ -426,7 +426,7 @@ def _keys(outline: Outline, may_be_plural: Flags) -> tuple[Ints, Ints]:
     np.minimum.at(earliest, singulars, np.arange(len(forms)))
     earliest = earliest.take(singulars)
     is_first = earliest == np.arange(len(forms))
-    return np.flatnonzero(is_first), (is_first.cumsum() - 1).take(earliest)
+    return np.flatnonzero(is_first), (is_first.astype(np.intp).cumsum() - 1).take(earliest)
 
 
 def _gaps(batch: Batch, codes: Ints, han: Flags, continues: Flags) -> tuple[Flags, Flags]:

@@ -5,16 +5,16 @@ Each is worked out once for each form, and kept in the `Wordbook`.
 
 import re
 from collections.abc import Iterable
-from itertools import repeat
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wenmai.core.arrays import Flags, Ints
+from wenmai.core.arrays import Ints
 from wenmai.text.cutting import ADDRESS
 from wenmai.text.folding import to_codes
-from wenmai.text.lexicon import rarities_of, tags_of
+from wenmai.text.lexicon import UNLISTED, chinese_tags, rarities, rarity, tag_of
 from wenmai.text.scripts import is_han
 from wenmai.text.wordbook import PerWord, Wordbook
 from wenmai.text.wordlists import BUILT_IN
@@ -192,8 +192,8 @@ def _bits_by_word() -> dict[str, int]:
 _LISTED = _bits_by_word()  # one look-up serves all the lists
 
 
-def _by_spelling(form: str, folded: str) -> int:
-    flags = 0
+def _flags(form: str, folded: str) -> int:
+    flags = _LISTED.get(folded, 0)
     if not form.isascii():
         if is_han(form[0]):
             flags |= _BIT["han"]
@@ -224,26 +224,31 @@ def _is_wordlike(form: str) -> bool:
     return any(map(str.isalnum, form))
 
 
-def _are_plain_chinese(forms: list[str], sizes: Ints) -> Flags:
-    """Most new words are these, and their spelling shows nothing more."""
-    codes, starts = to_codes("".join(forms)), sizes.cumsum() - sizes
-    others = np.add.reduceat((codes < 0x4E00) | (codes > 0x9FA5), starts)
-    found: Flags = (others == 0) & ~np.isin(codes.take(starts), to_codes(_TELLING_INITIALS), kind="table")
-    return found
-
-
 def _records(book: Wordbook, forms: Ints) -> NDArray[Any]:
     written = book.spell(forms)
     sizes = np.fromiter(map(len, written), np.intp, len(forms))
-    flags, folded = np.full(len(forms), _BIT["han"] | _BIT["wordlike"], "<u4"), written.copy()
-    for place in np.flatnonzero(~_are_plain_chinese(written, sizes)).tolist():
-        folded[place] = written[place].lower()  # segmented text comes as it was written
-        flags[place] = _by_spelling(written[place], folded[place])
-    flags |= np.fromiter(map(_LISTED.get, folded, repeat(0)), "<u4", len(forms))
-    records = np.empty(len(forms), RECORD)
+    codes, starts = to_codes("".join(written)), sizes.cumsum() - sizes
+    # Most new words are Chinese ones whose spelling shows nothing more. They need no step of their own.
+    is_plain = ~np.logical_or.reduceat((codes < 0x4E00) | (codes > 0x9FA5), starts)
+    is_plain &= ~np.isin(codes.take(starts), to_codes(_TELLING_INITIALS), kind="table")
+    flags, hundredths, records = (
+        np.empty(len(forms), "<u4"),
+        np.empty(len(forms)),
+        np.empty(len(forms), RECORD),
+    )
+    if plain := list(compress(written, is_plain.tolist())):
+        flags[is_plain] = (
+            np.fromiter(map(_LISTED.get, plain, repeat(0)), "<u4") | _BIT["han"] | _BIT["wordlike"]
+        )
+        hundredths[is_plain] = list(map(rarities("zh").get, plain, repeat(UNLISTED)))
+        records["tag"][is_plain] = np.frombuffer(chinese_tags(plain), np.uint8)
+    others = list(compress(written, (~is_plain).tolist()))
+    folded = list(map(str.lower, others))  # segmented text comes as it was written
+    flags[~is_plain] = list(map(_flags, others, folded))
+    hundredths[~is_plain] = list(map(rarity, folded))
+    records["tag"][~is_plain] = np.frombuffer(bytes(map(tag_of, folded)), np.uint8)
     records["flags"] = flags.view(np.uint8).reshape(-1, 4)[:, :3]
-    records["tag"] = tags_of(folded)
-    records["rarity"] = np.rint(100 * np.array(rarities_of(folded)))
+    records["rarity"] = np.rint(100 * hundredths)
     records["size"] = sizes.clip(max=np.iinfo(np.int16).max)
     return records.view(np.uint64)
 

@@ -98,7 +98,7 @@ def to_json(record: object) -> str:
 
 
 def safe_json(encoded: str) -> str:
-    if encoded.isascii() and "\x7f" not in encoded:
+    if ("\x7f" not in encoded) if encoded.isascii() else encoded.isprintable():  # quicker than the search
         return encoded
     return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", encoded)
 

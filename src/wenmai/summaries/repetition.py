@@ -6,7 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Floats, Ints, changes, distinct, pieces, stable_order, sums_by
+from wenmai.core.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    changes,
+    distinct,
+    pieces,
+    run_numbers,
+    stable_order,
+    sums_by,
+)
 from wenmai.summaries.candidates import Part, SentenceTable
 from wenmai.vectors.counts import TermMatrix
 
@@ -70,7 +80,7 @@ def _sums_above(vectors: TermMatrix, bounds: Ints) -> tuple[Floats, Flags]:
     running -= values
     firsts = np.flatnonzero(changes(vectors.columns.take(by_term)))
     above, is_first = np.empty(len(values)), np.zeros(len(values), np.bool_)
-    above[by_term] = running - running.take(firsts).repeat(np.diff(firsts, append=len(values)))
+    above[by_term] = running - running.take(firsts).take(run_numbers(firsts, len(values)))
     is_first[by_term.take(firsts)] = True
     return above, is_first
 
@@ -105,9 +115,10 @@ def repeated_pairs(table: SentenceTable) -> tuple[Floats, Floats]:
         pairs, counts = pairs.take(firsts), sizes
         if table.outline.is_cut_up:
             counts = 1 + again.searchsorted(pairs, "right") - again.searchsorted(pairs)
+        numbers = run_numbers(firsts, len(owners))
         has_stop, spread = np.maximum(pairs >> bits, pairs & (1 << bits) - 1) >= table.width, np.log(counts)
         for sums, own in ((plain, ~has_stop), (with_stop, has_stop)):
-            sums[rows] = sums_by(owners, (spread * own).repeat(sizes), rows.stop - rows.start)
+            sums[rows] = sums_by(owners, (spread * own).take(numbers), rows.stop - rows.start)
     return plain, with_stop
 
 

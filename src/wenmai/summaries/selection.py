@@ -63,7 +63,7 @@ class Length:
 
 
 def join_sentences(sentences: Iterable[str]) -> str:
-    return "".join(unwrap(sentence) + _separator(sentence) for sentence in sentences).rstrip()
+    return "".join([unwrap(sentence) + _separator(sentence) for sentence in sentences]).rstrip()
 
 
 def _separator(sentence: str) -> str:

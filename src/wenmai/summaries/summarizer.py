@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, chain, pairwise, repeat
 from pathlib import Path
-from typing import NamedTuple, Unpack
+from typing import NamedTuple, Unpack, cast
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from wenmai.core.callbacks import OnProgress
 from wenmai.core.display import Displayed
 from wenmai.core.document import Document
 from wenmai.core.errors import UsageError, check_choice
+from wenmai.core.records import records
 from wenmai.graph.solvers import Solver, SolverOptions, solver_options
 from wenmai.runtime.parallel import Jobs, is_cluster
 from wenmai.summaries import graphs
@@ -154,23 +156,11 @@ class Summarizer:
             return
         is_plain = self._method == "default" and self._length.is_in_sentences
         chosen = list(best_distinct_rows(table, scores, self._length)) if is_plain else [None] * len(sizes)
-        shifts = outline.text_bounds[table.documents]
-        starts, ends = (
-            (own[table.sentences] - shifts).data for own in (outline.sentence_starts, outline.sentence_ends)
-        )
-        indices, rounded, texts = table.indices.data, scores.round(SCORE_DECIMALS).data, table.texts
-        for number, (document, rows, size) in enumerate(zip(outline.documents, chosen, sizes, strict=True)):
-            if rows is None:
-                own = OwnRows(table, number)
-                found = self._choose(own, scores[own.first : own.end], several=False) if size else []
-                rows = [own.first + row for row in found]
-            text = document.text
-            listed = [
-                Sentence(indices[row], starts[row], ends[row], text[starts[row] : ends[row]], rounded[row])
-                for row in rows
-            ]
-            joined = join_sentences([texts[row] for row in rows])
-            yield Summary(document.id, document.title, joined, tuple(listed), None, size)
+        for number in [number for number, rows in enumerate(chosen) if rows is None]:
+            own = OwnRows(table, number)
+            found = self._choose(own, scores[own.first : own.end], several=False) if sizes[number] else []
+            chosen[number] = [own.first + row for row in found]
+        yield from _built(table, scores, cast(list[list[int]], chosen))
 
     def summarize_remembering(self, document: Document) -> Summary:
         """As `summarize`, but one of the last few documents is not analysed again."""
@@ -246,6 +236,30 @@ class Summarizer:
         else:
             selection.take_best(scores)
         return selection.rows()
+
+
+def _built(table: SentenceTable, scores: Floats, chosen: list[list[int]]) -> list[Summary]:
+    """Each document's summary from its chosen rows."""
+    outline, rows = table.outline, np.fromiter(chain.from_iterable(chosen), np.intp)
+    own, shifts = table.sentences.take(rows), outline.text_bounds.take(table.documents.take(rows))
+    sentences = records(
+        Sentence,
+        table.indices.take(rows).tolist(),
+        (outline.sentence_starts.take(own) - shifts).tolist(),
+        (outline.sentence_ends.take(own) - shifts).tolist(),
+        outline.sentence_texts(own),
+        scores.take(rows).round(SCORE_DECIMALS).tolist(),
+        repeat(None),
+    )
+    return records(
+        Summary,
+        [document.id for document in outline.documents],
+        [document.title for document in outline.documents],
+        [join_sentences(map(table.texts.__getitem__, some)) for some in chosen],
+        [tuple(sentences[first:end]) for first, end in pairwise(accumulate(map(len, chosen), initial=0))],
+        repeat(None),
+        np.diff(table.bounds).tolist(),
+    )
 
 
 def _scored(

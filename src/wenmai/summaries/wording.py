@@ -79,7 +79,7 @@ _CHINESE_LEANS = (
 # An opening that needs the sentence before it: a connective, a pronoun, or a demonstrative that does not
 # mean the document itself or the present time.
 _LEANS_BACK = LazyPattern(
-    rf"""{_LIST_MARK} (?:
+    rf"""{_LIST_MARK} (?: (?=[A-Z]) (?:
     (?:This|These|That|Those|Such|(?:At|By|Despite|For|From|Given|In|Under|With)\ (?:this|these|those|such))\b
     (?!\ (?:[A-Z]|who|paper|article|work|study|report|thesis|document|post
         |guide|agreement|contract|policy|notice|proposal|proposed|release|project|book|year|month|week
@@ -93,7 +93,7 @@ _LEANS_BACK = LazyPattern(
   | (?:After\ th(?:at|is)|One|Second|Third|Next|Still|Again|Indeed|Rather|Further),
   | (?:In\ (?:addition|contrast|particular|other\ words|(?:this|that)\ (?:case|way))|As\ a\ result,|As\ such
         |For\ (?:example|instance|this\ reason)|On\ the\ other\ hand|To\ (?:this\ end|do\ (?:so|this))
-        |In\ (?:return|turn),|As\ (?:mentioned|noted|discussed|explained)\ (?:above|earlier|before|previ))
+        |In\ (?:return|turn),|As\ (?:mentioned|noted|discussed|explained)\ (?:above|earlier|before|previ)))
   | (?:[在对對从從] | 对于 | 基于 | 针对 | 通过 | 根据 | 按照) (?:这[些种一个样] | 以上 | 该(?!文))
   | (?:{_CHINESE_LEANS.replace(" ", "|")}) (?<![这這](?=篇)|[该該](?=文)))"""
 )
@@ -273,7 +273,15 @@ class Wording:
 
 
 def _among(codes: Ints, characters: str) -> Flags:
-    return np.isin(codes, to_codes(characters), kind="table")
+    return _table_of(characters).take(codes, mode="clip")
+
+
+@cache
+def _table_of(characters: str) -> Flags:
+    codes = to_codes(characters)
+    table = np.zeros(codes.max() + 2, np.bool_)
+    table[codes] = True
+    return table
 
 
 def _is_han(codes: Ints) -> Flags:
@@ -303,17 +311,28 @@ def word_counts(table: SentenceTable, named: dict[str, str]) -> Iterator[tuple[s
 
 def _by_characters(texts: Sequence[str]) -> tuple[Ints, Ints, Flags]:
     """Each text's first and last character, and a row of flags for each of the CUES."""
-    firsts, lasts = (to_codes("".join(map(itemgetter(end), texts))) for end in (0, -1))
+    text, ends = _joined(texts)
+    codes = to_codes(text)
+    firsts, lasts = codes.take(np.append(0, ends)[:-1]), codes.take(ends - 2)
     # Chinese is slow to put in lower case, and its cues do not need it.
-    rows = zip(texts, _is_han(firsts).tolist(), strict=True)
-    texts = [text if as_it_is else text.lower() for text, as_it_is in rows]
-    text, ends = "\0".join(texts), (np.fromiter(map(len, texts), np.intp, len(texts)) + 1).cumsum()
+    if text.isascii():
+        text = text.lower()
+    elif len(others := np.flatnonzero(~_is_han(firsts))):
+        texts = list(texts)
+        for row in others.tolist():
+            texts[row] = texts[row].lower()
+        text, ends = _joined(texts)
     cues, patterns = _alternatives()
     found = np.zeros((len(CUES), len(texts)), np.bool_)
     for cue, places in zip(cues, patterns.starts(text), strict=True):
         if places:
             found[cue, ends.searchsorted(places, "right")] = True
     return firsts, lasts, found
+
+
+def _joined(texts: Sequence[str]) -> tuple[str, Ints]:
+    """With a NUL between each two, and where each next one starts."""
+    return "\0".join(texts), (np.fromiter(map(len, texts), np.intp, len(texts)) + 1).cumsum()
 
 
 @cache

@@ -6,6 +6,7 @@ usual tag, whatever its context, so jobs weigh tags rather than trust them. Freq
 
 import gzip
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import cache
@@ -86,6 +87,7 @@ _CORRECTED = _by_name(
         "weeks day days",
     }
 )
+_CORRECTED_CHINESE = {word: tag for word, tag in _CORRECTED.items() if not word.isascii()}
 _TERM, _OTHER = Tag.TERM, Tag.OTHER  # looking up a member is slow in a loop
 _ALL_HAN = LazyPattern(f"[{HAN}]*")
 _BY_ENDING = (
@@ -117,13 +119,15 @@ def tag_of(form: str) -> Tag:
     return _TERM
 
 
-def tags_of(forms: Sequence[str]) -> list[Tag]:
-    """`tag_of` each. The Chinese words are tagged in one call, which is twice as quick."""
-    chinese = [form for form in forms if not form.isascii() and _ALL_HAN.fullmatch(form)]
-    # A word that the tagger cuts up is missing from its pieces, unless the same pieces are a word elsewhere.
-    whole = dict(_tagger()(" ".join(chinese), False)) if chinese else {}
-    known = {form: _JIEBA.get(whole[form], _OTHER) if form in whole else _TERM for form in chinese}
-    return [known[form] if form in known and form not in _CORRECTED else tag_of(form) for form in forms]
+def chinese_tags(words: Sequence[str]) -> bytes:
+    """`tag_of` each word of Han characters alone. One call of the tagger is quicker than one for each."""
+    if not words:
+        return b""
+    # A word that the tagger cuts up is never a piece of another.
+    whole = dict(_tagger()(" ".join(words), False))
+    whole |= {word: word for word in _CORRECTED_CHINESE}
+    by_name = defaultdict[str | None, Tag](lambda: _OTHER, {**_JIEBA, **_CORRECTED_CHINESE, None: _TERM})
+    return bytes(map(by_name.__getitem__, map(whole.get, words)))
 
 
 @cache
@@ -148,10 +152,6 @@ UNLISTED = 6.5
 def rarity(form: str) -> float:
     """Minus the common logarithm of a folded word's frequency: about 1.3 for "the", 6 for "gypsum"."""
     return rarities("zh" if form and is_han(form[0]) else "en").get(form, UNLISTED)
-
-
-def rarities_of(forms: Sequence[str]) -> list[float]:
-    return list(map(rarity, forms))
 
 
 def is_listed(form: str) -> bool:

@@ -19,9 +19,9 @@ from wenmai.core.arrays import (
     bounds_of,
     distinct,
     owners_of,
+    run_numbers,
     runs_of,
     spread,
-    stable_order,
     sums_by,
 )
 from wenmai.core.document import Block, Document, Role, Span
@@ -37,7 +37,9 @@ Columns: TypeAlias = Mapping[str, NDArray[Any]]
 
 # In characters. A piece is unaware of how the others hyphenate a word, so only the longest texts are cut up.
 LONG_TEXT, PIECE = 1_000_000, 200_000
-STRETCH = 1 << 16
+STRETCH = 1 << 16  # in words
+# These jobs make thousands of calls for a batch, however small, so theirs are larger than the usual.
+BATCH_SCALE = 3
 _AHEAD = 1000  # characters after a stop, which are enough to tell whether it ends a sentence
 
 
@@ -229,12 +231,12 @@ def _columns(batch: Batch) -> dict[str, NDArray[Any]]:
 def numbered_within(labels: Ints, owners: Ints) -> tuple[Ints, Ints]:
     """The places at which an owner first has a label, and for each item the number of its own among those."""
     order, runs = runs_of(labels, owners)
-    firsts = order.take(runs)
-    by_place = stable_order(firsts)
-    ranks, numbers = np.empty(len(runs), np.intp), np.empty(len(order), np.intp)
-    ranks[by_place] = np.arange(len(runs))
-    numbers[order] = ranks.repeat(np.diff(runs, append=len(order)))
-    return firsts.take(by_place), numbers
+    firsts, is_first = order.take(runs), np.zeros(len(order), np.bool_)
+    is_first[firsts] = True
+    places, numbers = np.flatnonzero(is_first), np.empty(len(order), np.intp)
+    numbers[places] = np.arange(len(places))
+    numbers[order] = numbers.take(firsts).take(run_numbers(runs, len(order)))
+    return places, numbers
 
 
 def cut_up(document: Document) -> Iterator[tuple[int, Document]]:

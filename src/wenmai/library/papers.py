@@ -9,22 +9,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from wenmai.core.arrays import Ints
 from wenmai.core.callbacks import OnError
 from wenmai.core.document import Document, Role
 from wenmai.core.errors import ReadError
-from wenmai.index import Codec, Field, Tokens, build_segment
 from wenmai.library.catalog import Catalog
 from wenmai.library.corrections import FIELDS, corrected, stored_fields
 from wenmai.library.errors import DamagedDocumentError
-from wenmai.library.packing import PackedPaper, decode, encode, from_blob
+from wenmai.library.packing import PackedPaper, compress, decode, encode, from_blob
 from wenmai.library.results import Correction
 from wenmai.runtime.parallel import Jobs
 from wenmai.text.analyzer import Analyzer
 
 if TYPE_CHECKING:
+    from wenmai.library.links import Links
     from wenmai.library.writer import Writer
     from wenmai.papers.impact import ImpactSummarizer, LinkedPaper
     from wenmai.papers.paper import Paper
@@ -46,7 +44,7 @@ def pack_paper(document: Document) -> PackedPaper | None:
     paper = _read(document)
     record = paper.to_record()
     del record["id"]  # the catalog may give it another
-    return PackedPaper(zlib.compress(encode(record)), bool(paper.references or paper.given_contexts))
+    return PackedPaper(compress(encode(record)), bool(paper.references or paper.given_contexts))
 
 
 def stored_paper(catalog: Catalog, number: int) -> "Paper | None":
@@ -62,10 +60,15 @@ def stored_paper(catalog: Catalog, number: int) -> "Paper | None":
         return None
 
 
-def as_paper(catalog: Catalog, number: int) -> "Paper":
-    """Any document as a paper: from its record, or else from its text, with the user's correction."""
+def as_read(catalog: Catalog, number: int) -> "Paper":
+    """Any document as a paper: from its record, or else from its text."""
     paper = stored_paper(catalog, number) if catalog.settings().papers_are_current else None
-    return corrected(paper or _read(catalog.document(number)), stored_fields(catalog, number))
+    return paper or _read(catalog.document(number))
+
+
+def as_paper(catalog: Catalog, number: int) -> "Paper":
+    """The same, with the user's correction."""
+    return corrected(as_read(catalog, number), stored_fields(catalog, number))
 
 
 def correction_of(catalog: Catalog, number: int) -> Correction:
@@ -87,30 +90,28 @@ def _read(document: Document) -> "Paper":
     return read_paper(document)
 
 
-def citing_segment(catalog: Catalog, analyzer: Analyzer, codec: Codec) -> tuple[bytes, Ints] | None:
-    """The segment of the words that cite each paper, and those papers' numbers. None if none is cited.
-
-    A new paper can change any link, so this is made afresh, and never depends on the order of arrival.
-    """
-    if not catalog.value("SELECT 1 FROM papers JOIN documents USING (number) WHERE citing"):
-        return None
-    from wenmai.papers.contexts import cut_contexts
-    from wenmai.papers.linking import link_papers
-
-    papers, cited = dict(held_papers(catalog)), {}
-    for number, found in zip(papers, link_papers(papers.values()), strict=True):
-        if found.all_contexts and (terms := cut_contexts(found.all_contexts, analyzer).terms_outside_marks()):
-            cited[number] = {Field.CITING: Tokens(terms, np.arange(len(terms), dtype=np.uint32))}
-    return (build_segment(list(cited.values()), codec), np.array(list(cited))) if cited else None
+def citing_segment(folder: Path, catalog: Catalog, analyzer: Analyzer) -> tuple[bytes, Ints] | None:
+    """The segment of the words that cite each paper, and those papers' numbers. None if none is cited."""
+    links = _links(folder, catalog, analyzer, jobs=1)
+    return links.segment if links else None
 
 
 def link(writer: "Writer", analyzer: Analyzer | None) -> None:
     """Bring the segment up to date. Without the library's analyzer, drop it, for searches to make."""
-    catalog = writer.catalog
-    if catalog.state("unlinked"):
+    if not writer.catalog.state("unlinked"):
+        return
+    if analyzer is None:
         writer.drop_citing()
-        if analyzer is not None:
-            writer.set_citing(citing_segment(catalog, analyzer, catalog.settings().find_codec(writer.folder)))
+    else:
+        writer.set_links(_links(writer.folder, writer.catalog, analyzer, writer.jobs))
+
+
+def _links(folder: Path, catalog: Catalog, analyzer: Analyzer, jobs: Jobs) -> "Links | None":
+    if not catalog.value("SELECT 1 FROM papers JOIN documents USING (number) WHERE citing"):
+        return None
+    from wenmai.library.links import link_all
+
+    return link_all(folder, catalog, analyzer, jobs)
 
 
 class StoredPapers:

@@ -70,16 +70,24 @@ def _keep_file_times_and_vectors(connection: sqlite3.Connection) -> None:
     connection.execute("CREATE TABLE vectors (number INTEGER PRIMARY KEY, packed BLOB NOT NULL)")
 
 
+def _keep_matches(connection: sqlite3.Connection) -> None:
+    """The next linking fills them."""
+    connection.execute("CREATE TABLE outlines (number INTEGER PRIMARY KEY, packed BLOB NOT NULL)")
+    connection.execute("CREATE TABLE matches (packed BLOB NOT NULL)")
+
+
 # The first takes format 1 to format 2, and so on. Append only. A step must not commit.
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
     _record_reading_options,
     _keep_corrections,
     _keep_file_times_and_vectors,
+    _keep_matches,
 ]
 CORRECTIONS_SINCE = 3
 FILE_TIMES_SINCE = VECTORS_SINCE = 4
+LINKS_SINCE = 5
 # Steps that a reader can do without. A catalog that lacks only these is read as it is.
-_FOR_WRITERS = {_record_reading_options, _keep_corrections, _keep_file_times_and_vectors}
+_FOR_WRITERS = {_record_reading_options, _keep_corrections, _keep_file_times_and_vectors, _keep_matches}
 
 
 def current_format() -> int:

@@ -56,7 +56,7 @@ class Snapshot:
         if is_current and (is_linked or self._awaits_links):
             citing = [(record.open(folder), record.members()) for record in catalog.citing()]
         else:
-            made = citing_segment(catalog, analyzer, codec)
+            made = citing_segment(folder, catalog, analyzer)
             citing = [(Segment(made[0]), made[1])] if made else []
         self.citing = next((self._among_live(*found) for found in citing), None)
 

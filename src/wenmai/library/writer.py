@@ -13,7 +13,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from wenmai.core.arrays import Flags, Ints
 from wenmai.core.callbacks import OnNotice
@@ -42,7 +42,10 @@ from wenmai.reading.formats import ReadOptions
 from wenmai.reading.sources import LIBRARY_CATALOG, is_library
 from wenmai.runtime.parallel import Jobs
 
-_BODIES = ("contents", "metadata", "papers", "corrections", "vectors")
+if TYPE_CHECKING:
+    from wenmai.library.links import Links
+
+_BODIES = ("contents", "metadata", "papers", "outlines", "corrections", "vectors")
 # Room that removed documents leave is given back once it is this share of the catalog.
 _MOST_ERASED_SHARE = 0.25
 _WAIT_FOR_READERS_MILLISECONDS = 2000
@@ -60,7 +63,7 @@ class Writer:
 
     def __init__(self, folder: Path, catalog: Catalog) -> None:
         self.folder, self.catalog = folder, catalog
-        self.jobs: Jobs = 1  # for merging
+        self.jobs: Jobs = 1  # for merging and linking
         self.recognised = RecognisedPages(folder)
         self._execute = catalog.connection.execute
         self._fields: Counter[str] = Counter()
@@ -129,7 +132,9 @@ class Writer:
     def drop_papers(self) -> None:
         for number in self.catalog.paper_numbers():
             self._erase("papers", number)
-        self._execute("DELETE FROM papers")
+            self._erase("outlines", number)
+        for table in ("papers", "outlines", "matches"):
+            self._execute(f"DELETE FROM {table}")
 
     def start_again(self, settings: Settings) -> None:
         """Forget every segment and paper, and count the metadata fields afresh."""
@@ -290,11 +295,15 @@ class Writer:
     def drop_citing(self) -> None:
         self._execute("DELETE FROM citing")
 
-    def set_citing(self, segment: tuple[bytes, Ints] | None) -> None:
-        """Record that the papers are linked, with the segment that came of it."""
+    def set_links(self, links: "Links | None") -> None:
+        """Record that the papers are linked, with what came of it."""
         self.drop_citing()
-        if segment:
-            self.add_segment(*segment, "citing")
+        self._execute("DELETE FROM matches")
+        if links:
+            if links.segment:
+                self.add_segment(*links.segment, "citing")
+            self._execute("INSERT INTO matches VALUES (?)", (links.packed,))
+            self.catalog.connection.executemany("REPLACE INTO outlines VALUES (?, ?)", links.outlines.items())
         self._set("unlinked", 0)
 
     def add_segment(self, data: bytes, members: Ints, table: str = "segments") -> None:

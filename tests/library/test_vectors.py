@@ -15,6 +15,7 @@ from wenmai.api.inputs import Upload
 from wenmai.library import embedding
 from wenmai.library.catalog import open_catalog
 from wenmai.library.snapshot import Snapshot
+from wenmai.library.vectors import VectorReader
 from wenmai.vectors.embeddings import load_sentence_model
 from wenmai.vectors.embeddings.sentence_model import SentenceModel
 from wenmai.vectors.quantised import quantise
@@ -48,7 +49,7 @@ def own_model(tiny_model, tmp_path):
 def stored(library):
     """Each document's rows, as search gets them."""
     with open_catalog(library.path) as catalog:
-        snapshot = Snapshot(library.path, catalog, library.analyzer)
+        snapshot = Snapshot(library.path, catalog, library.analyzer, VectorReader())
         with snapshot.using(catalog):
             vectors, rows = snapshot.meaning, {}
             spans = zip(vectors.starts.tolist(), vectors.ends.tolist(), strict=True)

@@ -51,7 +51,7 @@ from wenmai.library.schema import current_format
 from wenmai.library.selection import Prefer, numbers_named
 from wenmai.library.settings import Settings
 from wenmai.library.snapshot import Snapshot
-from wenmai.library.vectors import stored_model
+from wenmai.library.vectors import VectorReader, stored_model
 from wenmai.library.writer import Writer, is_own_file, require_usable_folder, writing
 from wenmai.reading.formats import ReadOptions, stated_options
 from wenmai.reading.sources import Input, LibraryFolder, Source, is_library, list_inputs
@@ -111,6 +111,7 @@ class Library:
         self._analyzer, self._codec = analyzer, codec and find_codec(codec).name
         self._wait, self._on_notice = wait, on_notice
         self._latest: tuple[Snapshot, Searcher] | None = None
+        self._vectors = VectorReader()
         self._network: tuple[object, Network] | None = None
 
     def __fspath__(self) -> str:
@@ -436,9 +437,12 @@ class Library:
     def listing(self, filter: str = "", n: int = 25, *, offset: int = 0) -> DocumentList:
         """A page of the documents that `ids` gives, each with its title and opening."""
         with self._reading() as catalog:
-            ids = self._passing(catalog, filter)
-            page = [selection.listed(catalog, id) for id in ids[offset : offset + n]]
-            return DocumentList(catalog.count(), len(ids), page)
+            if filter.strip():
+                total, ids = len(passing := self._passing(catalog, filter)), passing[offset : offset + n]
+            else:
+                total = catalog.count()
+                ids = catalog.newest_ids(range(total)[offset : offset + n])
+            return DocumentList(catalog.count(), total, [selection.listed(catalog, id) for id in ids])
 
     def by_file(self, filter: str = "", n: int = 25, *, ids: Iterable[str] | None = None) -> FileList:
         """Up to `n` files whose name, or one of whose documents, passes the filter; or those of `ids`."""
@@ -750,7 +754,7 @@ class Library:
                     if not settings.is_current(analyzer):
                         self._notify(Message("library.indexed_in_memory", folder=str(self.path)))
                     try:
-                        snapshot = Snapshot(self.path, catalog, analyzer)
+                        snapshot = Snapshot(self.path, catalog, analyzer, self._vectors)
                     except DamagedSegmentError:
                         if self._has_moved_on(catalog):  # the segment went before it was mapped
                             continue

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from hashlib import file_digest, sha256
 from itertools import islice
 from math import isnan
@@ -18,7 +18,7 @@ from wenmai.library.results import FileChanges, Renamed, Revision
 from wenmai.reading import ocr
 from wenmai.reading.decoding import TextStream
 from wenmai.reading.files import as_read_error
-from wenmai.reading.formats import TABLES, ReadOptions
+from wenmai.reading.formats import TABLES, Format, ReadOptions
 from wenmai.reading.ids import RowIds, id_of_text, key_of_document
 from wenmai.reading.sources import STANDARD_INPUT, UPLOADED, LibraryFolder, Source
 from wenmai.reading.stream import Task, file_tasks, has_rows, run_task, with_pictures
@@ -176,11 +176,15 @@ def was_stored_from(source: Source, digest: bytes, catalog: Catalog) -> bool:
 
 
 def _stamp(source: Source, digest: bytes, version: int | None = None) -> bytes:
-    options = asdict(source.options)
-    if options["ocr"] in (None, "auto") or not source.format.spec.renderer:
+    return sha256(digest + _how_read(source.format, source.options, version)).digest()[:16]
+
+
+@lru_cache
+def _how_read(format: Format, reading: ReadOptions, version: int | None) -> bytes:
+    options = asdict(reading)
+    if options["ocr"] in (None, "auto") or not format.spec.renderer:
         del options["ocr"]  # it changes nothing, so the stamp must stay
-    how = ascii((version or source.format.spec.version, source.format.value, *options.values()))
-    return sha256(digest + how.encode()).digest()[:16]
+    return ascii((version or format.spec.version, format.value, *options.values())).encode()
 
 
 def _arrivals(

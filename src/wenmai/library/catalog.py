@@ -259,6 +259,17 @@ class Catalog:
         """In the order of their numbers."""
         return list(map(from_blob, self.column("SELECT id FROM documents ORDER BY number")))
 
+    def newest_ids(self, places: range) -> list[str]:
+        query = "SELECT id FROM documents ORDER BY number DESC LIMIT ? OFFSET ?"
+        return list(map(from_blob, self.column(query, len(places), places.start)))
+
+    def all_packed(self) -> Iterator[tuple[bytes, bytes, bytes | None, bytes]]:
+        """Each document's id, content, metadata and digest, as they are stored."""
+        return self.connection.execute(
+            "SELECT id, contents.packed, metadata.packed, digest FROM documents "
+            "LEFT JOIN contents USING (number) LEFT JOIN metadata USING (number) ORDER BY number"
+        )
+
     def field_counts(self) -> dict[str, int]:
         rows = self.connection.execute("SELECT name, documents FROM fields WHERE documents ORDER BY rowid")
         return {from_blob(name): int(count) for name, count in rows}

@@ -1,12 +1,13 @@
 """Describe one commit of a library, and check every checksum and count in it."""
 
-import zlib
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from deflate import crc32
 
 from wenmai.core.messages import Message
 from wenmai.index import DamagedSegmentError
@@ -20,6 +21,7 @@ from wenmai.library.errors import (
     needs_rebuild,
 )
 from wenmai.library.fingerprint_files import fingerprint_bytes
+from wenmai.library.packing import checked_parts, decode, field_names, from_blob
 from wenmai.library.papers import stored_paper
 from wenmai.library.results import Info
 from wenmai.library.schema import damage_in
@@ -87,7 +89,7 @@ def _check_segment(folder: Path, record: SegmentRecord) -> None:
     try:
         with (folder / record.name).open("rb") as file:
             for piece in iter(partial(file.read, 2**20), b""):
-                checksum = zlib.crc32(piece, checksum)
+                checksum = crc32(piece, checksum)
     except FileNotFoundError:
         raise DamagedSegmentError(record.name, Message("index.missing_file")) from None
     if checksum != record.checksum or len(record.members()) != record.documents:
@@ -110,15 +112,16 @@ def catalog_problems(catalog: Catalog, report: Callable[[float], None]) -> Itera
         catalog.value(f"SELECT max(number) >= ? FROM {table}", state[name]) for name, table in last.items()
     ):
         yield DamagedCatalogError(Message("library.number_reused")).message
-    if zlib.crc32(catalog.settings().to_bytes()) != state["settings checksum"]:
+    if crc32(catalog.settings().to_bytes()) != state["settings checksum"]:
         yield Message("library.settings_damaged")
     fields: Counter[str] = Counter()
     total, sound = catalog.count(), True
-    for done, (number,) in enumerate(
-        catalog.connection.execute("SELECT number FROM documents ORDER BY 1"), 1
-    ):
+    # These fail if a name is garbled or a file's record is gone.
+    deque(chain(catalog.listing(), map(from_blob, catalog.column("SELECT key FROM documents"))), 0)
+    for done, (id, content, metadata, digest) in enumerate(catalog.all_packed(), 1):
         try:
-            fields.update(name for name in catalog.document(number).metadata if isinstance(name, str))
+            if metadata := checked_parts(from_blob(id), content, metadata, digest)[1]:
+                fields.update(field_names(decode(metadata)))
         except DamagedDocumentError as error:
             sound = False
             yield error.message

@@ -118,12 +118,7 @@ def unpack(
     stored_in: str = "",
     modified: int | None = None,
 ) -> Document:
-    try:
-        content, metadata = zlib.decompress(content), zlib.decompress(metadata) if metadata else b""
-    except (zlib.error, TypeError):
-        raise DamagedDocumentError(id) from None
-    if _digest(content, metadata) != digest:
-        raise DamagedDocumentError(id)
+    content, metadata = checked_parts(id, content, metadata, digest)
     parts = decode(content)
     text = parts[_UTF8_TEXT] if _UTF8_TEXT in parts else parts[_UTF16_TEXT].decode("utf-16-le")
     found: dict[str, Any] = {
@@ -138,6 +133,17 @@ def unpack(
         modified=modified,
         **found,
     )
+
+
+def checked_parts(id: str, content: bytes, metadata: bytes | None, digest: bytes) -> tuple[bytes, bytes]:
+    """Both decompressed, if they are what was packed."""
+    try:
+        content, metadata = zlib.decompress(content), zlib.decompress(metadata) if metadata else b""
+    except (zlib.error, TypeError):
+        raise DamagedDocumentError(id) from None
+    if _digest(content, metadata) != digest:
+        raise DamagedDocumentError(id)
+    return content, metadata
 
 
 def unpack_metadata(id: str, metadata: bytes) -> dict[str, object]:

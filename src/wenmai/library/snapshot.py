@@ -20,7 +20,7 @@ from wenmai.library.disk import is_being_written
 from wenmai.library.paper_fields import PaperFields, searchable_fields
 from wenmai.library.papers import citing_segment
 from wenmai.library.places import Places
-from wenmai.library.vectors import read_vectors, stored_model
+from wenmai.library.vectors import VectorReader
 from wenmai.search.collection import PassageVectors
 from wenmai.search.filters import paper_field
 from wenmai.text.analyzer import Analyzer
@@ -35,7 +35,8 @@ class Snapshot:
     Search numbers documents by their places in the segments. `members` leads from those to the catalog's.
     """
 
-    def __init__(self, folder: Path, catalog: Catalog, analyzer: Analyzer) -> None:
+    def __init__(self, folder: Path, catalog: Catalog, analyzer: Analyzer, vectors: VectorReader) -> None:
+        self._vectors = vectors
         self._folder, self._commit, self.analyzer = folder, catalog.state("commit"), analyzer
         # Linking all papers at each commit of a long write would hold up every search.
         self._awaits_links = bool(catalog.state("unlinked")) and is_being_written(folder)
@@ -96,8 +97,7 @@ class Snapshot:
 
     @cached_property
     def meaning(self) -> PassageVectors | None:
-        identity = stored_model(self._catalog)
-        return read_vectors(self._catalog, identity, self.members) if identity else None
+        return self._vectors.read(self._catalog, self.members)
 
     def ids(self, numbers: Sequence[int]) -> list[str]:
         if self._all_ids is None:

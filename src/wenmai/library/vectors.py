@@ -1,18 +1,21 @@
 """Passage vectors as the catalog keeps them: a document's in one row, and the model that made them all."""
 
-import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from deflate import crc32
+from numpy.typing import NDArray
 
-from wenmai.core.arrays import Ints
+from wenmai.core.arrays import Ints, bounds_of, changes
 from wenmai.core.document import Span
 from wenmai.core.messages import Message
 from wenmai.library.catalog import Catalog
 from wenmai.library.errors import DamagedVectorsError, needs_rebuild
 from wenmai.library.packing import decode, encode
 from wenmai.library.schema import VECTORS_SINCE
+from wenmai.runtime.parallel import cut_by_weight
 from wenmai.search.collection import PassageVectors
 from wenmai.vectors.embeddings import ModelIdentity
 from wenmai.vectors.quantised import Codes, QuantisedRows
@@ -24,6 +27,7 @@ _LACKING = """
     WHERE number >= ? AND number NOT IN (SELECT number FROM vectors) ORDER BY number
 """
 _PASSAGES_AT_ONCE = 2000
+_UNREAD, _UNREAD_SHIFT = -1, 2**62
 
 
 class VectorCounts(NamedTuple):
@@ -46,14 +50,12 @@ def _record(dimensions: int) -> np.dtype[np.void]:
 
 def _sealed(data: bytes) -> bytes:
     # From 1, so that a row which was erased to zeros never passes.
-    return zlib.crc32(data, 1).to_bytes(_CHECKSUM_BYTES, "little") + data
+    return crc32(data, 1).to_bytes(_CHECKSUM_BYTES, "little") + data
 
 
 def _unsealed(packed: bytes) -> bytes | None:
     data = packed[_CHECKSUM_BYTES:]
-    return (
-        data if zlib.crc32(data, 1).to_bytes(_CHECKSUM_BYTES, "little") == packed[:_CHECKSUM_BYTES] else None
-    )
+    return data if crc32(data, 1).to_bytes(_CHECKSUM_BYTES, "little") == packed[:_CHECKSUM_BYTES] else None
 
 
 def pack_model(identity: ModelIdentity) -> bytes:
@@ -110,28 +112,72 @@ def count_vectors(catalog: Catalog, identity: ModelIdentity) -> VectorCounts:
     return VectorCounts(passages, int(size), catalog.count() - rows)
 
 
-def read_vectors(catalog: Catalog, identity: ModelIdentity, members: Ints) -> PassageVectors:
-    """All of them, in memory. `members` leads from search's numbers to the catalog's."""
-    counts, record = count_vectors(catalog, identity), _record(identity.dimensions)
-    codes = np.empty((counts.passages, identity.dimensions), np.int8)
-    spans = np.empty((2, counts.passages), np.int64)
-    numbers, sizes, waiting, filled = [], [], bytearray(), 0
+class _Held(NamedTuple):
+    vectors: PassageVectors
+    settings: tuple[ModelIdentity, bool]  # with the text, these decide a document's vectors
+    rows: dict[tuple[int, bytes, int], int]  # each document's first, by its number, digest and packed size
 
-    def copy_out() -> None:
-        nonlocal filled
-        records = np.frombuffer(bytes(waiting), record)
-        rows = slice(filled, filled := filled + len(records))
-        codes[rows], spans[:, rows] = records["codes"], records["span"].T
-        waiting.clear()
 
-    for number, packed in catalog.connection.execute(f"SELECT number, packed {_LIVE} ORDER BY number"):
-        if (data := _unsealed(packed)) is None:
-            raise DamagedVectorsError(damage_to(catalog, [number]))
-        numbers.append(number)
-        sizes.append(len(data) // record.itemsize)
-        waiting += data
-        if len(waiting) > _PASSAGES_AT_ONCE * record.itemsize:
-            copy_out()
-    copy_out()
-    documents = members.searchsorted(numbers).repeat(sizes)
-    return PassageVectors(identity, QuantisedRows(codes), documents, spans[0], spans[1], counts.lacking)
+class VectorReader:
+    """Reads all of a commit's vectors into memory, taking those that it read last time from there."""
+
+    def __init__(self) -> None:
+        self._held: _Held | None = None
+
+    def read(self, catalog: Catalog, members: Ints) -> PassageVectors | None:
+        """None unless the library keeps vectors. `members` leads from search's numbers to the catalog's."""
+        if (identity := stored_model(catalog)) is None:
+            self._held = None
+            return None
+        held, settings = self._held, (identity, catalog.settings().segmented)
+        known, record = held.rows if held and held.settings == settings else {}, _record(identity.dimensions)
+        keys = catalog.connection.execute(
+            f"SELECT number, digest, length(packed) {_LIVE} ORDER BY 1"
+        ).fetchall()
+        numbers = np.array([number for number, _, _ in keys], np.int64)
+        sizes = np.array([max(size - _CHECKSUM_BYTES, 0) // record.itemsize for _, _, size in keys], np.int64)
+        bounds, firsts = bounds_of(sizes), np.array([known.get(key, _UNREAD) for key in keys], np.int64)
+        codes, spans = (
+            np.empty((bounds[-1], identity.dimensions), np.int8),
+            np.empty((2, bounds[-1]), np.int64),
+        )
+        scales = np.empty(bounds[-1], np.float32)
+        # Runs of documents that are all unread, or that lay side by side last time too.
+        shifts = np.where(firsts == _UNREAD, _UNREAD_SHIFT, firsts - bounds[:-1])
+        for low, high in pairwise([*np.flatnonzero(changes(shifts)).tolist(), len(keys)]):
+            done, count = bounds[low], bounds[high] - bounds[low]
+            if held and firsts[low] != _UNREAD:
+                old, rows, earlier = (
+                    held.vectors,
+                    slice(done, done + count),
+                    slice(firsts[low], firsts[low] + count),
+                )
+                codes[rows], scales[rows] = old.rows.codes[earlier], old.rows.scales[earlier]
+                spans[:, rows] = old.starts[earlier], old.ends[earlier]
+                continue
+            for records in _records_between(catalog, keys[low][0], keys[high - 1][0], record):
+                rows = slice(done, done := done + len(records))
+                codes[rows], spans[:, rows] = records["codes"], records["span"].T
+                scales[rows] = QuantisedRows(codes[rows]).scales
+        documents, lacking = members.searchsorted(numbers).repeat(sizes), catalog.count() - len(keys)
+        vectors = PassageVectors(
+            identity, QuantisedRows(codes, scales), documents, spans[0], spans[1], lacking
+        )
+        self._held = _Held(vectors, settings, dict(zip(keys, bounds.tolist(), strict=False)))
+        return vectors
+
+
+def _records_between(
+    catalog: Catalog, first: int, last: int, record: np.dtype[np.void]
+) -> Iterator[NDArray[np.void]]:
+    """Those of these documents, a few at a time, so that they stay in cache."""
+    rows = catalog.connection.execute(
+        f"SELECT number, packed {_LIVE} WHERE number BETWEEN ? AND ? ORDER BY 1", (first, last)
+    )
+    for some in cut_by_weight(rows, lambda row: len(row[1]), _PASSAGES_AT_ONCE * record.itemsize):
+        parts = []
+        for number, packed in some:
+            if (data := _unsealed(packed)) is None or len(data) % record.itemsize:
+                raise DamagedVectorsError(damage_to(catalog, [number]))
+            parts.append(data)
+        yield np.frombuffer(b"".join(parts), record)

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -172,8 +173,7 @@ class Writer:
         )
 
     def set_reading(self, path: str, options: ReadOptions, columns: Iterable[StoredColumn] = ()) -> None:
-        reading = asdict(options) | {"columns": sorted(columns)}
-        packed = encode({name: value for name, value in reading.items() if value})
+        packed = _packed_reading(options, tuple(sorted(columns)))
         self._execute(
             "UPDATE sources SET reading = ?1 WHERE path = ?2 AND reading IS NOT ?1", (packed, to_blob(path))
         )
@@ -341,6 +341,11 @@ class Writer:
 
     def _set(self, name: str, value: Any) -> None:
         self._execute("UPDATE state SET value = ?1 WHERE name = ?2 AND value IS NOT ?1", (value, name))
+
+
+@lru_cache
+def _packed_reading(options: ReadOptions, columns: tuple[StoredColumn, ...]) -> bytes:
+    return encode({name: value for name, value in (asdict(options) | {"columns": columns}).items() if value})
 
 
 def _place(origin: Origin | None) -> tuple[int | None, bytes | None]:

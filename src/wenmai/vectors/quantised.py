@@ -37,8 +37,10 @@ def quantise(vectors: Floats) -> Codes:
 class QuantisedRows:
     """Rows of codes, which may be mapped from a file. Keep it: it remembers their lengths."""
 
-    def __init__(self, codes: Codes) -> None:
+    def __init__(self, codes: Codes, scales: Floats | None = None) -> None:
         self.codes = np.ascontiguousarray(codes)
+        if scales is not None:
+            self.scales = scales
         self._scanned = 0
 
     def __len__(self) -> int:
@@ -48,7 +50,7 @@ class QuantisedRows:
         """Each row's cosine with a vector, which is quantised too."""
         query = quantise(vector)
         cosines: Floats = self._products(query)
-        cosines *= self._scales
+        cosines *= self.scales
         cosines *= _inverse_lengths(query[None])[0]
         return cosines
 
@@ -65,7 +67,8 @@ class QuantisedRows:
         return codes * _inverse_lengths(codes)[:, None]
 
     @cached_property
-    def _scales(self) -> Floats:
+    def scales(self) -> Floats:
+        """One over each row's length."""
         return _inverse_lengths(self.codes)
 
     def _products(self, query: Codes) -> Floats:

@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from unittest.mock import patch
 
 import pytest
@@ -14,8 +15,11 @@ from stored import files, found, sql
 import wenmai
 from wenmai import Analyzer, Document, Library, LibraryError
 from wenmai.core.document import Context
+from wenmai.library import links
+from wenmai.library.catalog import open_catalog
 from wenmai.library.papers import pack_paper
 from wenmai.library.settings import installed_versions
+from wenmai.papers.contexts import cut_contexts_together
 from wenmai.text.documents import as_document
 
 TITLES = {
@@ -95,6 +99,58 @@ def test_any_history_gives_the_hits_of_a_fresh_build(seed, tmp_path):
         assert library.verify().problems == ()
 
 
+def citing_words(library):
+    """By id, as the stored segment has them."""
+    with open_catalog(library.path) as catalog:
+        earlier = links._earlier_words(library.path, catalog)
+        return dict(zip(catalog.ids(list(earlier)), map(sorted, earlier.values()), strict=True))
+
+
+def plain_citing_words(library):
+    cited = [each for each in library.citations() if each.all_contexts]
+    cut = [cut_contexts_together([(each.all_contexts, None)], library.analyzer) for each in cited]
+    return {each.id: sorted(own.terms_outside_marks()[0]) for each, own in zip(cited, cut, strict=True)}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_linking_what_has_changed_gives_the_words_of_linking_all(seed, tmp_path, monkeypatch):
+    monkeypatch.setattr("os.fsync", lambda descriptor: None)
+    chance, library = random.Random(seed), fresh(tmp_path, [ASH, BIRCH, CEDAR])
+    said = Context("birch again", "The mudbank effect was shown before [1]."), Context("x", "Eels pass.")
+    choices = [*COPIES, CEDAR, paper("ash", cedar="knot"), paper("cedar", birch="dunlin"), paper("birch")]
+    choices += [replace(ASH, contexts=said), Document(paper("birch", cedar="ruff").text, "b")]
+    for _ in range(16):
+        id, step = chance.choice(library.ids()), chance.random()
+        if step < 0.25 and len(library) > 2:
+            library.remove(id)
+        elif step < 0.4:
+            name = chance.choice(sorted(TITLES))
+            library.correct(id, title=TITLES[name], authors=[f"Alex {name.title()}"])
+        elif step < 0.5:
+            library.correct(id, undo=True)
+        else:
+            library.add(chance.choice(choices))
+        assert citing_words(library) == plain_citing_words(library)
+
+
+def test_a_removal_matches_no_entry_and_an_addition_only_its_own(tmp_path):
+    library = fresh(tmp_path, [ASH, BIRCH, CEDAR])
+    with patch.object(links, "ComparedEntry", wraps=links.ComparedEntry) as compared:
+        library.remove("cedar")
+        assert compared.call_count == 0
+        library.add(CEDAR)
+        assert compared.call_count == 2
+
+
+@pytest.mark.parametrize("table", ["outlines", "matches"])
+def test_what_linking_keeps_is_made_again_if_damaged(table, tmp_path):
+    library = fresh(tmp_path, [ASH, BIRCH])
+    sql(tmp_path, f"UPDATE {table} SET packed = zeroblob(9)")
+    library.add(CEDAR)
+    assert citing_words(library) == plain_citing_words(library) != {}
+    assert sql(tmp_path, f"SELECT 1 FROM {table} WHERE packed = zeroblob(9)") == []
+
+
 @pytest.mark.parametrize("method", ["default", "kl"])
 def test_stored_papers_give_what_their_documents_do(method, tmp_path):
     documents = [ASH, BIRCH, CEDAR]
@@ -137,9 +193,10 @@ def test_a_removed_papers_sentences_leave_the_disk(tmp_path):
         return [any(trace in data for data in files(tmp_path).values()) for trace in traces]
 
     library.rebuild()
-    assert left() == [True, True]
+    traces.append(sql(tmp_path, "SELECT packed FROM outlines ORDER BY number")[2][0][-32:])
+    assert left() == [True] * 3
     library.remove("cedar")
-    assert left() == [False, False]
+    assert left() == [False] * 3
     assert found(library, "mudbank") == ["ash", "birch"]
 
 

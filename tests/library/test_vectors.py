@@ -18,7 +18,7 @@ from wenmai.library.snapshot import Snapshot
 from wenmai.library.vectors import VectorReader
 from wenmai.vectors.embeddings import load_sentence_model
 from wenmai.vectors.embeddings.sentence_model import SentenceModel
-from wenmai.vectors.quantised import quantise
+from wenmai.vectors.quantised import QuantisedRows, quantise
 
 NOTES = {"owl": "Owls hunt at night.", "ship": "船在海洋上。", "tea": "Farmers drink tea.", "empty": "……"}
 
@@ -46,14 +46,15 @@ def own_model(tiny_model, tmp_path):
     return shutil.copytree(tiny_model, tmp_path / "model")
 
 
-def stored(library):
+def stored(library, reader=None):
     """Each document's rows, as search gets them."""
     with open_catalog(library.path) as catalog:
-        snapshot = Snapshot(library.path, catalog, library.analyzer, VectorReader())
+        snapshot = Snapshot(library.path, catalog, library.analyzer, reader or VectorReader())
         with snapshot.using(catalog):
             vectors, rows = snapshot.meaning, {}
             spans = zip(vectors.starts.tolist(), vectors.ends.tolist(), strict=True)
             ids = snapshot.ids(vectors.documents.tolist())
+    assert (vectors.rows.scales == QuantisedRows(vectors.rows.codes).scales).all()
     for id, span, codes in zip(ids, spans, vectors.rows.codes, strict=True):
         rows.setdefault(id, []).append((*span, codes.tobytes()))
     return rows
@@ -76,6 +77,19 @@ def essay(chance, sentences):
 def essays(number):
     chance = random.Random(0)
     return {f"essay{place}": essay(chance, chance.randint(1, 12)) for place in range(number)}
+
+
+def test_vectors_kept_from_earlier_commits_equal_those_read_afresh(library, tiny_model):
+    chance, reader = random.Random(0), VectorReader()
+    library.index(essays(6) | NOTES, model=tiny_model)
+    for step in range(12):
+        if step % 3:
+            library.add({f"essay{chance.randrange(9)}": essay(chance, 3)})
+        else:
+            library.remove(chance.choice(library.ids()))
+        assert stored(library, reader) == stored(library)
+    sql(library.path, "UPDATE vectors SET packed = zeroblob(length(packed))")
+    assert stored(library, reader)  # so it read none of them again
 
 
 def test_the_rows_are_the_models_vectors_of_passages_that_cover_the_text(library, tmp_path):

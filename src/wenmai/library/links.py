@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from hashlib import sha256
+from itertools import chain, compress, count
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -20,11 +21,12 @@ from wenmai.core.arrays import Ints
 from wenmai.core.errors import WenmaiError
 from wenmai.index import Field, Tokens, build_segment
 from wenmai.index.segment import forward
+from wenmai.library import packing
 from wenmai.library.catalog import Catalog
 from wenmai.library.corrections import corrected, stored_fields
 from wenmai.library.errors import DamagedDocumentError
 from wenmai.library.outlines import Outline
-from wenmai.library.packing import compress, decode, encode, from_blob
+from wenmai.library.packing import decode, encode, from_blob
 from wenmai.library.papers import as_read
 from wenmai.library.schema import LINKS_SINCE
 from wenmai.papers.contexts import cut_contexts_together
@@ -38,6 +40,7 @@ from wenmai.text.analyzer import Analyzer
 
 # An entry's place in its list, the number of a paper that it could name, and the fields of their `Match`.
 _Found: TypeAlias = tuple[int, int, bool, float, bool, bool]
+_ENTRIES_AT_ONCE = 500
 _ENTRY_WEIGHT = 500  # matching an entry takes as long as indexing this many characters
 
 
@@ -64,7 +67,7 @@ def link_all(folder: Path, catalog: Catalog, analyzer: Analyzer, jobs: Jobs) -> 
             cited[number] = {Field.CITING: Tokens(terms, np.arange(len(terms), dtype=np.uint32))}
     numbers, codec = sorted(cited), settings.find_codec(folder)
     segment = (build_segment([cited[n] for n in numbers], codec), np.array(numbers)) if cited else None
-    return Links(segment, compress(encode(linking.known)), linking.new_outlines)
+    return Links(segment, packing.compress(encode(linking.known)), linking.new_outlines)
 
 
 def _earlier_words(folder: Path, catalog: Catalog) -> dict[int, list[str]]:
@@ -103,14 +106,13 @@ class _Linking:
         same = {number for number in old if self._before[number].correction == self.known[number].correction}
         matches = {number: [m for m in self._before[number].matches if m[1] in same] for number in old}
         if changed := self._matcher(number for number in self._papers if number not in same):
-            for number in sorted(old):
-                clues = enumerate(self._outlines[number].clues())
-                if places := [place for place, own in clues if changed.index.candidates(own)]:
+            entries = ((n, *each) for n in sorted(old) for each in enumerate(self._outlines[n].clues()))
+            for some in cut_by_weight(entries, lambda _: 1, _ENTRIES_AT_ONCE):
+                tried = changed.index.candidates([clues for _, _, clues in some])
+                for (number, place, _), works in compress(zip(some, tried, strict=True), tried):
                     with suppress(DamagedDocumentError):
-                        entries = self._whole(number).references
-                        matches[number] += (
-                            m for at in places for m in changed.of(at, ComparedEntry(entries[at]))
-                        )
+                        entry = ComparedEntry(self._whole(number).references[place])
+                        matches[number] += changed.of(place, entry, works)
         new = {}
         for number in sorted(self._papers.keys() - old):
             with suppress(DamagedDocumentError):
@@ -215,13 +217,16 @@ class _Matcher:
     def __len__(self) -> int:
         return len(self._numbers)
 
-    def of(self, place: int, entry: ComparedEntry) -> list[_Found]:
-        return [(place, self._numbers[at], *match) for at, match in self.index.matches(entry).items()]
+    def of(self, place: int, entry: ComparedEntry, candidates: list[int]) -> list[_Found]:
+        return [
+            (place, self._numbers[at], *match) for at, match in self.index.judged(entry, candidates).items()
+        ]
 
     def of_list(self, references: Sequence[Reference]) -> tuple[list[_Found], list[Clues]]:
         entries = list(map(ComparedEntry, references))
-        found = [match for place, entry in enumerate(entries) for match in self.of(place, entry)]
-        return found, [entry.clues(with_page=True) for entry in entries]
+        clues = [entry.clues() for entry in entries]
+        each = map(self.of, count(), entries, self.index.candidates(clues) if clues else ())
+        return list(chain.from_iterable(each)), clues
 
 
 def _stored(catalog: Catalog) -> tuple[dict[int, Outline], dict[int, _Known]]:

@@ -1,4 +1,4 @@
-"""What linking needs of every paper, in a tenth of the room of its record."""
+"""What linking needs of every paper, in a form that is far quicker to load than its record."""
 
 import zlib
 from collections.abc import Iterator

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -138,15 +138,12 @@ class CutContexts(NamedTuple):
     in_marks: Flags  # for each word
     works: Ints  # how many each context cites
 
-    def terms_outside_marks(self) -> list[str]:
-        terms = self.words.terms
-        return self.words.book.spell(terms[~self.in_marks & (terms != STOP)])
-
-
-def cut_contexts(
-    contexts: Sequence[CitationContext], analyzer: Analyzer, tag_side: TagSide | None = None
-) -> CutContexts:
-    return cut_contexts_together([(contexts, tag_side)], analyzer)
+    def terms_outside_marks(self) -> list[list[str]]:
+        """Those of each paper."""
+        words = self.words
+        kept = np.flatnonzero(~self.in_marks & (words.terms != STOP))
+        terms = words.book.spell(words.terms.take(kept))
+        return [terms[start:end] for start, end in pairwise(kept.searchsorted(words.word_bounds).tolist())]
 
 
 def cut_contexts_together(

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from rapidfuzz import fuzz
 
@@ -18,6 +19,7 @@ from wenmai.papers.paper import Paper, Reference
 from wenmai.papers.results import CitationContext, Citations, Coverage, MissingWork
 from wenmai.papers.spelling import squeeze
 
+Name = TypeVar("Name")
 _SAME_ENTRY = 90  # similarity out of 100
 
 
@@ -48,7 +50,7 @@ def held_works(papers: Iterable[Paper]) -> list[HeldWork]:
             (copies[0].id, CitableWork.of_paper(copy))
             for copies in cited
             for copy in copies
-            if copy.title or copy.other_titles or copy.doi or copy.masthead
+            if is_citable(copy)
         )
     )
     index = WorkIndex([work for _, work in citable])
@@ -56,9 +58,7 @@ def held_works(papers: Iterable[Paper]) -> list[HeldWork]:
     in_turn = index.matches(entry for copies in cited for copy in copies for entry in copy.references)
 
     def named(matches: dict[int, Match], citing: str) -> str | None:
-        # An entry may name its own paper, as under "cite this as", or that paper's preprint.
-        best = max(matches, key=lambda place: (matches[place], citable[place][0] == citing), default=None)
-        return None if best is None else citable[best][0]
+        return best_match([(citable[place][0], match) for place, match in matches.items()], citing)
 
     def resolved(copies: list[Paper]) -> HeldWork:
         if not any(copy.references for copy in copies):
@@ -74,6 +74,15 @@ def held_works(papers: Iterable[Paper]) -> list[HeldWork]:
         return HeldWork(tuple(linked), tuple(sorted(cites)), tuple(_unresolved(copies, names)))
 
     return list(map(resolved, groups))
+
+
+def is_citable(paper: Paper) -> bool:
+    return bool(paper.title or paper.other_titles or paper.doi or paper.masthead)
+
+
+def best_match(matches: Sequence[tuple[Name, Match]], citing: Name) -> Name | None:
+    """Which work an entry names. It may be its own, as under "cite this as", or that paper's preprint."""
+    return max(matches, key=lambda each: (each[1], each[0] == citing))[0] if matches else None
 
 
 def _unresolved(copies: list[Paper], names: list[list[str | None]]) -> Iterator[tuple[int, ...]]:
@@ -140,9 +149,7 @@ def link_papers(papers: Iterable[Paper]) -> list[Citations]:
     total, unresolved = len(works), sum(len(places) for work in works for places in work.unresolved)
 
     def results(work: HeldWork) -> Iterator[Citations]:
-        found = contexts_by_work.pop(work.id, [])
-        known = {(work_of.get(context.citing, context.citing), context.text) for context in found}
-        said = found + [given_context(c) for c in _given(work, work_of) if (c.citing, c.text) not in known]
+        said = with_given(contexts_by_work.pop(work.id, []), work, work_of)
         quoting = {work_of.get(context.citing, context.citing) for context in said}
         coverage = Coverage(
             sentences=len(said),
@@ -205,6 +212,14 @@ def contexts_of(
             done.update(places)
             for cited, own in places.items():
                 yield cited, found_context(paper.id, sentence, own, citations)
+
+
+def with_given(
+    found: list[CitationContext], work: HeldWork, work_of: Mapping[str, str]
+) -> list[CitationContext]:
+    """The contexts that were found for a work, and the others that came with it."""
+    known = {(work_of.get(context.citing, context.citing), context.text) for context in found}
+    return found + [given_context(c) for c in _given(work, work_of) if (c.citing, c.text) not in known]
 
 
 def _given(work: HeldWork, work_of: Mapping[str, str]) -> Iterator[Context]:

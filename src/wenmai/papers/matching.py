@@ -79,6 +79,14 @@ class CitableWork:
         return cls(tuple(whole), tuple(short), authors, squeeze(byline), words, year, doi)
 
 
+class Clues(NamedTuple):
+    """What a `WorkIndex` looks an entry up by."""
+
+    text: str
+    doi: str
+    page: Sequence[int]  # after its volume; empty if unknown
+
+
 class ComparedEntry:
     """A reference as letters and digits alone, with the places (`edges`) where its punctuation stood."""
 
@@ -102,6 +110,10 @@ class ComparedEntry:
     @cached_property
     def locator(self) -> Locator | None:
         return read_locator(self._line)
+
+    def clues(self, *, with_page: bool = True) -> Clues:
+        where = self.locator if with_page else None
+        return Clues(self.text, self.reference.doi, (where.volume, where.page) if where else ())
 
     @cached_property
     def first_authors(self) -> list[list[str]]:
@@ -240,12 +252,14 @@ class WorkIndex:
 
     A title is cut into pieces and indexed under a few of the rarest. A misread letter spoils one piece, so an
     entry that names the title still holds another. It must hold a third of them all.
+
+    A `thorough` index finds every such title, whichever others it has, and is slower if it has very many.
     """
 
-    def __init__(self, works: Sequence[CitableWork]) -> None:
+    def __init__(self, works: Sequence[CitableWork], *, thorough: bool = False) -> None:
         self._works = works
         self._by_doi: defaultdict[str, list[int]] = defaultdict(list)
-        self._by_page: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+        self._by_page: defaultdict[tuple[int, ...], list[int]] = defaultdict(list)
         for place, work in enumerate(works):
             if work.doi:
                 self._by_doi[work.doi].append(place)
@@ -264,7 +278,8 @@ class WorkIndex:
         self._is_hash[_top(self._hashes)] = True
         owners, counts = owners_of(self._bounds), counts[self._pieces]
         order, ranks = np.lexsort((counts, owners)), np.arange(len(owners)) - self._bounds[owners]
-        indexed = order[(ranks < 2) | ((ranks < _PIECES_INDEXED) & (counts[order] <= _COMMON))]
+        sure = np.diff(self._bounds)[owners] * 2 // 3 + 1 if thorough else 2  # of which any third has one
+        indexed = order[(ranks < sure) | ((ranks < _PIECES_INDEXED) & (counts[order] <= _COMMON))]
         self._listed = owners[indexed[stable_order(self._pieces[indexed])]]  # each piece's titles
         self._list_bounds = bounds_of(np.bincount(self._pieces[indexed], minlength=len(self._hashes)))
 
@@ -277,15 +292,22 @@ class WorkIndex:
         """
         remaining, done = map(ComparedEntry, references), 0
         while entries := list(islice(remaining, _ENTRIES_AT_ONCE)):
-            for place, (entry, found) in enumerate(zip(entries, self._by_title(entries), strict=True), done):
-                found += self._by_doi.get(entry.reference.doi, ())
-                if self._by_page and entry.locator:
-                    found += self._by_page.get((entry.locator.volume, entry.locator.page), ())
-                candidates = (at for at in sorted(set(found)) if at < place or not earlier)
-                yield {at: match for at in candidates if (match := match_entry(entry, self._works[at]))}
+            found = self.candidates([entry.clues(with_page=bool(self._by_page)) for entry in entries])
+            for place, (entry, places) in enumerate(zip(entries, found, strict=True), done):
+                yield self.judged(entry, (at for at in places if at < place or not earlier))
             done += len(entries)
 
-    def _by_title(self, entries: list[ComparedEntry]) -> list[list[int]]:
+    def candidates(self, entries: Sequence[Clues]) -> list[list[int]]:
+        """For each entry, the places of the works to try it on, rising."""
+        return [
+            sorted({*found, *self._by_doi.get(doi, ()), *self._by_page.get(tuple(page), ())})
+            for (_, doi, page), found in zip(entries, self._by_title(entries), strict=True)
+        ]
+
+    def judged(self, entry: ComparedEntry, places: Iterable[int]) -> dict[int, Match]:
+        return {at: match for at in places if (match := match_entry(entry, self._works[at]))}
+
+    def _by_title(self, entries: Sequence[Clues]) -> list[list[int]]:
         """A key is an entry's place, and in its lower half a piece's or a title's."""
         text, starts = "\n".join(e.text for e in entries), bounds_of(len(e.text) + 1 for e in entries)
         keys = [np.zeros(0, np.int64)]

@@ -40,7 +40,12 @@ def entry(name, thing):
 
 
 def members(kind):
-    listed = [(name, value) for name, value in vars(kind).items() if not name.startswith("_")]
+    own = [
+        base
+        for base in reversed(kind.__mro__)
+        if base is kind or base.__module__.startswith(f"{kind.__module__}.")
+    ]
+    listed = [(name, value) for base in own for name, value in vars(base).items() if not name.startswith("_")]
     rows = (
         (" ".join(signature(name, value).split()), (inspect.getdoc(value) or "").partition("\n")[0])
         for name, value in listed

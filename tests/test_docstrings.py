@@ -16,7 +16,9 @@ FUNCTIONS = [name for name in wenmai.__all__ if inspect.isfunction(getattr(wenma
 def test_the_example_holds(name, tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    found = doctest.DocTestFinder().find(getattr(wenmai, name), name, globs={"wenmai": wenmai})
+    thing = getattr(wenmai, name)
+    parts = thing.__mro__[:-1] if thing is wenmai.Library else [thing]
+    found = [test for part in parts for test in doctest.DocTestFinder().find(part, globs={"wenmai": wenmai})]
     runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE)
     outcomes = [runner.run(test) for test in found]
     assert sum(outcome.attempted for outcome in outcomes) > 0

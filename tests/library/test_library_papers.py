@@ -297,7 +297,7 @@ def test_older_records_are_read_again_in_memory_until_a_write(write, tmp_path, m
     to_record = wenmai.Paper.to_record
     with monkeypatch.context() as earlier:
         earlier.delitem(installed_versions(), "papers")
-        earlier.setattr("wenmai.api.library.read_papers_again", lambda writer: None)
+        earlier.setattr("wenmai.api.library.base.read_papers_again", lambda writer: None)
         earlier.setattr(
             wenmai.Paper,
             "to_record",

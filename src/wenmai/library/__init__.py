@@ -1,4 +1,4 @@
 """The stored library: a SQLite catalog of whole documents, and segments that index them.
 
-`api/library.py` is the way in. See docs/format.md.
+`api/library/` is the way in. See docs/format.md.
 """

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import chain, takewhile
 from pathlib import PurePath
-from typing import TypeAlias, cast
+from typing import TypeAlias
 
 import numpy as np
 
@@ -211,8 +211,8 @@ class Indexing:
             task, file = arrival.task, arrival.file
             if isinstance(task, Task):
                 packed, notice, place = next(outcomes)
-                if isinstance(packed, Packed) and not notice and place not in (None, tagged):
-                    ordinary.append((task, arrival, packed, numbers[cast(int, place)]))
+                if isinstance(packed, Packed) and not notice and place is not None and place != tagged:
+                    ordinary.append((task, arrival, packed, numbers[place]))
                     continue
             self._place_all(ordinary)
             ordinary.clear()

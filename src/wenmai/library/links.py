@@ -127,7 +127,7 @@ class _Linking:
             if number not in self._outlines:
                 self.new_outlines[number] = Outline.of(paper, all_clues).pack()
         for number, found in matches.items():
-            self.known[number] = self.known[number]._replace(matches=sorted(map(tuple, found)))
+            self.known[number] = self.known[number]._replace(matches=sorted(found))
 
     def _matcher(self, numbers: Iterable[int]) -> "_Matcher":
         papers = ((number, self._papers[number]) for number in numbers)
@@ -239,7 +239,10 @@ def _stored(catalog: Catalog) -> tuple[dict[int, Outline], dict[int, _Known]]:
         known = decode(zlib.decompress(catalog.value("SELECT packed FROM matches")))
     except (zlib.error, TypeError):
         return outlines, {}
-    return outlines, {number: _Known(*fields) for number, fields in known.items()}
+    return outlines, {
+        number: _Known(correction, list(map(tuple, found)), sources)
+        for number, (correction, found, sources) in known.items()
+    }
 
 
 def _digest(value: object) -> bytes:

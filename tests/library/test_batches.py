@@ -7,7 +7,7 @@ from stored import AS_GIVEN, files, sql, table
 
 from wenmai import Document, Library
 from wenmai.library import arrivals, batches, segment_files, segments
-from wenmai.library.indexing import Indexing
+from wenmai.library.placing import Placing
 
 DOCUMENTS = "SELECT * FROM documents JOIN contents USING (number) ORDER BY number"
 
@@ -52,7 +52,7 @@ def test_appending_stores_what_placing_each_document_does(seed, monkeypatch):
         return told, errors, state(library)
 
     in_bulk = history("bulk")
-    monkeypatch.setattr(Indexing, "_may_append", lambda *_: False)
+    monkeypatch.setattr(Placing, "_may_append", lambda *_: False)
     assert in_bulk == history("plain")
 
 

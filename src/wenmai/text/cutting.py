@@ -50,7 +50,7 @@ _LONG_TEXT = 3000
 # The cutter is given about this many characters at a time, so that its words stay in the processor's cache.
 _CHARACTERS_A_CALL = 4000
 # In Han characters: the least text on which the lattice is quicker, and what is cut before it is made.
-_SHORTEST_FOR_LATTICE, _CHARACTERS_BEFORE_LATTICE = 20_000, 400_000
+_SHORTEST_FOR_LATTICE, _CHARACTERS_BEFORE_LATTICE = 20_000, 800_000
 _characters_cut = 0
 
 

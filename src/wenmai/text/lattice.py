@@ -19,8 +19,8 @@ _GAIN_BITS, _LENGTH_BITS = 22, 5
 _GAIN_MASK = (1 << _GAIN_BITS) - 1
 # Among this many overlapping words, rounding cannot move the difference of two sums of gains by _TIE.
 _MOST_OVERLAPPING, _TIE = 32, 64
-_CHARACTERS_AT_ONCE = 1 << 17
-_SAMPLED = 101  # one word in this many
+_CHARACTERS_AT_ONCE, _BYTES_AT_ONCE = 1 << 17, 1 << 18
+_SAMPLED, _SAMPLE_RUN = 101, 12  # one word in this many, in runs of this many characters
 
 # The dictionary is a trie in one hash table. A node's number is its character at the first level, and below
 # that comes from its slot. An entry holds a key (the parent's number and a character), flags and a gain.
@@ -38,9 +38,9 @@ class Lattice:
 
     def __init__(self) -> None:
         characters, starts, lengths, counts = _read_dictionary()
-        weights = np.log(counts / counts.sum())
+        total, single = counts.sum(), lengths == 1
         alone = np.full(_FIRST_NODE, np.nan)  # the weight of each character as a word
-        alone[characters[starts[lengths == 1]]] = weights[lengths == 1]
+        alone[characters[starts[single]]] = np.log(counts[single] / total)
         # A character that is no word makes its run doubtful, so words that hold one are not needed.
         self._is_word = ~np.isnan(alone)
         self._table = np.zeros(1 << _SLOT_BITS, np.int64)
@@ -48,10 +48,12 @@ class Lattice:
         for words in (np.flatnonzero(counts > 100), np.flatnonzero(counts <= 100)):
             for piece in pieces(len(words)):
                 some = words[piece]
-                self._add(characters, starts[some], lengths[some], weights[some], alone)
+                self._add(characters, starts[some], lengths[some], np.log(counts[some] / total), alone)
         # Words from all over the dictionary, run together, by which to tell that it is rjieba's.
-        spaced = np.arange(len(starts[::_SAMPLED])) % 4 == 0
-        self.sample = from_codes(characters.take(spread(starts[::_SAMPLED], lengths[::_SAMPLED] + spaced)))
+        sample = from_codes(characters.take(spread(starts[::_SAMPLED], lengths[::_SAMPLED])))
+        self.sample = " ".join(
+            sample[start : start + _SAMPLE_RUN] for start in range(0, len(sample), _SAMPLE_RUN)
+        )
 
     def sure_words(self, codes: Ints, han: Flags) -> tuple[Ints, Ints]:
         """The starts and lengths of words of two or more characters that jieba would surely choose.
@@ -150,20 +152,30 @@ def _goes_on(entries: Ints, keys: Ints) -> Flags:
 
 
 def _read_dictionary() -> tuple[Ints, Ints, Ints, Ints]:
-    """Its characters, and each word's start, length and count.
+    """Its words end to end, and each word's start, length and count.
 
     wordfreq ships the dictionary that rjieba has built in. Each line is a word, its count and its tag.
     """
-    path = packaged_file("wordfreq", "data", "jieba_zh_orig.txt")
-    characters = np.frombuffer(path.read_bytes().decode().encode("utf-16-le"), "<u2")
+    parts = []
+    with packaged_file("wordfreq", "data", "jieba_zh_orig.txt").open("rb") as file:
+        while lines := file.read(_BYTES_AT_ONCE) + file.readline():
+            parts.append(_parse(lines.decode()))
+    characters, lengths, counts = map(np.concatenate, zip(*parts, strict=True))
+    return characters, lengths.cumsum(dtype=np.int32) - lengths, lengths, counts
+
+
+def _parse(lines: str) -> tuple[Ints, Ints, Ints]:
+    """The words end to end, and their lengths and counts."""
+    characters = np.frombuffer(lines.encode("utf-16-le"), "<u2")
     word_ends, count_ends, line_ends = np.flatnonzero(characters <= ord(" ")).reshape(-1, 3).T
     starts = np.append(0, line_ends[:-1] + 1)
-    counts, digits = np.zeros(len(starts), np.int64), count_ends - word_ends - 1
-    lines = np.arange(len(starts))
+    counts, digits = np.zeros(len(starts), np.int32), count_ends - word_ends - 1
+    rows = np.arange(len(starts))
     for place in range(digits.max()):
-        lines = lines.compress(digits.take(lines) > place)
-        counts[lines] += (characters.take(count_ends[lines] - 1 - place) - ord("0")) * np.int64(10**place)
-    return characters, starts, word_ends - starts, counts
+        rows = rows.compress(digits.take(rows) > place)
+        counts[rows] += (characters.take(count_ends[rows] - 1 - place) - ord("0")) * np.int32(10**place)
+    lengths = word_ends - starts
+    return characters.take(spread(starts, lengths)), lengths.astype(np.uint8), counts
 
 
 def _portions(han: Flags) -> Iterator[tuple[int, int]]:

@@ -12,7 +12,7 @@ from search.memory import Memory, searcher_of
 
 from wenmai import Analyzer, Document
 from wenmai.index import CitingWords, Field, Index, Segment, build_segment, index_document
-from wenmai.search import bulk, engine, likeness, resident
+from wenmai.search import bulk, engine, likeness
 from wenmai.search.blend import Counted, Proves
 from wenmai.search.matching import Occurrences
 from wenmai.search.searcher import Searcher
@@ -108,8 +108,9 @@ def test_kernels_give_the_hits_and_bits_of_numpy(analyzer, capacity, monkeypatch
     plain = answers()
     monkeypatch.setattr(engine, "MOST_PLAIN_COST", 0)
     monkeypatch.setattr(bulk, "MANY_QUERIES", 60)
-    for module, name in ((engine, "CAPACITY"), (resident, "CAPACITY"), (likeness, "_CAPACITY")):
+    for module, name in ((engine, "CAPACITY"), (likeness, "_CAPACITY")):
         monkeypatch.setattr(module, name, capacity)
+    monkeypatch.setattr(engine, "_MOST_CAPACITY", 2 * capacity)
     assert answers() == plain
 
 
@@ -125,7 +126,7 @@ def test_runs_and_pairs_are_those_of_the_plain_lists(seed):
         *Memory([Document(text(600), str(n), text(9)) for n in range(40)], 25, {"2"}).segments, strict=True
     )
     plain, compiled = (Occurrences(Index(segments, live)) for _ in range(2))
-    compiled.compile()
+    compiled.compile(10**6)
     for held in (2, 4, 8):  # later characters come after the earlier ones' lists were read
         han = "的铁路运输台𠮷风"[:held]
         runs = ["".join(chance.choices(han, k=chance.randint(1, 4))) for _ in range(60)]

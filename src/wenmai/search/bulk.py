@@ -33,6 +33,7 @@ class Bulk:
 
     def by_default(self, queries: Sequence[str], k: int) -> list[Ranked]:
         if self._are_now_many(Field.CHARACTERS, len(queries)):
+            self._engine.make_room()
             self._engine.lists.spell_out()
             self._engine.hold(Field.CHARACTERS, _MOST_HELD, character_plan)
             self._engine.hold(Field.WORDS, _COMMON_WORDS, partial(word_plan, analyzer=self._analyzer))
@@ -66,6 +67,7 @@ class Bulk:
             return bool(terms) and (self._analyzer.segmented or not any(is_han(term[0]) for term in terms))
 
         if self._are_now_many(Field.WORDS, len(queries)):
+            self._engine.make_room()
             self._engine.hold(Field.WORDS, _MOST_HELD, bm25_plan)
         each = term_lists(queries, self._analyzer)
         found = zip(self._best(map(bm25_plan, each), k), each, strict=True)

@@ -21,7 +21,10 @@ from wenmai.search.blend import Counted, Counter, Plan, Proves, Source, parts_of
 from wenmai.search.collection import Collection
 from wenmai.search.matching import Occurrences
 
-CAPACITY = 2**26  # postings, of 14 bytes each: what a million passages need
+# So many postings are kept, and so many places. One of each takes up to 30 bytes, so this is a gibibyte.
+CAPACITY, _BYTES_EACH = 2**25, 30
+# For many queries, a large library gets up to this capacity, within this share of the free memory.
+_MOST_CAPACITY, _MEMORY_SHARE = 2**28, 1 / 3
 _SOURCE_COST = 20  # a source's own entries take as much memory as this many postings
 # A query in NumPy costs in proportion to the library's words and this many more. Kernels are loaded once
 # queries have cost as much as that does.
@@ -58,16 +61,16 @@ class Best(NamedTuple):
 class _Store:
     """Each list has a *slot*: a row of `slots`, with the columns that `kernels` names."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, capacity: int) -> None:
         self.numbers: defaultdict[Source, int] = defaultdict(count().__next__)
         self.sources = Growing(np.int64, 2)  # by number: its first slot, and how many it has
         self.slots = Growing(np.int64, 6)
         stored = 2 * index.stored_postings(Field.CHARACTERS) + 6 * index.stored_postings(Field.WORDS)
         self.documents, self.impacts, self.scores = (
-            Growing(dtype, room=min(stored, CAPACITY * 5 // 4))
+            Growing(dtype, room=min(stored, capacity * 5 // 4))
             for dtype in (np.uint32, np.uint16, np.float64)
         )
-        self.rows = Growing(np.uint8, index.size, room=min(stored, CAPACITY) * 4 // (index.size + 1))
+        self.rows = Growing(np.uint8, index.size, room=min(stored, capacity) * 4 // (index.size + 1))
         self.entries = Growing(np.uint32, index.size // SPAN + 1)
         self.is_whole = True  # False if an interrupt came while lists were being added
 
@@ -119,7 +122,8 @@ class Engine:
 
     def __init__(self, collection: Collection, lists: Occurrences) -> None:
         self.collection, self.lists, self._index = collection, lists, lists.index
-        self._store, self._lock = _Store(lists.index), threading.Lock()
+        self._capacity = CAPACITY
+        self._store, self._lock = _Store(lists.index, CAPACITY), threading.Lock()
         self._asked = self._base = self._k = 0
         self._step = 16
         self.is_compiled = False
@@ -129,8 +133,21 @@ class Engine:
         self._asked += queries
         cost = (self._asked - 1) * (self._index.total_length(Field.WORDS) + _QUERY_COST)
         if not self.is_compiled and cost >= MOST_PLAIN_COST:
-            self.lists.compile()
+            self.lists.compile(self._capacity)
             self.is_compiled = True
+
+    def make_room(self) -> None:
+        """For many queries, which are ten times slower or worse when their lists do not stay decoded."""
+        wanted = 2 * self._index.total_length(Field.CHARACTERS) + self._index.total_length(Field.WORDS)
+        if wanted <= self._capacity:
+            return
+        import psutil
+
+        free = int(psutil.virtual_memory().available * _MEMORY_SHARE / _BYTES_EACH)
+        if (capacity := min(wanted, free, _MOST_CAPACITY)) > self._capacity:
+            with self._lock:
+                self._capacity, self._store = capacity, _Store(self._index, capacity)
+            self.lists.compile(capacity)
 
     def totals(self, plan: Plan) -> Totals:
         scores, proved = np.zeros(self._index.size), np.zeros(self._index.size, np.uint8)
@@ -164,7 +181,7 @@ class Engine:
 
     def hold(self, field: Field, count: int, plan: Callable[[list[str]], Plan]) -> None:
         """Keep the sources of a field's commonest terms, if there is room: in order they cost far less."""
-        if self._index.stored_postings(field) > CAPACITY // 4:
+        if self._index.stored_postings(field) > self._capacity // 4:
             return
         terms = self._index.commonest_terms(field, count)
         for first, last in pairwise(cuts(self._index.stored_frequencies(field, terms), _POSTINGS_IN_ORDER)):
@@ -210,8 +227,8 @@ class Engine:
 
     def _slots(self, plans: Iterable[Plan]) -> tuple[Ints, Ints, Floats]:
         """The bounds of each plan, and the slot and weight of each list that is not empty."""
-        if len(self._store) > CAPACITY or not self._store.is_whole:
-            self._store = _Store(self._index)
+        if len(self._store) > self._capacity or not self._store.is_whole:
+            self._store = _Store(self._index, self._capacity)
         store, ends = self._store, [0]
         numbers: list[int] = []
         weights: list[float] = []

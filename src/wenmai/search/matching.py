@@ -51,13 +51,13 @@ class Occurrences:
         self._words: dict[tuple[Word, bool], Ints] = {}
         self._resident: Resident | None = None
 
-    def compile(self) -> None:
-        """From now on, keep places decoded and search them with kernels."""
+    def compile(self, capacity: int) -> None:
+        """From now on, keep up to so many places decoded and search them with kernels."""
         from wenmai.search.resident import Resident
 
         for segment in self.index.segments:
             segment.compile()
-        self._resident = Resident(self.index)
+        self._resident = Resident(self.index, capacity)
         self.places = self._resident.places
 
     def spell_out(self) -> None:

@@ -25,8 +25,6 @@ from wenmai.search.place_kernels import (
     write_character,
 )
 
-CAPACITY = 2**26  # places, of 10 bytes each
-_MOST_ROOM = CAPACITY * 5 // 4
 _TERM_COST = 20  # a term's own entries take as much memory as this many places
 _POSTINGS_AT_ONCE = 2**17
 _SPELT = (Field.CHARACTERS, Field.TITLE_CHARACTERS)
@@ -36,15 +34,17 @@ _UNKNOWN, _WIDEST_CODE = -1, 0xFFFF
 class _Store:
     """Each term or run of characters has a *slot*: a row of `slots`, as `place_kernels` describes."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, capacity: int) -> None:
         self._index = index
         self._known: defaultdict[Field, dict[str, int]] = defaultdict(dict)
-        room = min(2 * (index.total_length(Field.CHARACTERS) + index.total_length(Field.WORDS)), _MOST_ROOM)
+        room = min(
+            2 * (index.total_length(Field.CHARACTERS) + index.total_length(Field.WORDS)), capacity * 5 // 4
+        )
         self.places, self._following = Growing(np.int64, room=room), Growing(np.uint16, room=room)
         self.slots = Growing(np.int64, 4)
         # No document has more positions: each character may have an empty one before it.
         most = 2 * index.lengths(Field.CHARACTERS) + index.lengths(Field.WORDS) + index.lengths(Field.STOPS)
-        self._has_text = index.total_length(Field.CHARACTERS) <= CAPACITY
+        self._has_text = index.total_length(Field.CHARACTERS) <= capacity
         is_written = (index.lengths(Field.CHARACTERS) > 0) & self._has_text
         self._offsets = 1 + bounds_of((most + TITLE_GAP + 2) * is_written)
         self._text = np.zeros(self._offsets[-1] + 1, np.uint16)
@@ -118,12 +118,13 @@ class _Store:
 
 
 class Resident:
-    def __init__(self, index: Index) -> None:
-        self._index, self._store, self._lock = index, _Store(index), threading.Lock()
+    def __init__(self, index: Index, capacity: int) -> None:
+        self._index, self._capacity = index, capacity
+        self._store, self._lock = _Store(index, capacity), threading.Lock()
 
     def spell_out(self) -> None:
         """Prepare for many queries, if there is room: it is quicker for all characters at once."""
-        if self._index.total_length(Field.CHARACTERS) <= CAPACITY // 2:
+        if self._index.total_length(Field.CHARACTERS) <= self._capacity // 2:
             with self._lock:
                 self._with_room().spell_out()
 
@@ -161,8 +162,8 @@ class Resident:
             return [_copied(*inner), _copied(*outer)]
 
     def _with_room(self) -> _Store:
-        if len(self._store) > CAPACITY or not self._store.is_whole:
-            self._store = _Store(self._index)
+        if len(self._store) > self._capacity or not self._store.is_whole:
+            self._store = _Store(self._index, self._capacity)
         return self._store
 
     def _most_postings(self, spans: Ints) -> int:

@@ -131,7 +131,7 @@ class Searching(Documents):
     def rank(self, queries: Texts, k: int = 10, **options: Any) -> list[list[tuple[str, float]]]:
         """For each query of plain words, or each row of a table, the best `k` as (id, score).
 
-        It takes `scorer` and `meaning`, and makes no snippets. `scorer="bm25"` is fastest for large batches.
+        It takes `scorer` and `meaning`, and makes no snippets. It is far quicker than a loop of searches.
         """
         from wenmai.api.search import query_texts
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from wenmai.core.arrays import Ints
 from wenmai.index.codecs import BLOCK, BYTES_PER_BIT, HEADER
-from wenmai.vectors.neighbours.jit import kernel
+from wenmai.runtime.jit import kernel
 
 _WIDEST = 32
 

@@ -10,8 +10,8 @@ from typing import TypeAlias
 import numpy as np
 
 from wenmai.core.arrays import SCORE_DECIMALS, Floats, Ints
+from wenmai.runtime.jit import MASK_BYTES, kernel, lanes_between, lowest_bit, prefetch
 from wenmai.search.engine import SPAN
-from wenmai.vectors.neighbours.jit import MASK_BYTES, kernel, lanes_between, lowest_bit, prefetch
 
 _SCALE = 10.0**SCORE_DECIMALS
 _LARGEST_SUM = 2**32 - 1

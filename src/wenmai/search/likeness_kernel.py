@@ -3,8 +3,8 @@
 from math import sqrt
 
 from wenmai.core.arrays import Floats, Ints
+from wenmai.runtime.jit import kernel
 from wenmai.search.likeness import TOP_HITS
-from wenmai.vectors.neighbours.jit import kernel
 
 _HOLDERS, _ROW = range(2)
 

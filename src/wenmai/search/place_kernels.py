@@ -10,8 +10,8 @@ from typing import TypeAlias
 import numpy as np
 
 from wenmai.core.arrays import Ints
+from wenmai.runtime.jit import MASK_BYTES, MASK_LANES, kernel, lanes_between, lowest_bit, prefetch
 from wenmai.search.matching import POSITION_BITS
-from wenmai.vectors.neighbours.jit import MASK_BYTES, MASK_LANES, kernel, lanes_between, lowest_bit, prefetch
 
 # A slot's columns: its span of the places; its character's code, or 0 if that is not in the text; and how
 # many slots there were when what follows it was last read.

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from wenmai.core.arrays import Floats
+from wenmai.runtime.jit import kernel
 from wenmai.runtime.parallel import worker_count
-from wenmai.vectors.neighbours.jit import kernel
 from wenmai.vectors.quantised import Codes
 
 # Threads take this many codes at a time, so that a busy core holds up little.

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from wenmai.core.arrays import Flags, Floats, Ints
-from wenmai.vectors.neighbours.jit import kernel
+from wenmai.runtime.jit import kernel
 from wenmai.vectors.neighbours.plain import Divisors, Operands
 from wenmai.vectors.sparse import SparseRows
 

@@ -26,16 +26,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wenmai.core.arrays import Flags, Floats, Ints
-from wenmai.vectors.neighbours.exact import (
-    RowArrays,
-    arrays_of,
-    is_worse,
-    replace_worst,
-    row_norms,
-    run_on_threads,
-    sort_heap,
-)
-from wenmai.vectors.neighbours.jit import (
+from wenmai.runtime.jit import (
     LANES,
     MASK_LANES,
     STRIP,
@@ -45,6 +36,15 @@ from wenmai.vectors.neighbours.jit import (
     lowest_bit,
     prefetch,
     transpose_square,
+)
+from wenmai.vectors.neighbours.exact import (
+    RowArrays,
+    arrays_of,
+    is_worse,
+    replace_worst,
+    row_norms,
+    run_on_threads,
+    sort_heap,
 )
 from wenmai.vectors.neighbours.plain import Operands
 from wenmai.vectors.sparse import SparseRows

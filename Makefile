@@ -6,7 +6,9 @@ LOWEST_INSTALL := .venv-lowest/bin/uv pip install --quiet --python .venv-lowest
 
 .PHONY: install run serve test test-lowest bench clean
 
+# pip compiles an ordinary install, but not an editable one, whose commands would start slowly if Python may not cache.
 install: .venv/installed
+	@$(BIN)/python -m compileall -q src
 
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "wenmai needs Python 3.11 or later; name one with PYTHON=")'

@@ -1,6 +1,7 @@
 """The rules on arrays, and the short cuts in asking pdfium, against plain loops."""
 
 import ctypes
+import math
 import random
 import re
 from collections import Counter
@@ -10,19 +11,21 @@ from itertools import pairwise
 import pypdfium2
 import pypdfium2.raw as pdfium
 import pytest
-from reading.pdf.pdf_writer import Sheet, write_pdf
+import wordfreq
+from reading.pdf.pdf_writer import Sheet, prose, wrap, write_pdf
 
-from wenmai.reading.pdf import cues
+from wenmai.reading.pdf import calls, cues
 from wenmai.reading.pdf.characters import UNKNOWN, spell
 from wenmai.reading.pdf.engine import stand_in_fonts
-from wenmai.reading.pdf.fragments import line_bounds, run_bounds
+from wenmai.reading.pdf.fragments import find_fragments, line_bounds, run_bounds
 from wenmai.reading.pdf.glyphs import Glyphs
-from wenmai.reading.pdf.hyphens import WrapMender
+from wenmai.reading.pdf.hyphens import WrapMender, _is_rare_word
 from wenmai.reading.pdf.layers import Layers
 from wenmai.reading.pdf.letter_spacing import loose_runs
 from wenmai.reading.pdf.lines import share_a_line
 from wenmai.reading.pdf.model import Glyph, Space
 from wenmai.reading.pdf.objects import Box
+from wenmai.reading.pdf.reader import parse_pdf
 from wenmai.reading.pdf.text_page import TextPage
 
 SEEDS = range(25)
@@ -67,8 +70,10 @@ def asked_one_by_one(text_page):
         space = Space.NONE
 
 
+@pytest.mark.parametrize("calls_before_kernel", [math.inf, -1])
 @pytest.mark.parametrize("seed", SEEDS)
-def test_glyphs_are_what_pdfium_says_of_each_character(seed):
+def test_glyphs_are_what_pdfium_says_of_each_character(seed, calls_before_kernel, monkeypatch):
+    monkeypatch.setattr(calls, "CALLS_BEFORE_KERNEL", calls_before_kernel)
     data = write_pdf(random_sheet(random.Random(seed)))
     with stand_in_fonts(), closing(pypdfium2.PdfDocument(data)) as document:
         page = document[0]
@@ -81,6 +86,22 @@ def test_glyphs_are_what_pdfium_says_of_each_character(seed):
             for g, doubt in zip(glyphs.listed(), doubts.numbers, strict=True)
         ]
         assert found == list(asked_one_by_one(text_page.raw))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_kernel_reads_a_document_as_the_plain_calls_do(seed, monkeypatch):
+    chance = random.Random(seed)
+    sheets = [random_sheet(chance) for _ in range(3)]
+    sheets[0].lines(300, 40, wrap(prose("river", 30), 45)).put(300, 700, "too small to see", size=1)
+    sheets[0].commands.append("1 g 300 700 200 30 re f 0 g q 0 0 100 800 re W n /Figure Do Q")
+    sheets[0].figure = Sheet().put(20, 600, "inside").put(200, 600, "cropped")
+    found = []
+    for calls_before_kernel in (math.inf, -1):
+        monkeypatch.setattr(calls, "CALLS_BEFORE_KERNEL", calls_before_kernel)
+        found.append(parse_pdf(write_pdf(*sheets), "paper.pdf", 60))
+    assert found[0] == found[1]
+    assert found[0].hidden
+    assert "cropped" not in found[0].text
 
 
 def random_glyphs(seed):
@@ -145,3 +166,17 @@ def test_the_ends_of_lines_are_judged_as_their_patterns_would_judge_the_whole():
         text = "".join(chance.choices('a河 1.。;:)"[],', k=chance.randint(0, 8)))
         assert cues.ends_sentence(text) == bool(cues._SENTENCE_END.search(text))
         assert cues.ends_clause(text) == bool(cues._CLAUSE_END.search(text))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_page_has_the_same_fragments_in_any_batch(seed):
+    pages = [random_glyphs(seed + 100 * number)[:size] for number, size in enumerate((300, 0, 1, 40, 300))]
+    alone = [find_fragments([Glyphs.of(glyphs)])[0] for glyphs in pages]
+    assert find_fragments([Glyphs.of(glyphs) for glyphs in pages]) == alone
+
+
+def test_the_packed_list_of_rare_words_answers_as_wordfreq_does():
+    listed, chance = wordfreq.get_frequency_dict("en", "large"), random.Random(0)
+    words = chance.sample([word for word in listed if len(word) > 6 and word.isalpha()], 100)
+    for word in (*words, *(word[1:] for word in words), *(word[:-1] for word in words)):
+        assert _is_rare_word(word) == (word in listed)

@@ -44,7 +44,7 @@ def test_a_line_drawn_out_of_order_is_read_by_position():
         Glyph(text, x, x + 6, 0, 10, False, Space.NONE)
         for text, x in zip("acdb", (0, 12, 18, 6), strict=True)
     ]
-    assert [fragment.text for fragment in find_fragments(Glyphs.of(glyphs))] == ["abcd"]
+    assert [fragment.text for fragment in find_fragments([Glyphs.of(glyphs)])[0]] == ["abcd"]
 
 
 def test_false_full_width_latin_becomes_ascii():
@@ -53,7 +53,7 @@ def test_false_full_width_latin_becomes_ascii():
         if text != " ":
             glyphs.append(Glyph(text, x, x + 5, 0, 10, False, Space.NONE, narrowed=True))
         x += 8 if text == "．" else 5
-    assert find_fragments(Glyphs.of(glyphs))[0].text == "Web 2.0, now"
+    assert find_fragments([Glyphs.of(glyphs)])[0][0].text == "Web 2.0, now"
 
 
 def test_true_full_width_forms_stay():

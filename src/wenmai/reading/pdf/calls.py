@@ -1,20 +1,27 @@
 """One of pdfium's functions, called for each of a page's characters or objects.
 
 A checked ctypes call from a Python loop takes most of a microsecond, and pdfium's own work a hundredth of
-that. So `map` makes the calls, their arguments are ready beforehand, and the answers come back as an array.
+that. So `map` makes the calls, with their arguments ready beforehand. A process that has made many of them
+hands the loop to a kernel, which is ten times quicker again but slow to load.
 """
 
 import ctypes
 from collections import deque
-from collections.abc import Iterable, Sequence
-from functools import cache
-from itertools import repeat
-from typing import Any
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import cycle, islice, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
+from wenmai.core.arrays import Ints
+
+CALLS_BEFORE_KERNEL = 400_000  # about four papers
 _ROWS = 1024  # calls at a time
+_NO_INDICES, _NO_BYTES = np.empty(0, np.int64), np.empty((0, 0), np.uint8)
+
+as_pointer = ctypes.c_void_p.from_param  # an unchecked function would cut a bare address to 32 bits
 
 
 def unchecked(function: Any, result: Any = None) -> Any:
@@ -24,40 +31,83 @@ def unchecked(function: Any, result: Any = None) -> Any:
     return plain
 
 
-def pointers(addresses: Iterable[int]) -> list[Any]:
-    """As arguments. An unchecked function would cut a bare address to 32 bits."""
-    return list(map(ctypes.c_void_p.from_param, addresses))
+def address_of(pointer: Any) -> int:
+    return ctypes.addressof(pointer.contents)
 
 
-def returned(function: Any, *arguments: Iterable[Any], dtype: DTypeLike = np.int64) -> NDArray[Any]:
-    """What each call returns. The arguments are as for `map`."""
-    return np.fromiter(map(function, *arguments), dtype)
+class Outputs(NamedTuple):
+    """The numbers that a function writes: through a pointer each, or through one to a structure."""
+
+    dtype: type
+    width: int
+    pointers: int
 
 
-def filled(
-    function: Any, items: Sequence[Any], dtype: type, width: int, outputs: int, holder: Any = None
-) -> NDArray[Any]:
-    """A row of `width` numbers from each call of `function([holder,] item, *pointers)`.
+class Calls:
+    """`function(address[, index], *outputs)` for arrays of addresses, of indices or of both.
 
-    There are `outputs` pointers: one for a structure, or one for each number. A call that fails leaves -1.
+    The answer is a row of the `outputs` for each call, which are -1 if it failed, or else what each returned.
+    Only one thread may be in pdfium at a time, and so in here.
     """
-    rows: NDArray[Any] = np.empty((len(items), width), dtype)
-    scratch, places = _outputs(dtype, width, outputs)
-    holders = [] if holder is None else [repeat(holder)]
-    for start in range(0, len(items), _ROWS):
-        some = items[start : start + _ROWS]
-        scratch[: len(some)] = -1
-        deque(map(function, *holders, some, *places), maxlen=0)
-        rows[start : start + _ROWS] = scratch[: len(some)]
-    return rows
+
+    made = 0
+
+    def __init__(self, function: Any, outputs: Outputs | None = None) -> None:
+        self._outputs = outputs
+        self._returns_int = function.restype in (ctypes.c_int, ctypes.c_uint)  # rather than an address
+        self._function = unchecked(
+            function, None if outputs else ctypes.c_int if self._returns_int else ctypes.c_ssize_t
+        )
+        self._address = ctypes.cast(function, ctypes.c_void_p).value or 0
+
+    def __call__(self, addresses: int | Ints, indices: Ints | None = None) -> NDArray[Any]:
+        count = len(addresses if indices is None else indices)  # type: ignore[arg-type]
+        Calls.made += count
+        if are_cheap():
+            return self._by_kernel(addresses, indices, count)
+        firsts = (
+            repeat(as_pointer(addresses))
+            if isinstance(addresses, int)
+            else map(as_pointer, addresses.tolist())
+        )
+        arguments: list[Iterable[Any]] = [firsts] if indices is None else [firsts, iter(indices.tolist())]
+        if not self._outputs:
+            return np.fromiter(map(self._function, *arguments), np.int64, count)
+        rows: NDArray[Any] = np.empty((count, self._outputs.width), self._outputs.dtype)
+        scratch, places = self._scratch
+        calls = map(self._function, *arguments, *map(cycle, places))
+        for start in range(0, count, _ROWS):
+            scratch[: count - start] = -1
+            deque(islice(calls, _ROWS), maxlen=0)
+            rows[start : start + _ROWS] = scratch[: count - start]
+        return rows
+
+    @cached_property
+    def _scratch(self) -> tuple[NDArray[Any], list[list[Any]]]:
+        """Memory to write to, and each pointer into each of its rows."""
+        dtype, width, pointers = self._outputs or Outputs(np.int64, 1, 0)
+        scratch: NDArray[Any] = np.empty((_ROWS, width), dtype)
+        memory = (ctypes.c_char * scratch.nbytes).from_buffer(scratch.data)
+        offsets = (
+            range(each * scratch.itemsize, scratch.nbytes, scratch.strides[0]) for each in range(pointers)
+        )
+        return scratch, [list(map(ctypes.byref, repeat(memory), each)) for each in offsets]
+
+    def _by_kernel(self, addresses: int | Ints, indices: Ints | None, count: int) -> NDArray[Any]:
+        from wenmai.reading.pdf.call_kernel import call_each
+
+        firsts = np.array(addresses, np.int64, ndmin=1)
+        seconds = _NO_INDICES if indices is None else np.ascontiguousarray(indices, np.int64)
+        results = np.empty(count, np.int64)
+        if not self._outputs:
+            call_each(self._address, firsts, seconds, _NO_BYTES, 0, results)
+            return results.astype(np.int32).astype(np.int64) if self._returns_int else results
+        rows: NDArray[Any] = np.empty((count, self._outputs.width), self._outputs.dtype)
+        rows.fill(-1)
+        call_each(self._address, firsts, seconds, rows.view(np.uint8), rows.itemsize, results)
+        return rows
 
 
-@cache
-def _outputs(dtype: type, width: int, outputs: int) -> tuple[NDArray[Any], list[list[Any]]]:
-    """Memory to write to, and each pointer into each row. Threads share it, as only one may be in pdfium."""
-    scratch: NDArray[Any] = np.empty((_ROWS, width), dtype)
-    memory = (ctypes.c_char * scratch.nbytes).from_buffer(scratch.data)
-    starts = (
-        range(output * scratch.itemsize, scratch.nbytes, scratch.strides[0]) for output in range(outputs)
-    )
-    return scratch, [list(map(ctypes.byref, repeat(memory), offsets)) for offsets in starts]
+def are_cheap() -> bool:
+    """Whether the kernel makes the calls now. Working out which to spare then costs more than they do."""
+    return Calls.made > CALLS_BEFORE_KERNEL

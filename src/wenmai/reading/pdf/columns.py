@@ -86,7 +86,7 @@ def _find_gutter(rows: Rows) -> float | None:
     lefts, rights = [part.left for part in fragments], [part.right for part in fragments]
     left, right = min(lefts), max(rights)
     middle, width = (left + right) / 2, right - left
-    ends = {2.0 * (part.right // 2) + 3 for part in fragments if _is_text(part)}
+    ends = {2.0 * (part.right // 2) + 3 for part in filter(_is_text, fragments)}
     places = sorted(x for x in ends | {middle} if left + 0.15 * width < x < right - 0.15 * width)
     lines = np.array(places)[:, None]
     starts_before = np.array(lefts) < lines

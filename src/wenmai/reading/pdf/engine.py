@@ -35,15 +35,15 @@ _LOCK = threading.Lock()
 _FEW_GLYPHS = 400
 
 
-def map_pages(data: bytes, name: str, convert: Callable[[int, DrawnPage | None], T]) -> list[T]:
-    """`convert` of each page's number and glyphs (None for a damaged page), holding two pages at a time."""
+def map_pages(data: bytes, name: str, convert: Callable[[Iterator[DrawnPage | None]], T]) -> T:
+    """`convert` of the pages, which are read as it asks for them. A damaged one is None."""
     # A damaged file has infinite numbers, and the rules pass over what they touch.
     with _LOCK, np.errstate(all="ignore"), stand_in_fonts(), closing(_open(data, name)) as document:
         if len(document) > limits.PDF_PAGES:
             raise ReadError(name, "reading.pdf_too_many_pages", pages=len(document), limit=limits.PDF_PAGES)
         with closing(Annotations(document.raw)) as annotations, closing(_pages(document)) as pages:
             read = partial(_read_page, Ligatures(data), annotations)
-            return [convert(index + 1, page and read(page, index)) for index, page in enumerate(pages)]
+            return convert(page and read(page, index) for index, page in enumerate(pages))
 
 
 def _pages(document: Any) -> Generator[Any, None, None]:

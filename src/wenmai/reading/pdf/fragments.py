@@ -1,7 +1,9 @@
 """Glyphs to fragments: words, spaces and superscripts."""
 
 import re
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import pairwise, takewhile
+from operator import attrgetter
 
 import numpy as np
 
@@ -20,17 +22,22 @@ _WORD_SPACE = 0.16
 _TIGHT_SPACE = 0.115
 _LONGEST_LABEL = 40  # glyphs
 _YEAR = re.compile(r"\b(?:19|20)\d\d\.$")
+# It has no text, shares no line with any glyph, and stands apart from another like it.
+_PAGE_END = Glyphs.of([Glyph("", 0, -10, 1e100, 1, False, Space.NONE)])
 
 
-def find_fragments(glyphs: Glyphs) -> list[Fragment]:
-    """The glyphs are used up."""
-    glyphs, drop_caps = lift_drop_caps(glyphs)
+def find_fragments(pages: Sequence[Glyphs]) -> list[list[Fragment]]:
+    """Those of each page. They are found together, as one page is too small to repay so many array calls."""
+    lifted = [lift_drop_caps(glyphs) for glyphs in pages]
+    glyphs = Glyphs.joined([part for glyphs, _ in lifted for part in (glyphs, _PAGE_END)] or [_PAGE_END])
     glyphs = _whole_characters(_left_to_right(glyphs))
     close_up_letters(glyphs)
-    fragments = _write(glyphs, run_bounds(glyphs)) if len(glyphs) else []
-    for cap in drop_caps:
-        attach_drop_cap(cap, fragments)
-    return fragments
+    written = iter(_write(glyphs, run_bounds(glyphs)))
+    found = [list(takewhile(attrgetter("text"), written)) for _ in pages]
+    for fragments, (_, drop_caps) in zip(found, lifted, strict=True):
+        for cap in drop_caps:
+            attach_drop_cap(cap, fragments)
+    return found
 
 
 def _left_to_right(glyphs: Glyphs) -> Glyphs:
@@ -52,7 +59,9 @@ def _left_to_right(glyphs: Glyphs) -> Glyphs:
             order[start:end] = -1
             kept = _sorted_line(line)
             order[start : start + len(kept)] = start + kept
-    return glyphs[order[order >= 0]]
+    moved = np.flatnonzero((order != np.arange(len(order))) & (order >= 0))
+    glyphs[moved] = glyphs[order[moved]]
+    return glyphs if order.min() >= 0 else glyphs[order >= 0]
 
 
 def line_bounds(glyphs: Glyphs) -> Ints:
@@ -129,7 +138,7 @@ def _whole_characters(glyphs: Glyphs) -> Glyphs:
     glyphs.respell(kept, [glyph.text for _, glyph in whole])
     glyphs.space_before[kept] = [glyph.space_before for _, glyph in whole]
     is_near[kept] = has(glyphs.traits[kept], Trait.SURROGATE | Trait.UNKNOWN)
-    return glyphs[np.flatnonzero(~is_near)]
+    return glyphs[~is_near]
 
 
 def _sits_on(accent: Glyph, letter: Glyph) -> bool:

@@ -97,6 +97,10 @@ class Glyphs:
         columns.append(traits_of(columns[0]))
         return cls(*columns)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Glyphs"]) -> Self:
+        return cls(*map(np.concatenate, zip(*(part._columns() for part in parts), strict=True)))
+
     def __len__(self) -> int:
         return len(self.text)
 

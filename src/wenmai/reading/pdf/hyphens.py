@@ -4,11 +4,13 @@ import gzip
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import filterfalse, pairwise
 
 import msgpack
+import numpy as np
 
+from wenmai.core.arrays import Ints
 from wenmai.reading.pdf.characters import is_unspaced
 from wenmai.text.lazy import packaged_file
 from wenmai.text.lexicon import rarities
@@ -101,12 +103,21 @@ def _is_compound(head: str, tail: str) -> bool:
     return head + tail not in english and not _is_rare_word(head + tail)
 
 
-@lru_cache(maxsize=4096)
 def _is_rare_word(word: str) -> bool:
-    return msgpack.packb(word) in _rare_words()
+    """Whether wordfreq's long list has it. That is searched while packed, each word after its length."""
+    packed = msgpack.packb(word)
+    places = _places_of(packed[0])
+    for offset, byte in enumerate(packed[1:], 1):
+        places = places[_rare_words().take(places + offset, mode="clip") == byte]
+    return len(places) > 0
 
 
 @cache
-def _rare_words() -> bytes:
-    """wordfreq's long list. A packed word starts with its length, so it can be found without unpacking."""
-    return gzip.decompress(packaged_file("wordfreq", "data", "large_en.msgpack.gz").read_bytes())
+def _places_of(byte: int) -> Ints:
+    return np.flatnonzero(_rare_words() == byte)
+
+
+@cache
+def _rare_words() -> Ints:
+    packed = packaged_file("wordfreq", "data", "large_en.msgpack.gz").read_bytes()
+    return np.frombuffer(gzip.decompress(packed), np.uint8)

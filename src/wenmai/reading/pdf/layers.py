@@ -6,11 +6,9 @@ them, which is right whatever lies behind: a shape, a gradient or a photograph.
 
 import ctypes
 import math
-from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property, lru_cache
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -18,8 +16,17 @@ import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
 
 from wenmai.core.arrays import Flags, Floats, Ints, distinct
-from wenmai.reading.pdf.calls import filled, pointers, returned, unchecked
-from wenmai.reading.pdf.objects import Box, PageObjects, are_apart, are_empty, areas, overlaps
+from wenmai.reading.pdf.calls import Calls, Outputs, as_pointer, unchecked
+from wenmai.reading.pdf.objects import (
+    Box,
+    PageObjects,
+    are_apart,
+    are_empty,
+    areas,
+    get_font_sizes,
+    get_fonts,
+    overlaps,
+)
 from wenmai.reading.visibility import FAINT, THIN_POINTS, TINY_POINTS, are_alike, could_hold_text, mixed
 
 _SCALE, _MOST_PIXELS = 1.5, 4_000_000
@@ -32,12 +39,10 @@ _MOSTLY, _WHOLLY = 0.5, 0.9  # shares of the page that a scan covers
 # A paint is the bytes of red, green, blue and opacity, from the lowest.
 _NO_PAINT, _WHITE = -1, 0xFFFFFFFF
 
-_get_mode = unchecked(pdfium.FPDFTextObj_GetTextRenderMode, ctypes.c_int)
-_get_draw_mode = unchecked(pdfium.FPDFPath_GetDrawMode)
-_get_font_size = unchecked(pdfium.FPDFTextObj_GetFontSize)
-_get_font = unchecked(pdfium.FPDFTextObj_GetFont, ctypes.c_size_t)
+_get_modes = Calls(pdfium.FPDFTextObj_GetTextRenderMode)
+_get_draw_modes = Calls(pdfium.FPDFPath_GetDrawMode, Outputs(np.int32, 2, 2))
 _get_font_name = unchecked(pdfium.FPDFFont_GetBaseFontName, ctypes.c_size_t)
-_set_active = unchecked(pdfium.FPDFPageObj_SetIsActive)
+_set_active = Calls(pdfium.FPDFPageObj_SetIsActive)
 
 
 class Layers:
@@ -58,7 +63,7 @@ class Layers:
             self._shapes = self._shapes[self._are_filled(self._shapes)]
         self._is_loose = objects.holder[self._texts] == 0  # in no form
         self._paints = self._paints_of(self._texts)
-        modes = returned(_get_mode, objects.pointers(self._texts))
+        modes = _get_modes(objects.address[self._texts])
         self._is_unpainted = (
             (modes == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
             | (modes == pdfium.FPDF_TEXTRENDERMODE_CLIP)
@@ -109,12 +114,12 @@ class Layers:
 
     @contextmanager
     def _without(self, rows: Ints) -> Iterator[None]:
-        items = self.objects.pointers(rows)
-        deque(map(_set_active, items, repeat(0)), maxlen=0)
+        items = self.objects.address[rows]
+        _set_active(items, np.zeros_like(items))
         try:
             yield
         finally:
-            deque(map(_set_active, items, repeat(1)), maxlen=0)
+            _set_active(items, np.ones_like(items))
 
     def _are_thick(self, rows: Ints) -> Flags:
         left, bottom, right, top = self.objects.bounds[rows].T
@@ -124,7 +129,7 @@ class Layers:
 
     def _are_filled(self, rows: Ints) -> Flags:
         """A gradient is, and the call leaves it -1."""
-        found: Flags = filled(_get_draw_mode, self.objects.pointers(rows), np.int32, 2, 2)[:, 0] != 0
+        found: Flags = _get_draw_modes(self.objects.address[rows])[:, 0] != 0
         return found
 
     def _paints_of(self, rows: Ints) -> Ints:
@@ -142,7 +147,7 @@ class Layers:
         rows, view = self._texts[small], self._visible
         a, b, c, d, _, _ = self.objects.matrices(rows).T
         scale = self.objects.scale[rows]
-        nominal = filled(_get_font_size, self.objects.pointers(rows), np.float32, 1, 1)[:, 0]
+        nominal = get_font_sizes(self.objects.address[rows])[:, 0]
         size = np.abs(nominal) * (scale + (scale == 0))
         width, height = size * np.hypot(a, b), size * np.hypot(c, d)
         leeway = min(1, max(view.right - view.left, view.top - view.bottom) / _FULL_SIZE)
@@ -153,7 +158,7 @@ class Layers:
             )
             is_tiny[is_legible] = ~self._are_labels(rows[is_legible])
             # A bitmap font has no name, and does not report its scale.
-            fonts = pointers(map(_get_font, self.objects.pointers(rows[is_tiny])))
+            fonts = map(as_pointer, get_fonts(self.objects.address[rows[is_tiny]]).tolist())
             is_tiny[is_tiny] = [_get_font_name(font, None, ctypes.c_size_t(0)) > 1 for font in fonts]
         found[small] = is_tiny
         return found

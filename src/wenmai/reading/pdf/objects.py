@@ -2,8 +2,8 @@
 
 import ctypes
 import math
+from collections import defaultdict
 from functools import cached_property
-from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,20 +11,21 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from wenmai.core.arrays import Flags, Floats, Ints
-from wenmai.reading.pdf.calls import filled, pointers, returned, unchecked
+from wenmai.reading.pdf.calls import Calls, Outputs, address_of, as_pointer, unchecked
 
 _count_in_form = unchecked(pdfium.FPDFFormObj_CountObjects, ctypes.c_int)
-_get_on_page = unchecked(pdfium.FPDFPage_GetObject, ctypes.c_size_t)
-_get_in_form = unchecked(pdfium.FPDFFormObj_GetObject, ctypes.c_size_t)
-_get_type = unchecked(pdfium.FPDFPageObj_GetType, ctypes.c_int)
-_get_bounds = unchecked(pdfium.FPDFPageObj_GetBounds)
-_get_matrix = unchecked(pdfium.FPDFPageObj_GetMatrix)
-_get_fill = unchecked(pdfium.FPDFPageObj_GetFillColor)
-_get_clip = unchecked(pdfium.FPDFPageObj_GetClipPath, ctypes.c_size_t)
+_get_on_page, _get_in_form = Calls(pdfium.FPDFPage_GetObject), Calls(pdfium.FPDFFormObj_GetObject)
+_get_types = Calls(pdfium.FPDFPageObj_GetType)
+get_bounds = Calls(pdfium.FPDFPageObj_GetBounds, Outputs(np.float32, 4, 4))
+get_fonts = Calls(pdfium.FPDFTextObj_GetFont)
+get_font_sizes = Calls(pdfium.FPDFTextObj_GetFontSize, Outputs(np.float32, 1, 1))
+_get_matrices = Calls(pdfium.FPDFPageObj_GetMatrix, Outputs(np.float32, 6, 1))
+_get_fills = Calls(pdfium.FPDFPageObj_GetFillColor, Outputs(np.int32, 4, 4))
+_get_clips = Calls(pdfium.FPDFPageObj_GetClipPath)
 _count_paths = unchecked(pdfium.FPDFClipPath_CountPaths, ctypes.c_int)
 _count_segments = unchecked(pdfium.FPDFClipPath_CountPathSegments, ctypes.c_int)
 _get_segment = unchecked(pdfium.FPDFClipPath_GetPathSegment, ctypes.c_size_t)
-_get_point = unchecked(pdfium.FPDFPathSegment_GetPoint)
+_get_points = Calls(pdfium.FPDFPathSegment_GetPoint, Outputs(np.float32, 2, 2))
 
 _SOME_SHAPES, _MANY_SHAPES = 20, 1000  # as when letters have been turned into outlines
 
@@ -77,50 +78,37 @@ class PageObjects:
     """Each array has a row for each object. Holders are numbered apart: 0 is the page, and the rest forms."""
 
     def __init__(self, page: Any) -> None:
-        self._addresses: list[int] = []
-        self._pointers: list[Any] = []
-        self._kinds: list[int] = []
-        self._holders: list[int] = []
         self._forms = [-1]  # the row of each holder
-        self._add(ctypes.byref(page.contents), _get_on_page, pdfium.FPDFPage_CountObjects(page))
-        self.address = np.array(self._addresses, np.uint64)
-        self.kind = np.array(self._kinds, np.int8)
-        self.holder = np.array(self._holders, np.intp)
-        self.bounds = filled(_get_bounds, self._pointers, np.float32, 4, 4).astype(float)  # in the holder
+        self._parts: list[tuple[Ints, Ints, int]] = []  # addresses and kinds, with their holder
+        self._count = 0
+        self._add(_get_on_page(address_of(page), np.arange(pdfium.FPDFPage_CountObjects(page))))
+        addresses, kinds, holders = zip(*self._parts, strict=True)
+        self.address, self.kind = np.concatenate(addresses), np.concatenate(kinds)
+        self.holder = np.array(holders).repeat(list(map(len, kinds)))
+        self.bounds = get_bounds(self.address).astype(float)  # in the holder
         self.box = self.bounds  # on the page
         # Those of the forms round it. An object's own colour does not include their opacity.
         self.scale = self.opacity = np.ones(len(self.kind))
         if len(self._forms) > 1:
             self._place_forms()
 
-    def pointers(self, rows: Ints) -> list[Any]:
-        return list(map(self._pointers.__getitem__, rows.tolist()))
-
     def matrices(self, rows: Ints) -> Floats:
-        return filled(_get_matrix, self.pointers(rows), np.float32, 6, 1).astype(float)
+        return _get_matrices(self.address[rows]).astype(float)
 
     def fills(self, rows: Ints) -> Ints:
         """Red, green, blue and opacity, or -1 where that cannot be told."""
-        return filled(_get_fill, self.pointers(rows), np.int32, 4, 4)
+        return _get_fills(self.address[rows])
 
-    def _add(self, holder: Any, get: Any, count: int) -> None:
-        """pdfium limits the nesting of forms."""
-        number = len(self._forms) - 1
-        addresses = list(map(get, repeat(holder), range(count)))
-        items = pointers(addresses)
-        kinds = [*map(_get_type, items), pdfium.FPDF_PAGEOBJ_FORM]
-        start = 0
-        while start < count:
-            form = kinds.index(pdfium.FPDF_PAGEOBJ_FORM, start)
-            end = min(form + 1, count)
-            self._addresses += addresses[start:end]
-            self._pointers += items[start:end]
-            self._kinds += kinds[start:end]
-            self._holders += [number] * (end - start)
-            if form < count:
-                self._forms.append(len(self._kinds) - 1)
-                self._add(items[form], _get_in_form, _count_in_form(items[form]))
-            start = end
+    def _add(self, addresses: Ints) -> None:
+        """A holder's objects. pdfium limits the nesting of forms."""
+        holder, kinds, start = len(self._forms) - 1, _get_types(addresses), 0
+        for end in ((kinds == pdfium.FPDF_PAGEOBJ_FORM).nonzero()[0] + 1).tolist():
+            self._parts.append((addresses[start:end], kinds[start:end], holder))
+            self._count, form, start = self._count + end - start, int(addresses[end - 1]), end
+            self._forms.append(self._count - 1)
+            self._add(_get_in_form(form, np.arange(_count_in_form(as_pointer(form)))))
+        self._parts.append((addresses[start:], kinds[start:], holder))
+        self._count += len(kinds) - start
 
     def _place_forms(self) -> None:
         rows = np.array(self._forms[1:])
@@ -147,7 +135,7 @@ class PageObjects:
             return self.address[:0]
         windows = {0: _EVERYWHERE}
         known: dict[tuple[int, int], Box] = {}
-        crops: dict[int, Box] = {}
+        crops: dict[int, dict[int, Box]] = defaultdict(dict)
 
         def window_of(holder: int) -> Box:
             if holder not in windows:
@@ -155,14 +143,13 @@ class PageObjects:
             return windows[holder]
 
         def clipped(rows: Ints) -> list[Box]:
-            clips = pointers(map(_get_clip, self.pointers(rows)))
-            counts = returned(_count_paths, clips)
+            clips = list(map(as_pointer, _get_clips(self.address[rows]).tolist()))
             # Objects that share the last path of their clipping share all of it.
-            lasts = map(_get_segment, clips, (counts - 1).tolist(), repeat(0))
+            lasts = [_get_segment(clip, _count_paths(clip) - 1, 0) for clip in clips]
             keys = list(zip(self.holder[rows].tolist(), lasts, strict=True))
             for key, clip in dict(zip(keys, clips, strict=True)).items():
                 if key not in known:
-                    known[key] = _within(window_of(key[0]), clip, self._to_page[key[0]], crops)
+                    known[key] = _within(window_of(key[0]), clip, self._to_page[key[0]], crops[key[0]])
             return [known[key] for key in keys]
 
         return self.address[rows[are_empty(overlaps(self.box[rows], clipped(rows)))]]
@@ -180,13 +167,13 @@ class PageObjects:
 
 
 def _within(visible: Box, clip: Any, to_page: Any, crops: dict[int, Box]) -> Box:
-    """`crops` keeps the paths that have been read, by their first point."""
+    """`crops` keeps the paths of this form that have been read, by their first point."""
     for path in range(_count_paths(clip)):
         count = _count_segments(clip, path)
         if 4 <= count <= 6:  # a crop is a rectangle, and other paths can be very long
             if (first := _get_segment(clip, path, 0)) not in crops:
-                segments = pointers(map(_get_segment, repeat(clip), repeat(path), range(count)))
-                xs, ys = filled(_get_point, segments, np.float32, 2, 2).T.tolist()
-                crops[first] = Box(min(xs), min(ys), max(xs), max(ys))
-            visible = visible.overlap(Box(*to_page.on_rect(*crops[first])))
+                segments = np.array([_get_segment(clip, path, index) for index in range(count)])
+                xs, ys = _get_points(segments).T.tolist()
+                crops[first] = Box(*to_page.on_rect(min(xs), min(ys), max(xs), max(ys)))
+            visible = visible.overlap(crops[first])
     return visible

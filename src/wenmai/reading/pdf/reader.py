@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, pairwise
 
 from wenmai.core import limits
@@ -14,11 +15,11 @@ from wenmai.reading.ocr import OcrNeededError, Recognised, advice, is_installed
 from wenmai.reading.pdf.columns import lines_in_reading_order
 from wenmai.reading.pdf.cues import is_references_heading
 from wenmai.reading.pdf.fragments import find_fragments
-from wenmai.reading.pdf.glyphs import DrawnPage
+from wenmai.reading.pdf.glyphs import DrawnPage, Glyphs
 from wenmai.reading.pdf.hyphens import WrapMender
 from wenmai.reading.pdf.line_numbers import remove_line_numbers
 from wenmai.reading.pdf.lines import find_lines, usual_size
-from wenmai.reading.pdf.model import Column, Fault, PdfPage, PdfParagraph, Unseen
+from wenmai.reading.pdf.model import Column, Fault, Fragment, PdfPage, PdfParagraph, Unseen
 from wenmai.reading.pdf.paragraphs import find_paragraphs, rejoin
 from wenmai.reading.pdf.roles import mark_roles, with_code_apart
 from wenmai.reading.pdf.running_heads import remove_running_heads
@@ -34,6 +35,7 @@ _CAUSES = {
     Fault.DAMAGED: "reading.pdf_damaged",
 }
 _PAGES_LAID_OUT_IN_ONE_ALLOWANCE = 100
+_PAGES_AT_ONCE, _GLYPHS_AT_ONCE = 50, 20_000
 _UNSPACED = re.compile(r"\S+")
 
 
@@ -43,14 +45,9 @@ def parse_pdf(
     """As `read_pdf`, in this process."""
     from wenmai.reading.pdf.engine import map_pages  # loads pdfium
 
-    def to_page(number: int, drawn: DrawnPage | None) -> PdfPage:
-        page = _to_page(number, drawn)
-        allow(page_seconds)
-        return page
-
     cap_memory(limits.PDF_MEMORY_BYTES)
     allow(page_seconds)
-    pages = map_pages(data, name, to_page)
+    pages = map_pages(data, name, partial(_to_pages, page_seconds))
     allow(page_seconds * (1 + len(pages) / _PAGES_LAID_OUT_IN_ONE_ALLOWANCE))
     if recognised:
         for number, found in recognised.items():
@@ -143,26 +140,29 @@ def _places(document: Document, page: PdfPage, parts: Sequence[Unseen]) -> Itera
         yield words[word].end() - (ends[word] - reached) if reached else start
 
 
-def _to_page(number: int, drawn: DrawnPage | None) -> PdfPage:
-    if drawn is None:
-        return PdfPage(number, fault=Fault.DAMAGED)
-    if is_garbled(drawn):
-        return PdfPage(number, fault=Fault.GARBLED)
-    sideways = [fragment for glyphs in drawn.sideways for fragment in find_fragments(glyphs)]
-    glyphs, notes = fill_blanks(drawn.glyphs, drawn.typed)
-    fragments = find_fragments(glyphs)
-    return PdfPage(
-        number,
-        drawn.top,
-        drawn.bottom,
-        fragments,
-        sideways,
-        drawn.slanted,
-        drawn.pictured,
-        notes=notes,
-        hidden=drawn.hidden,
-        pictures=drawn.pictures,
-    )
+def _to_pages(page_seconds: float, drawn_pages: Iterator[DrawnPage | None]) -> list[PdfPage]:
+    pages: list[PdfPage] = []
+    waiting: list[tuple[Glyphs, list[Fragment]]] = []  # each with the list that its fragments go to
+
+    def write() -> None:
+        for (_, into), found in zip(waiting, find_fragments([glyphs for glyphs, _ in waiting]), strict=True):
+            into += found
+        waiting.clear()
+
+    for number, drawn in enumerate(drawn_pages, 1):
+        if drawn is None or is_garbled(drawn):
+            page = PdfPage(number, fault=Fault.DAMAGED if drawn is None else Fault.GARBLED)
+        else:
+            page = PdfPage(number, drawn.top, drawn.bottom, slanted=drawn.slanted, pictured=drawn.pictured)
+            glyphs, page.notes = fill_blanks(drawn.glyphs, drawn.typed)
+            page.hidden, page.pictures = drawn.hidden, drawn.pictures
+            waiting += [(glyphs, page.fragments), *((each, page.sideways) for each in drawn.sideways)]
+            if len(waiting) > _PAGES_AT_ONCE or sum(len(each) for each, _ in waiting) > _GLYPHS_AT_ONCE:
+                write()
+        pages.append(page)
+        allow(page_seconds)
+    write()
+    return pages
 
 
 def _body_size(pages: Sequence[PdfPage]) -> float:

@@ -5,7 +5,7 @@ import math
 import re
 import struct
 from functools import lru_cache
-from itertools import pairwise, repeat
+from itertools import pairwise
 from statistics import median
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,13 +13,13 @@ import numpy as np
 import pypdfium2.raw as pdfium
 
 from wenmai.core.arrays import Flags, Floats, Ints, changes, distinct, renumbered
-from wenmai.reading.pdf.calls import filled, pointers, returned, unchecked
+from wenmai.reading.pdf.calls import Calls, Outputs, address_of, are_cheap, unchecked
 from wenmai.reading.pdf.characters import UNKNOWN, by_shape, spell
 from wenmai.reading.pdf.glyphs import Glyphs, Trait, has, traits_of
 from wenmai.reading.pdf.layers import Layers
 from wenmai.reading.pdf.ligatures import Doubts
 from wenmai.reading.pdf.model import FontCode, Space, Unseen
-from wenmai.reading.pdf.objects import Box
+from wenmai.reading.pdf.objects import Box, get_bounds, get_font_sizes, get_fonts
 
 Coordinate = TypeVar("Coordinate", float, Floats)
 
@@ -32,19 +32,16 @@ _SAME_PLACE = 0.001  # points; pdfium works in single precision
 _FONT_NAME_BYTES = 128
 _NOT_A_CHARACTER = 0x110000
 
-_get_unicode = unchecked(pdfium.FPDFText_GetUnicode, ctypes.c_uint)
-_is_hyphen = unchecked(pdfium.FPDFText_IsHyphen, ctypes.c_int)
-_is_generated = unchecked(pdfium.FPDFText_IsGenerated, ctypes.c_int)
-_has_map_error = unchecked(pdfium.FPDFText_HasUnicodeMapError, ctypes.c_int)
-_get_text_object = unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_ssize_t)
-_get_origin = unchecked(pdfium.FPDFText_GetCharOrigin)
-_get_loose_box = unchecked(pdfium.FPDFText_GetLooseCharBox)
-_get_ink_box = unchecked(pdfium.FPDFText_GetCharBox)
-_get_matrix = unchecked(pdfium.FPDFText_GetMatrix)
-_get_font_size = unchecked(pdfium.FPDFText_GetFontSize, ctypes.c_double)
-_get_font = unchecked(pdfium.FPDFTextObj_GetFont, ctypes.c_size_t)
-_get_font_info = unchecked(pdfium.FPDFText_GetFontInfo, ctypes.c_ulong)
-_get_bounds = unchecked(pdfium.FPDFPageObj_GetBounds)
+_get_unicode = Calls(pdfium.FPDFText_GetUnicode)
+_is_hyphen = Calls(pdfium.FPDFText_IsHyphen)
+_is_generated = Calls(pdfium.FPDFText_IsGenerated)
+_has_map_error = Calls(pdfium.FPDFText_HasUnicodeMapError)
+_get_text_object = Calls(pdfium.FPDFText_GetTextObject)
+_get_origin = Calls(pdfium.FPDFText_GetCharOrigin, Outputs(np.float64, 2, 2))
+_get_loose_box = Calls(pdfium.FPDFText_GetLooseCharBox, Outputs(np.float32, 4, 1))
+_get_ink_box = Calls(pdfium.FPDFText_GetCharBox, Outputs(np.float64, 4, 4))
+_get_matrix = Calls(pdfium.FPDFText_GetMatrix, Outputs(np.float32, 6, 1))
+_get_font_info = unchecked(pdfium.FPDFText_GetFontInfo)
 
 
 class Direction(NamedTuple):
@@ -84,7 +81,7 @@ class TextPage:
 
     def __init__(self, raw: Any) -> None:
         self._raw, self._count = raw, max(pdfium.FPDFText_CountChars(raw), 0)
-        self._handle = ctypes.byref(raw.contents)  # a pointer would be converted for each call
+        self._address = address_of(raw)
 
     def glyphs(self, visible: Box, layers: Layers) -> PageGlyphs:
         codes, letters = renumbered(self._codes())
@@ -97,9 +94,7 @@ class TextPage:
         objects = self._objects(places, in_order=not has(traits, Trait.RIGHT_TO_LEFT).any())
         styles = self._styles(places, objects)
         boxes = self._loose_boxes(places)
-        samples, sample_of = _samples(styles.number * len(codes) + letters, boxes[:, 2] - boxes[:, 0])
-        is_raw = (self._ask(_has_map_error, places[samples]) == 1)[sample_of]
-        x, y = self._origins(places, boxes[:, 0], styles.level, samples, sample_of)
+        x, y, is_raw = self._origins(places, styles.number * len(codes) + letters, boxes, styles.level)
         left, right, baseline = _stood_upright(x, y, boxes, styles.turns)
         none = np.zeros(len(places), np.int8)
         texts = np.array(alphabet, object).take(letters)
@@ -132,9 +127,9 @@ class TextPage:
         # pdfium's text leaves out control codes, and has U+FFFE for a hyphen or for nothing.
         is_in_step = length == self._count and not (text >> 11 == 0xD800 >> 11).any()
         unsure = np.flatnonzero(codes == 0xFFFE) if is_in_step else np.arange(self._count)
-        codes[unsure] = np.minimum(self._ask(_get_unicode, unsure), _NOT_A_CHARACTER)
+        codes[unsure] = np.minimum(_get_unicode(self._address, unsure) & 0xFFFFFFFF, _NOT_A_CHARACTER)
         unsure = unsure[(codes[unsure] == 0x02) | (codes[unsure] == 0xFFFE)]
-        codes[unsure[self._ask(_is_hyphen, unsure) != 0]] = ord("-")
+        codes[unsure[_is_hyphen(self._address, unsure) != 0]] = ord("-")
         return codes
 
     def _objects(self, places: Ints, *, in_order: bool) -> Ints:
@@ -142,12 +137,13 @@ class TextPage:
 
         An object's characters stand together if they are `in_order`, so only its ends need be found.
         """
+        if are_cheap() or not in_order:
+            return _get_text_object(self._address, places)
         objects, last = np.zeros(len(places), np.int64), len(places) - 1
-        strides = _STRIDES if in_order else (1,)
-        asked = np.arange(0, last + strides[0], strides[0])
-        for stride, finer in pairwise((*strides, 1)):
+        asked = np.arange(0, last + _STRIDES[0], _STRIDES[0])
+        for stride, finer in pairwise((*_STRIDES, 1)):
             asked = np.minimum(asked, last)
-            objects[asked] = self._ask(_get_text_object, places[asked]) + 1  # so that null is an answer too
+            objects[asked] = 1 + _get_text_object(self._address, places[asked])  # null is an answer too
             known = objects.nonzero()[0]
             answers = objects[known]
             asked = (known[:-1][answers[1:] != answers[:-1], None] + np.arange(finer, stride, finer)).ravel()
@@ -156,57 +152,57 @@ class TextPage:
 
     def _loose_boxes(self, places: Ints) -> Floats:
         """In the order of a Box. They are as wide as a glyph's advance and its ink together."""
-        boxes = filled(_get_loose_box, places.tolist(), np.float32, 4, 1, self._handle)
+        boxes = _get_loose_box(self._address, places)
         return boxes.T[[0, 3, 2, 1]].astype(float).T
 
     def _origins(
-        self, places: Ints, lefts: Floats, levels: Floats, samples: Ints, sample_of: Ints
-    ) -> tuple[Floats, Floats]:
-        """Most glyphs start at the left of their box and on their object's level, as their sample shows."""
-        x, y = lefts.copy(), levels.copy()
-        found = filled(_get_origin, places[samples].tolist(), np.float64, 2, 2, self._handle).T
-        is_plain = (found[0] == x[samples]) & (found[1] == y[samples])
-        is_unsure = ~is_plain[sample_of]
+        self, places: Ints, kinds: Ints, boxes: Floats, levels: Floats
+    ) -> tuple[Floats, Floats, Flags]:
+        """The x and y of each, and whether it has its font's own code. A kind is a style and a code.
+
+        Most glyphs start at the left of their box and on their object's level, as one sample of them shows.
+        """
+        if are_cheap() or kinds.max() > _MOST_KINDS:
+            x, y = _get_origin(self._address, places).T.copy()
+            return x, y, _has_map_error(self._address, places) == 1
+        samples, sample_of = _samples(kinds, boxes[:, 2] - boxes[:, 0])
+        x, y = boxes[:, 0].copy(), levels.copy()
+        found = _get_origin(self._address, places[samples]).T
+        is_unsure = ((found[0] != x[samples]) | (found[1] != y[samples]))[sample_of]
         x[samples], y[samples], is_unsure[samples] = *found, False
         if len(others := is_unsure.nonzero()[0]):
-            x[others], y[others] = filled(
-                _get_origin, places[others].tolist(), np.float64, 2, 2, self._handle
-            ).T
-        return x, y
-
-    def _ask(self, function: Any, places: Ints) -> Ints:
-        return returned(function, repeat(self._handle), places.tolist())
+            x[others], y[others] = _get_origin(self._address, places[others]).T
+        return x, y, (_has_map_error(self._address, places[samples]) == 1)[sample_of]
 
     def _places(self, codes: Ints, letters: Ints, traits: Ints) -> tuple[Ints, Ints, Ints]:
         """Those of the glyphs, of the spaces, and of the spaces that the page itself has."""
         is_glyph = (~has(traits, Trait.SPACE | Trait.EMPTY))[letters]
         spaces = np.flatnonzero(has(traits, Trait.SPACE)[letters])
-        written = spaces[self._ask(_is_generated, spaces) == 0]
+        written = spaces[_is_generated(self._address, spaces) == 0]
         # A font's own code may happen to be that of a space.
         odd = written[((codes != 0x20) & (codes < 0x3000))[letters[written]]]
         if len(odd):
-            is_glyph[odd[self._ask(_has_map_error, odd) == 1]] = True
+            is_glyph[odd[_has_map_error(self._address, odd) == 1]] = True
             spaces, written = spaces[~is_glyph[spaces]], written[~is_glyph[written]]
         return np.flatnonzero(is_glyph), spaces, written
 
     def _styles(self, places: Ints, objects: Ints) -> _Styles:
         """They are asked for once for each text object, of which a word may have several."""
         starts = np.flatnonzero(changes(objects))
-        firsts, items = places[starts].tolist(), pointers(objects[starts].tolist())
-        whole = filled(_get_matrix, firsts, np.float32, 6, 1, self._handle)
+        firsts, items = places[starts], objects[starts]
+        whole = _get_matrix(self._address, firsts)
         # Without their translations, a page has few matrices.
         matrices = whole[:, :4].copy().view("V16")[:, 0].tolist()
-        nominal_sizes = map(_get_font_size, repeat(self._handle), firsts)
-        keys = zip(map(_get_font, items), nominal_sizes, matrices, strict=True)
+        keys = zip(get_fonts(items).tolist(), get_font_sizes(items)[:, 0].tolist(), matrices, strict=True)
         known: dict[tuple[int, float, bytes], int] = {}
         samples, style = renumbered(np.fromiter(map(known.setdefault, keys, range(len(firsts))), np.intp))
         fonts = dict(zip((font for font, _, _ in known), samples.tolist(), strict=True))
-        names = {font: self._font_name(firsts[sample]) for font, sample in fonts.items()}
+        names = {font: self._font_name(int(firsts[sample])) for font, sample in fonts.items()}
         table = [_style_of(names[font], size, matrix) for font, size, matrix in known]
         size, bold, turns = np.array(table, float).T[:, style]
         if len(small := np.flatnonzero(size < 2)):
             # Bitmap fonts do not report their scale, so their size is measured from what they draw.
-            bounds = filled(_get_bounds, [items[at] for at in small.tolist()], np.float32, 4, 4).astype(float)
+            bounds = get_bounds(items[small]).astype(float)
             size[small] = np.fmax(np.maximum(size[small], 0.1), 1.1 * (bounds[:, 3] - bounds[:, 1]))
         level = np.where((whole[:, 0] == 1) & (whole[:, 1] == 0), whole[:, 5].astype(float), np.nan)
         lengths = _lengths(starts, len(places))
@@ -221,12 +217,12 @@ class TextPage:
 
     def _font_name(self, place: int) -> bytes:
         name = (ctypes.c_char * _FONT_NAME_BYTES)()
-        _get_font_info(self._handle, place, name, ctypes.c_ulong(_FONT_NAME_BYTES), None)
+        _get_font_info(self._raw, place, name, ctypes.c_ulong(_FONT_NAME_BYTES), None)
         return name.value
 
     def _ink(self, places: Ints, turns: Ints) -> tuple[Floats, Floats, Floats]:
         """The left edges, widths and heights of what glyphs draw."""
-        left, right, bottom, top = filled(_get_ink_box, places.tolist(), np.float64, 4, 4, self._handle).T
+        left, right, bottom, top = _get_ink_box(self._address, places).T
         x, y = np.array([left, right]), np.array([top, bottom])
         for each in distinct(turns).tolist() if turns.any() else ():
             turned = turns == each
@@ -276,9 +272,7 @@ def _lengths(starts: Ints, end: int) -> Ints:
 
 
 def _samples(kinds: Ints, widths: Floats) -> tuple[Ints, Ints]:
-    """Glyphs that answer for all of their kind (a style and a code) and width, and each one's among them."""
-    if kinds.max() > _MOST_KINDS:
-        return np.arange(len(kinds)), np.arange(len(kinds))
+    """Glyphs that answer for all of their kind and width, and each one's among them."""
     used, sample_of = renumbered(kinds)
     samples = np.empty(len(used), np.intp)
     samples[sample_of] = np.arange(len(kinds))

@@ -13,6 +13,7 @@ from wenmai.copying import fingerprints as tables
 from wenmai.copying.fingerprints import Fingerprints, Sought, UnusableError, hashed
 from wenmai.copying.prepared import prepare
 from wenmai.copying.seeds import SeedIndex
+from wenmai.core.arrays import spread
 from wenmai.core.document import Document
 from wenmai.library import fingerprints
 
@@ -60,6 +61,11 @@ def read(monkeypatch):
     return ids
 
 
+def sought_in(*texts):
+    checked = list(map(prepare, texts))
+    return Sought(checked, SeedIndex(checked))
+
+
 def files(library):
     return sorted((library.path / "fingerprints").glob("*"))
 
@@ -84,15 +90,33 @@ def test_no_source_that_has_a_seed_is_passed_over(monkeypatch, seed):
     scraps = [*WORDS[:60], *HAN[:20], *(text(2 * n, 7)[:-1] for n in range(12))]
     texts = [prepare("".join(chance.choices(scraps, k=chance.choice([0, 2, 9, 60])))) for _ in range(130)]
     checked, sources = texts[:10], [*texts[10:], texts[0]]
-    found = Fingerprints.of([hashed(sources[:50]), hashed(sources[50:])]).may_have_seeds(Sought(checked))
+    found = Fingerprints.of([hashed(sources[:50]), hashed(sources[50:])]).may_have_seeds(
+        Sought(checked, SeedIndex(checked))
+    )
     seeded = np.array(list(map(bool, SeedIndex(checked).seeds(sources))))
     assert seeded.any()
     assert not found.all()
     assert found[seeded].all()
 
 
+def test_no_choice_of_dropped_hits_gives_an_unforeseen_seed():
+    chance, foreseen = np.random.default_rng(0), 0
+    for _ in range(400):
+        starts, lengths = chance.integers(200, 280, (2, 3)), chance.integers(1, 7, 3)
+        starts[:, 2] = starts[:, 2] if chance.random() < 0.5 else (starts[0, 0], starts[1, 2])
+        here, there = (spread(side, lengths) for side in starts)
+        may_go = chance.random(len(here)) < chance.choice([0, 0.2, 0.6])
+        if len(seeds.may_cluster(here, there, may_go)):
+            foreseen += 1
+            continue
+        for _ in range(6):
+            kept = ~may_go | (chance.random(len(here)) < 0.4)
+            assert not len(seeds._clustered(*seeds._runs(here[kept], there[kept], 1)[:2]))
+    assert 20 < foreseen < 300
+
+
 def test_any_damaged_word_is_noticed_or_changes_nothing():
-    sought = Sought([prepare(ESSAYS["bo"] + text(4, 40))])
+    sought = sought_in(ESSAYS["bo"] + text(4, 40))
     sound = Fingerprints.of([hashed([prepare(text(n, 40)) for n in (4, 5, 22, 31)])])
     wanted, noticed = sound.may_have_seeds(sought).tolist(), 0
     for place in range(len(sound.words)):
@@ -108,7 +132,7 @@ def test_any_damaged_word_is_noticed_or_changes_nothing():
 def test_too_many_hits_leave_every_source_to_be_read(monkeypatch):
     monkeypatch.setattr(tables, "_MOST_ENTRIES", 100)
     stored = Fingerprints.of([hashed([prepare("啊" * 50), prepare(text(2))])])
-    assert stored.may_have_seeds(Sought([prepare("啊" * 500)])).all()
+    assert stored.may_have_seeds(sought_in("啊" * 500)).all()
 
 
 def test_only_candidates_are_read_and_the_report_is_the_same(library, read):

@@ -107,7 +107,7 @@ def check(
     held: list[Document | None] = []
     if submissions and against is not None:
         search = Batched(partial(keeping.beside, checker.search))
-        sieve = Sieve([submission.prepared for submission in submissions], reasons, work)
+        sieve = Sieve(checker.matcher, reasons, work)
         sources = against if by_meaning else sieve.sifted(against)
         for source, document in _listing_errors(work, failures.append).each(
             search, sources, "copying.searching"

@@ -1,7 +1,7 @@
 """Passing over the documents of an archive's libraries that cannot share a passage with the submissions."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from wenmai.api.inputs import Texts, as_reader
 from wenmai.api.work import Work
 from wenmai.copying.fingerprints import Sought
 from wenmai.copying.identity import Identity
-from wenmai.copying.prepared import PreparedText
+from wenmai.copying.matching import Matcher
 from wenmai.copying.results import Reason
 from wenmai.core.document import Document
 
@@ -35,8 +35,8 @@ class ComposedArchive:
 class Sieve:
     """The report still lists what is passed over, in its place in the archive."""
 
-    def __init__(self, checked: Sequence[PreparedText], reasons: Collection[Reason], work: Work) -> None:
-        self._checked, self._reasons, self._work = checked, reasons, work
+    def __init__(self, matcher: Matcher, reasons: Collection[Reason], work: Work) -> None:
+        self._matcher, self._reasons, self._work = matcher, reasons, work
         # Each stored document that is being read, by its catalog and id, with those passed over before it.
         self._waiting: deque[tuple[tuple[str, str], list[Identity]]] = deque()
         self._keys: set[tuple[str, str]] = set()
@@ -45,7 +45,7 @@ class Sieve:
         if isinstance(archive, ComposedArchive):
             return archive.documents(self.sifted)
         reader = as_reader(archive)
-        if reader is None or sum(len(text.units) for text in self._checked) > _MOST_UNITS:
+        if reader is None or sum(len(text.units) for text in self._matcher.checked) > _MOST_UNITS:
             return archive
         return reader.choosing(self._to_read)
 
@@ -62,7 +62,7 @@ class Sieve:
 
     @cached_property
     def _sought(self) -> Sought:
-        return Sought(self._checked)
+        return Sought(self._matcher.checked, self._matcher.index)
 
     def _to_read(self, library: Path, id_of: Callable[[str], str], catalog: "Catalog") -> Iterator[int]:
         from wenmai.library.corrections import corrected_titles

@@ -66,7 +66,7 @@ class Checker:
         self._submissions, self._among_inputs = submissions, among_inputs
         identities = [submission.identity for submission in submissions]
         self._known = IdentityIndex(identities)
-        self._matcher = Matcher([submission.prepared for submission in submissions], meanings)
+        self.matcher = Matcher([submission.prepared for submission in submissions], meanings)
         self._archive: dict[int, None] = {}  # places, in order
         # For each submission, by the source's place.
         self._found: list[dict[int, list[Match]]] = [{} for _ in submissions]
@@ -74,7 +74,7 @@ class Checker:
         self._stored: set[int] = set()  # the submissions whose very files a library of the archive holds
         self._marks_in = lru_cache(_REMEMBERED)(SourceMarks)
         # The job for a batch of the archive, which any worker can do. `add_source` takes each result.
-        self.search = partial(_search, reasons, self._matcher, IdentityIndex(identities), among_inputs)
+        self.search = partial(_search, reasons, self.matcher, IdentityIndex(identities), among_inputs)
 
     def compare_submissions(self, jobs: Jobs, report: Callable[[float], None]) -> None:
         """Two uploads are two students, whatever they hold."""
@@ -82,7 +82,7 @@ class Checker:
             [] if submission.identity.is_upload else _itself(self._known, submission.identity)
             for submission in self._submissions
         ]
-        for passage in self._matcher.among(jobs, report):
+        for passage in self.matcher.among(jobs, report):
             other = passage.source_document
             assert other is not None
             if other not in itself[passage.document]:
@@ -209,7 +209,7 @@ class Checker:
         from_peers = [(p.start, p.end) for p in passages if p.source_document is not None]
         if not (stretches := covered_by_at_least(min(few, most), from_peers)):
             return []
-        ranges = self._matcher.widely_shared(place).searchsorted(stretches).tolist()
+        ranges = self.matcher.widely_shared(place).searchsorted(stretches).tolist()
         wide = [span for span, (first, after) in zip(stretches, ranges, strict=True) if first < after]
         return merged([*wide, *covered_by_at_least(most, from_peers)])
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wenmai.copying.grams import (
+    BLOCK,
     SOURCE_STRIDE,
     Grams,
     letter_offsets,
@@ -23,7 +24,7 @@ from wenmai.copying.grams import (
     unit_offsets,
 )
 from wenmai.copying.prepared import MIXER, PreparedText
-from wenmai.copying.seeds import may_cluster
+from wenmai.copying.seeds import SeedIndex, budgets_of, may_cluster
 from wenmai.core.arrays import Flags, Ints, bounds_of, distinct, shifted, spread
 from wenmai.runtime.parallel import cut_by_weight
 
@@ -42,6 +43,7 @@ class Hashed(NamedTuple):
     """The grams of a few sources that a check looks up, packed with their places."""
 
     sizes: Ints  # of each source among the places of `short`
+    affordable: Ints  # for each source, the cost up to which its budget never drops a short gram
     long: Ints  # with the source's number for a place
     short: Ints
 
@@ -51,16 +53,19 @@ def hashed(sources: Sequence[PreparedText]) -> Hashed:
     keys, places = long_grams(letters, SOURCE_STRIDE)
     long = distinct(packed_with(keys, text_at(letter_offsets(letters), places)))
     offsets = unit_offsets(units)
-    return Hashed(np.diff(offsets), long, looked_up(short_grams(units), offsets))
+    short = looked_up(short_grams(units), offsets)
+    counts = np.bincount(text_at(offsets, places_in(short)), minlength=len(sources))
+    return Hashed(np.diff(offsets), budgets_of(units) // np.maximum(counts, 1), long, short)
 
 
 class Sought:
     """The grams of the checked documents, a few documents at a time."""
 
-    def __init__(self, checked: Sequence[PreparedText]) -> None:
+    def __init__(self, checked: Sequence[PreparedText], index: SeedIndex) -> None:
         groups = list(cut_by_weight(checked, lambda text: len(text.units), _UNITS_AT_ONCE))
         self.long = distinct(np.concatenate([long_grams([t.letters for t in some]).keys for some in groups]))
         self.short = [_by_key(short_grams([text.units for text in some])) for some in groups]
+        self.costs = [index.costs(grams.keys) for grams in self.short]
 
 
 def _by_key(grams: Grams) -> Grams:
@@ -76,22 +81,23 @@ class Fingerprints:
         """`shape` is as another gave it: the number of sources, then of long and of short grams."""
         self.words, self.shape = words, tuple(shape)
         self._count, long, short = shape
-        self._offsets = words[1 : self._count + 2].astype(np.int64)
-        if len(self._offsets) <= self._count or words[0] != _checksum_of(self._offsets):
+        first = 2 * self._count + 2
+        if len(words) < first or words[0] != _checksum_of(words[1:first]):
             raise UnusableError
-        middle = self._count + 2 + _Table.size(long)
-        self._long = _Table(words[self._count + 2 : middle], long, self._count)
+        self._offsets = words[1 : self._count + 2].astype(np.int64)
+        self._affordable = words[self._count + 2 : first].repeat(np.diff(self._offsets) // BLOCK)  # by block
+        middle = first + _Table.size(long)
+        self._long = _Table(words[first:middle], long, self._count)
         self._short = _Table(words[middle:], short, int(self._offsets[-1]))
 
     @classmethod
     def of(cls, parts: Sequence[Hashed]) -> "Fingerprints":
-        sizes, longs, shorts = zip(*parts, strict=True)
+        sizes, affordable, longs, shorts = zip(*parts, strict=True)
         firsts, offsets = bounds_of(map(len, sizes)), bounds_of(np.concatenate(sizes))
         long = _Table.pack(shifted(longs, firsts.astype(np.uint64)), int(firsts[-1]))
         short = _Table.pack(shifted(shorts, offsets[firsts].astype(np.uint64)), int(offsets[-1]))
-        words = np.concatenate(
-            [[_checksum_of(offsets)], offsets, *long, *short], dtype=_WORD, casting="unsafe"
-        )
+        head = np.concatenate([offsets, *affordable])
+        words = np.concatenate([[_checksum_of(head)], head, *long, *short], dtype=_WORD, casting="unsafe")
         return cls(words, (int(firsts[-1]), len(long[1]), len(short[1])))
 
     def may_have_seeds(self, sought: Sought) -> Flags:
@@ -100,9 +106,10 @@ class Fingerprints:
         try:
             for start in range(0, len(sought.long), _UNITS_AT_ONCE):
                 found[self._long.hits(sought.long[start : start + _UNITS_AT_ONCE])[1]] = True
-            for keys, places in sought.short:
+            for (keys, places), costs in zip(sought.short, sought.costs, strict=True):
                 which, there = self._short.hits(keys)
-                found[text_at(self._offsets, may_cluster(places.take(which), there))] = True
+                may_go = costs.take(which) > self._affordable.take(there // BLOCK)
+                found[text_at(self._offsets, may_cluster(places.take(which), there, may_go))] = True
         except _TooManyError:  # of one phrase over and over, which reading the sources takes in its stride
             found[:] = True
         return found
@@ -176,8 +183,8 @@ def _checksums(numbers: Ints, starts: Ints, counts: Ints, entries: Ints) -> Ints
     return sums
 
 
-def _checksum_of(offsets: Ints) -> int:
-    return zlib.crc32(offsets.astype(_WORD).tobytes(), 1)
+def _checksum_of(words: Ints) -> int:
+    return zlib.crc32(words.astype(_WORD).tobytes(), 1)
 
 
 def _scrambled(words: Ints) -> Ints:

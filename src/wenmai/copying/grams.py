@@ -150,6 +150,9 @@ class GramTable:
             counts *= _affordable(counts, text_at(offsets, places_in(asked)), budgets)
         return self._matching(asked, starts, counts)
 
+    def costs(self, asked: Ints) -> Ints:
+        return self._buckets(asked)[1]
+
     def hits_in_ring(self, asked: Ints, askers: Ints) -> tuple[Ints, Ints]:
         """The hits of the table's own documents, whose numbers are the `askers` of each key.
 

@@ -253,8 +253,8 @@ class Matcher:
 
     def __init__(self, checked: Sequence[PreparedText], meanings: MeaningIndex | None = None) -> None:
         self.checked, self._meanings = tuple(checked), meanings
-        self._index = SeedIndex(self.checked)
-        self._subjects = Subjects(self.checked, self._index)
+        self.index = SeedIndex(self.checked)
+        self._subjects = Subjects(self.checked, self.index)
 
     def passages_from(
         self, source: PreparedText | Document, skip: Container[int] = ()
@@ -266,7 +266,7 @@ class Matcher:
         self, sources: Sequence[PreparedText | Document], skips: Iterable[Container[int]] = repeat(())
     ) -> list[list[MatchedPassage]]:
         texts = [source if isinstance(source, PreparedText) else prepare(source) for source in sources]
-        return list(map(self._passages, texts, repeat(None), self._index.seeds(texts), skips))
+        return list(map(self._passages, texts, repeat(None), self.index.seeds(texts), skips))
 
     def against(self, archive: Iterable[PreparedText | Document], jobs: Jobs = 1) -> Iterator[MatchedPassage]:
         found = map_batches(
@@ -292,11 +292,11 @@ class Matcher:
     def widely_shared(self, number: int) -> Ints:
         """Offsets in a document, in order, at which too many others have its text for all to be sources."""
         document = self.checked[number]
-        return document.places.take(document.bounds[:-1][self._index.is_widely_shared(number)])
+        return document.places.take(document.bounds[:-1][self.index.is_widely_shared(number)])
 
     def _from_checked(self, numbers: Sequence[int]) -> list[list[MatchedPassage]]:
         texts = [self.checked[number] for number in numbers]
-        return list(map(self._passages, texts, numbers, self._index.seeds(texts, numbers), repeat(())))
+        return list(map(self._passages, texts, numbers, self.index.seeds(texts, numbers), repeat(())))
 
     def _passages(
         self,

@@ -28,7 +28,7 @@ from wenmai.copying.grams import (
 )
 from wenmai.copying.prepared import PreparedText
 from wenmai.core import limits
-from wenmai.core.arrays import Flags, Ints, changes, count_within, distinct, owners_of, spread
+from wenmai.core.arrays import Flags, Ints, changes, count_within, distinct, owners_of
 from wenmai.runtime.parallel import cut_by_weight
 
 # Runs of short grams count together within this many units along a band of diagonals this wide.
@@ -82,6 +82,10 @@ class SeedIndex:
         uses = distinct((which << 31 | numbers)[wanted.take(numbers)])
         return np.bincount(uses >> 31, minlength=len(keys))
 
+    def costs(self, keys: Ints) -> Ints:
+        """What looking up each of some short grams takes from a source's budget."""
+        return self._short.costs(packed_with(keys, np.zeros(len(keys), np.intp)))
+
     def is_widely_shared(self, number: int) -> Flags:
         """For each unit of a document, whether too many others have its run for all to be sources."""
         first = self._unit_offsets[number]
@@ -128,7 +132,7 @@ class SeedIndex:
     ) -> tuple[Ints, Ints]:
         """Seeds from short grams, as units."""
         units = [source.units for source in sources]
-        budgets = np.array([_HITS + int((_HITS_PER_UNIT + (own is not None)) * len(some)) for some in units])
+        budgets = budgets_of(units, are_checked=own is not None)
 
         def look_up(grams: Grams) -> Ints:
             here, there = self._short.hits(looked_up(grams, offsets), offsets, budgets)
@@ -229,25 +233,43 @@ def _runs(here: Ints, there: Ints, step: int) -> tuple[Ints, Ints, Ints]:
 
 def _clustered(here: Ints, there: Ints) -> Ints:
     """The runs that lie close to enough others, each as `here << 31 | there`, in order."""
-    found = []
-    for ours, theirs in _close_in_a_band(here, there, _REACH):
-        # One phrase used thrice is not three phrases.
-        varied = (np.minimum(np.diff(np.sort(ours)), np.diff(theirs)) > 0).all(axis=1)
-        found.append((ours[varied] << 31 | theirs[varied]).ravel())
-    return distinct(np.concatenate(found))
+    groups = _close_in_a_band(here, there, _REACH)
+    return distinct(np.concatenate([(a << 31 | b)[_is_varied(a, b)].ravel() for a, b in groups]))
 
 
-def may_cluster(here: Ints, there: Ints) -> Ints:
-    """A place in each source for which these hits of short grams give a seed, or any part of them would.
+def _is_varied(ours: Ints, theirs: Ints) -> Flags:
+    """One phrase used thrice is not three phrases."""
+    is_varied: Flags = (np.minimum(np.diff(np.sort(ours)), np.diff(theirs)) > 0).all(axis=1)
+    return is_varied
 
-    A budget drops hits, which can break one run into several. So every other hit of a run counts as a start.
+
+def may_cluster(here: Ints, there: Ints, may_go: Flags) -> Ints:
+    """A place in each source to which these hits of short grams give a seed, whichever of some are dropped.
+
+    A dropped hit moves a run's start, or breaks the run in two. Starts are at least two apart, so those that
+    may come of that are rounded down to every other hit.
     """
-    here, there, lengths = _runs(here, there, step=1)
-    long = np.flatnonzero(lengths > 2)
-    more = (lengths.take(long) - 1) // 2
-    steps = 2 * spread(np.ones(len(long), np.intp), more)
-    here, there = (np.append(side, side.take(long).repeat(more) + steps) for side in (here, there))
-    return np.concatenate([theirs[:, 0] for _, theirs in _close_in_a_band(here, there, _REACH + 1)])
+    packed = ((here - there) << 31 | there) << 1 | may_go
+    packed.sort()
+    hits, may_go = packed >> 1, (packed & 1).astype(np.bool_)
+    is_first = np.diff(hits, prepend=hits[:1] - 2) > 1
+    firsts, broken = np.flatnonzero(is_first), np.flatnonzero(may_go[:-1] & ~is_first[1:])
+    runs = hits.take(firsts.take(firsts.searchsorted(broken, "right") - 1))
+    steps = (hits.take(broken) + 1 - runs) & ~1
+    further = distinct((runs + steps)[steps > 0])
+    starts = np.append(hits.take(firsts), further)
+    unsure = np.sort(np.concatenate([hits[is_first & may_go], further, [np.iinfo(np.int64).max]]))
+    found, there = [], starts & _THERE
+    for ours, theirs in _close_in_a_band((starts >> 31) + there, there, _REACH + 1):
+        members = (ours - theirs) << 31 | theirs
+        is_unsure = unsure.take(unsure.searchsorted(members)) == members
+        found.append(theirs[_is_varied(ours, theirs) | is_unsure.any(axis=1), 0])
+    return np.concatenate(found)
+
+
+def budgets_of(units: Sequence[Ints], *, are_checked: bool = False) -> Ints:
+    """How many hits of short grams each of some sources may cost."""
+    return np.array([_HITS + int((_HITS_PER_UNIT + are_checked) * len(some)) for some in units])
 
 
 def _close_in_a_band(here: Ints, there: Ints, reach: int) -> Iterator[tuple[Ints, Ints]]:

@@ -100,6 +100,20 @@ def test_files_of_one_name_keep_their_folders():
     assert list(names.values()) == ["new/a.txt", "old/a.txt", "b.txt", "2024/07"]
 
 
+def test_a_short_name_is_told_from_every_document_of_the_archive():
+    archive = {"2023/a.txt": STRAW, "2024/a.txt": BRIDGE, "2024/b.txt": FERRY, "2024/c.txt": TIDES}
+    part = ReportParts(check({"new/essay.txt": f"{STRAW}\n{FERRY}"}, archive), "en").document(0)
+    assert ">2023/a.txt</span>" in part
+    assert ">b.txt</span>" in part
+
+
+def test_only_so_many_who_share_a_source_are_named(monkeypatch):
+    monkeypatch.setattr("wenmai.output.report.layout.MOST_SHARERS", 3)
+    part = ReportParts(check([STRAW] * 7, {"notes": STRAW}, only_against=True), "en").document(6)
+    assert part.count('<a class="name"') == 3
+    assert "The other 4 are not named here." in part
+
+
 def test_read_errors_are_in_the_reports_language(tmp_path):
     (tmp_path / "a.txt").touch()
     (tmp_path / "b.txt").write_text(STRAW, encoding="utf-8")

@@ -17,6 +17,7 @@ from wenmai.core.messages import Message, is_code
 from wenmai.library.packing import decode, encode, pack, unpack
 
 Record = TypeVar("Record")
+_AS_THEY_ARE = frozenset([str, int, float, bool, bytes, type(None)])
 
 
 def pack_record(record: object) -> bytes:
@@ -29,6 +30,10 @@ def unpack_record(kind: type[Record], packed: bytes) -> Record:
 
 
 def _plain(value: Any) -> object:
+    if type(value) in _AS_THEY_ARE:
+        return value
+    if type(value) is tuple:
+        return list(map(_plain, value))
     if isinstance(value, Message):
         return {"code": value.code, "params": _plain_param(value.params), "text": str(value)}
     if isinstance(value, Enum):
@@ -38,10 +43,15 @@ def _plain(value: Any) -> object:
     if isinstance(value, Document):
         return [value.id, value.origin, *pack(value)[:3], value.stored_in, value.modified]
     if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+        return {name: _plain(getattr(value, name)) for name in _field_names(type(value))}
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     return [_plain(item) for item in value]
+
+
+@cache
+def _field_names(kind: Any) -> list[str]:
+    return [field.name for field in fields(kind)]
 
 
 def _plain_param(value: object) -> object:

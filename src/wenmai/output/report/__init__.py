@@ -95,7 +95,9 @@ class ReportParts:
         self._report, self._language = report, language
         self._table = class_table_view(language, face)
         places = {document.id: place for place, document in enumerate(report)}
-        sources = [id for d in report for id in (*d.same_as, *(p.source for p in d.passages))]
+        sources = [
+            id for d in report for id in (*d.same_as, *(p.source for p in (*d.passages, *d.dismissed)))
+        ]
         self._context = {
             "report": report,
             "t": ReportWording(language, face),
@@ -103,7 +105,7 @@ class ReportParts:
             "controls": controls or Controls(),
             "overview_link": overview_link,
             "links": {name: link(place) for name, place in places.items()},
-            "names": layout.short_names(dict.fromkeys([*places, *(s.id for s in report.archive), *sources]))
+            "names": layout.short_names(dict.fromkeys([*places, *sources]), (s.id for s in report.archive))
             | {id: worded(id, face, language) for id in places if isinstance(id, Message)},  # unread rows
             "known": {source.id: source for source in report.archive} | {d.id: d for d in report},
             "archived": {p.source for d in report for p in (*d.passages, *d.dismissed) if p.in_archive},

@@ -44,15 +44,24 @@ def by_share(documents: Iterable[CheckedDocument]) -> list[int]:
     return sorted(range(len(ratios)), key=lambda place: (ratios[place] is None, -(ratios[place] or 0)))
 
 
-def short_names(ids: Iterable[str]) -> dict[str, str]:
-    """Each file by as little of its path as tells it from the others. A student's own zip always tells."""
+def short_names(ids: Iterable[str], others: Iterable[str] = ()) -> dict[str, str]:
+    """Each file by as little of its path as tells it from the rest. A student's own zip always tells.
+
+    The `others` may be a whole archive. They get no names, unless they could be confused with one of these.
+    """
     endings = {name: _endings(name) for name in ids}
+    last = set(map(_last_part, endings))
+    endings |= {n: _endings(n) for n in others if _last_part(n) in last or ".zip/" in n.lower()}
     if len({name.lower().rpartition(".zip/")[0] for name in endings} - {""}) > 1:
         endings = {
             name: [e for e in found if ".zip/" in e.lower()] or found for name, found in endings.items()
         }
     uses = Counter(ending for found in endings.values() for ending in found)
     return {name: next((e for e in found if uses[e] == 1), name) for name, found in endings.items()}
+
+
+def _last_part(name: str) -> str:
+    return name.replace("\\", "/").rpartition("/")[2]
 
 
 def _endings(name: str) -> list[str]:

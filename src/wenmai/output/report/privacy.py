@@ -59,7 +59,7 @@ class Privacy:
         self._report, self._say = report, say
         self._submissions = {document.id: document for document in report}
         self._archive = {source.id: source for source in report.archive}
-        self._short = short_names(self._submissions | self._archive)
+        self._short = short_names(self._submissions, self._archive)
         self._ordinary = {word for document in report for word in _LOWER_CASE.findall(document.text)}
         self._spelt = _spellings(document.text for document in report)
         self._filed = [self._filed_names(document) for document in report]

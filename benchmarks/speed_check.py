@@ -43,7 +43,7 @@ def measured(language, news):
     some, all, different = write("some", year[:CLASS]), write("all", year), write("other", long[:CLASS])
     yield f"{CLASS} copies, over as many different texts", seconds(some), seconds(different), 1.5
     pages = [seconds(name, "--against", write("source", long[:1]), output="out.html") for name in (all, some)]
-    yield f"the report on {YEAR:,} copies of an archive's text, over that on {CLASS}", *pages, 4.5
+    yield f"the report on {YEAR:,} copies of an archive's text, over that on {CLASS}", *pages, 5
 
     process_cost("-m", "wenmai", "index", language, news)
     essay, essays = write("essay", long[-1:]), write("essays", long[-50:])

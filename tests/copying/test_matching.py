@@ -223,6 +223,13 @@ def test_workers_and_pickling_change_nothing(monkeypatch):
     assert list(copy.against(documents, jobs=2)) == list(matcher.against(documents))
 
 
+def test_a_text_may_arrive_at_an_odd_address():
+    buffers = []
+    sent = pickle.dumps(prepare(DAM), 5, buffer_callback=buffers.append)
+    arrived = pickle.loads(sent, buffers=[memoryview(b" " + buffer.raw())[1:] for buffer in buffers])
+    assert [p.kind for p in Matcher([arrived]).passages_from(arrived)] == [Kind.VERBATIM]
+
+
 def test_passages_of_any_text_are_well_formed():
     chance = random.Random(1)
     scraps = [*DAM.split(), *TIDE.split("，"), *"。.\n ß\u200bﬃ“”1", "[3]", KILN, " re ser vo ir "]

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise, repeat
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -330,6 +330,12 @@ class PreparedText:
     @cached_property
     def surprisal(self) -> Floats:
         return surprisal_of(self.units)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A cluster may deliver arrays at odd addresses, where a memoryview cannot read them."""
+        vars(self).update(
+            state, **{name: np.require(state[name], requirements="A") for name in ("places", "bounds")}
+        )
 
     def page_at(self, offset: int) -> int | None:
         return bisect_right(self.pages, offset) if self.pages else None

@@ -365,29 +365,41 @@ class CheckReport(Displayed):
         Another submission has it if they share half of the shorter of their two passages in the source.
         A source that nobody else has there is left out, and so are dismissed passages.
         """
-        by_document, by_source = self._from_archive
-        sharers: defaultdict[str, set[str]] = defaultdict(set)
-        for ours in by_document.get(document, ()):
+        places: defaultdict[str, list[Span]] = defaultdict(list)
+        for ours in self._from_archive.by_document.get(document, ()):
             if ours.start < end and start < ours.end:
-                there = _in_source(ours, start, end)
-                sharers[ours.source].update(
-                    other for other, theirs in by_source[ours.source] if _half_shared(there, theirs)
-                )
+                places[ours.source].append(_in_source(ours, start, end))
         found = [
-            CommonSource(source, tuple(d for d in by_document if d in names and d != document))
-            for source, names in sharers.items()
+            CommonSource(
+                source, tuple(filter(document.__ne__, self._from_archive.sharers(source, tuple(spans))))
+            )
+            for source, spans in places.items()
         ]
         return sorted((c for c in found if c.documents), key=lambda common: -len(common.documents))
 
     @cached_property
-    def _from_archive(self) -> tuple[dict[str, list[SharedPassage]], dict[str, list[tuple[str, Span]]]]:
-        """The passages from the archive by document; and by source, who has which part of it."""
-        by_document = {d.id: [p for p in d.passages if p.in_archive] for d in self}
-        by_source: defaultdict[str, list[tuple[str, Span]]] = defaultdict(list)
-        for document, passages in by_document.items():
+    def _from_archive(self) -> "_FromArchive":
+        return _FromArchive(self.documents)
+
+
+class _FromArchive:
+    """The passages from the archive by document, and who has which part of each source."""
+
+    def __init__(self, documents: Iterable[CheckedDocument]) -> None:
+        self.by_document = {d.id: [p for p in d.passages if p.in_archive] for d in documents}
+        self._by_source: defaultdict[str, list[tuple[str, Span]]] = defaultdict(list)
+        for document, passages in self.by_document.items():
             for p in passages:
-                by_source[p.source].append((document, Span(p.source_start, p.source_end)))
-        return by_document, by_source
+                self._by_source[p.source].append((document, Span(p.source_start, p.source_end)))
+        self._known: dict[tuple[str, tuple[Span, ...]], tuple[str, ...]] = {}
+
+    def sharers(self, source: str, places: tuple[Span, ...]) -> tuple[str, ...]:
+        """In input order. It is remembered, as a class that copied one source all ask of the same places."""
+        if (source, places) not in self._known:
+            held = self._by_source[source]
+            ids = (id for id, theirs in held for there in places if _half_shared(there, theirs))
+            self._known[source, places] = tuple(dict.fromkeys(ids))
+        return self._known[source, places]
 
 
 def _in_source(passage: SharedPassage, start: int, end: int) -> Span:

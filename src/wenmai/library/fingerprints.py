@@ -21,7 +21,6 @@ from typing import NamedTuple, TypeAlias
 import msgpack
 import numpy as np
 
-from wenmai import __version__
 from wenmai.copying.fingerprints import Fingerprints, Hashed, Sought, UnusableError, hashed
 from wenmai.copying.identity import identify
 from wenmai.copying.results import Reason
@@ -227,9 +226,9 @@ def _part(reasons: Collection[Reason], tasks: Sequence[Task]) -> _Part:
 @cache
 def _method() -> str:
     """Any change to how text is folded, left out or hashed gives other fingerprints."""
-    from importlib.metadata import version
+    from wenmai.runtime.cluster import versions
 
-    made_by = [__version__, unicodedata.unidata_version, *map(version, ("opencc", "wordfreq"))]
+    made_by = [versions(("opencc", "wordfreq")), unicodedata.unidata_version]
     digest, package = sha256(encode(made_by)), Path(__file__).parents[1]
     for path in [
         Path(__file__),

@@ -142,10 +142,10 @@ def why_unfit(reply: dict[str, str] | str) -> Message:
     return Message("runtime.versions_differ", differences=differences)
 
 
-def versions() -> dict[str, str]:
+def versions(packages: Iterable[str] = _DECISIVE) -> dict[str, str]:
     """Of the software that every worker must share with the caller."""
     python = "{}.{}".format(*sys.version_info)  # which fixes the Unicode tables
-    return {"wenmai": __version__, "Python": python} | {name: _installed(name) for name in _DECISIVE}
+    return {"wenmai": __version__, "Python": python} | {name: _installed(name) for name in packages}
 
 
 @cache

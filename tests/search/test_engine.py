@@ -1,8 +1,10 @@
 """The engine's kernels against its NumPy forms, and against exhaustive search."""
 
+import gc
 import random
 import subprocess
 import sys
+import weakref
 from collections import Counter
 from math import log
 
@@ -193,6 +195,21 @@ def test_any_scores_and_weights_give_the_exact_best_matches(scale):
         for size, documents, scores in zip(*best, strict=True)
     ]
     assert found == wanted * 60
+
+
+def test_a_searcher_that_is_dropped_frees_its_index_at_once(monkeypatch):
+    monkeypatch.setattr(engine, "MOST_PLAIN_COST", 0)
+    collection = Memory([Document("IT staff fix Wi-Fi. 汽车", str(id)) for id in range(40)])
+    queries, segment = ["IT wifi", "汽车 fix"], weakref.ref(collection.segments[0][0])
+    Searcher(collection).rank(queries)  # loading a kernel leaves cycles of its own
+    gc.collect()
+    gc.disable()
+    try:
+        assert all(Searcher(collection).rank(queries))
+        del collection
+        assert segment() is None
+    finally:
+        gc.enable()
 
 
 def test_a_few_queries_load_neither_numba_nor_scipy(tmp_path):

@@ -11,8 +11,7 @@ from itertools import compress, pairwise, repeat
 import numpy as np
 
 from wenmai.core.arrays import Growing, Ints, bounds_of
-from wenmai.core.messages import Message
-from wenmai.index import DamagedSegmentError, Field, Index
+from wenmai.index import Field, Index
 from wenmai.index.fields import TITLE_GAP
 from wenmai.index.segment import cuts
 from wenmai.search.matching import POSITION_BITS, Lists, places_of
@@ -93,8 +92,7 @@ class _Store:
                 codes = np.array(list(map(ord, terms[first:last])))
                 slots[:, 2] = codes * (codes <= _WIDEST_CODE)
                 if not write_character(slots, self.places.array, self._offsets, self._text):
-                    names = " or ".join(segment.name for segment in self._index.segments)
-                    raise DamagedSegmentError(names, Message("index.wrong_counts", field=field))
+                    slots[:, 2] = 0
 
     def _join(self, field: Field, runs: list[str]) -> None:
         if not runs:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from wenmai.core.document import Document
 from wenmai.core.errors import UsageError, check_count
 from wenmai.core.messages import Message
 from wenmai.index import Index
+from wenmai.runtime.parallel import cut_by_weight
 from wenmai.search.bulk import Bulk, Ranked
 from wenmai.search.collection import Collection
 from wenmai.search.conditions import Conditions
@@ -38,7 +40,9 @@ if TYPE_CHECKING:
 HITS = 10
 # Topics are found among at least this many hits, so that the first pages agree on them.
 GROUPED_HITS = 50
-_QUERIES_AT_ONCE, _SHOWN_TOGETHER = 4096, 16
+# Queries are cut together up to so many characters, and each counts for some more.
+_WEIGHT_AT_ONCE, _QUERY_WEIGHT = 2**18, 50
+_SHOWN_TOGETHER = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -228,8 +232,7 @@ class Searcher:
         uses_meaning, _ = self._meaning.check(meaning, scorer)
         self._engine.expect(len(listed))
         ranked = []
-        for start in range(0, len(listed), _QUERIES_AT_ONCE):
-            some = listed[start : start + _QUERIES_AT_ONCE]
+        for some in cut_by_weight(listed, lambda query: len(query) + _QUERY_WEIGHT, _WEIGHT_AT_ONCE):
             found = [None] * len(some) if uses_meaning else self._rank_together(some, k, formula)
             ranked += [
                 self._rank_one(plain(query), k, formula, uses_meaning) if hits is None else hits
@@ -313,38 +316,37 @@ class Searcher:
         words = (
             sought_words(self._lists, terms, phrases, self._analyzer) if settings.snippets and page else []
         )
+
+        def hit_of(place: int, document: Document) -> Hit:
+            scored = page[place]
+            topic = topic_of.get(scored.id)
+            return Hit(
+                name,
+                settings.offset + place + 1,
+                scored.id,
+                document.title,
+                scored.score,
+                snippet="",
+                metadata=document.metadata,
+                characters_only=bool(ranking.by_characters[scored.number]),
+                citing_words_only=scored.number in ranking.by_citing or None,
+                explanation=explanations[place],
+                duplicates=tuple(copies[scored]) if settings.collapse else None,
+                topic=topic.topic if topic else None,
+                keywords=topic.keywords if topic else None,
+            )
+
         hits: list[Hit] = []
         for first in range(0, len(page), _SHOWN_TOGETHER):
-            some = page[first : first + _SHOWN_TOGETHER]
-            documents, plain_hits = self._collection.documents([scored.number for scored in some]), []
-            for place, (scored, document) in enumerate(zip(some, documents, strict=True), first):
-                topic = topic_of.get(scored.id)
-                hit = Hit(
-                    name,
-                    settings.offset + place + 1,
-                    scored.id,
-                    document.title,
-                    scored.score,
-                    snippet="",
-                    metadata=document.metadata,
-                    characters_only=bool(ranking.by_characters[scored.number]),
-                    citing_words_only=scored.number in ranking.by_citing or None,
-                    explanation=explanations[place],
-                    duplicates=tuple(copies[scored]) if settings.collapse else None,
-                    topic=topic.topic if topic else None,
-                    keywords=topic.keywords if topic else None,
-                )
-                plain_hits.append(hit)
-            shown: Iterable[Hit] = plain_hits
+            documents = self._collection.documents(some := numbers[first : first + _SHOWN_TOGETHER])
+            shown = list(starmap(hit_of, enumerate(documents, first)))
             if settings.snippets:
-                wanted = self._wanted([hit.characters_only for hit in plain_hits], terms, words)
-                shown = with_snippets(plain_hits, documents, wanted, self._analyzer)
-            for hit, scored, document in zip(shown, some, documents, strict=True):
-                hits.append(
-                    closeness.marked(hit, scored.number, document, words, self._analyzer)
-                    if closeness
-                    else hit
-                )
+                wanted = self._wanted([hit.characters_only for hit in shown], terms, words)
+                shown = list(with_snippets(shown, documents, wanted, self._analyzer))
+            if closeness:
+                each = zip(shown, some, documents, strict=True)
+                shown = [closeness.marked(*one, words, self._analyzer) for one in each]
+            hits += shown
         return Results(tuple(hits), int(ranking.matches.sum()), len(found) > end, topics, query=name)
 
     def _page_of_passages(

@@ -21,7 +21,7 @@ from wenmai.text.scripts import is_han
 
 # Of a document that stands for a query: the commonest words that are weighed, and the best that are kept.
 _WEIGHED, _KEPT = 500, 30
-_LONG_QUERY_WORDS = 64
+LONG_QUERY_WORDS = 64
 
 
 class Word(NamedTuple):
@@ -65,7 +65,7 @@ class Terms(NamedTuple):
     @property
     def long(self) -> bool:
         """A long query matches whole words only, as positions would cost much and add little."""
-        return len(self.counts) > _LONG_QUERY_WORDS
+        return len(self.counts) > LONG_QUERY_WORDS
 
     @property
     def field(self) -> Field:
@@ -100,7 +100,7 @@ def query_terms(clauses: Sequence[Wording], analyzer: Analyzer) -> Terms:
                 if before and before != word:
                     pairs.setdefault((before, word), WordPair(before, word, end - start))
                 before, start = word, end
-    return Terms(counts, tuple(pairs.values())[:_LONG_QUERY_WORDS], {})
+    return Terms(counts, tuple(pairs.values())[:LONG_QUERY_WORDS], {})
 
 
 def telling_terms(document: Document, analyzer: Analyzer, index: Index) -> Terms:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import cached_property, lru_cache, partial
 from itertools import compress, pairwise
 from operator import attrgetter
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.core.arrays import Ints
+from wenmai.core.arrays import Ints, distinct
 from wenmai.core.messages import Message
 from wenmai.index import Field, Postings, phrase_tokens
 from wenmai.index.postings import NOTHING
@@ -18,8 +18,9 @@ from wenmai.search.collection import Collection
 from wenmai.search.compounds import Compounds
 from wenmai.search.marks import word_keys
 from wenmai.search.matching import Occurrences, Token, any_between, by_document, counts_in
-from wenmai.search.terms import Terms, Variant
+from wenmai.search.terms import LONG_QUERY_WORDS, Terms, Variant
 from wenmai.search.wording import Wording, cut_as_one, wording_of
+from wenmai.text.analyzer import Analyzer
 from wenmai.text.folding import fold_text
 
 _WEIGHTS = {"acronym": 1.0, "compound": 0.8, "synonym": 0.8}
@@ -47,14 +48,15 @@ class Variants:
         self._compounds = Compounds(lists.index, self._analyzer)
         self._words = lru_cache(_TEXTS_KEPT)(self._analyzer.words)
         self.wording = lru_cache(_TEXTS_KEPT)(partial(wording_of, analyzer=self._analyzer))
-        self._variant = lru_cache(_TEXTS_KEPT)(self._find_variant)
-        self._tokens = lru_cache(_TEXTS_KEPT)(self._find_tokens)
+        self._tokens = lru_cache(_TEXTS_KEPT)(partial(_tokens, self._analyzer, self.wording))
+        self._variant = lru_cache(_TEXTS_KEPT)(partial(_variant, lists, self._tokens))
         self._halves: dict[str, tuple[str, ...]] = {}
 
     def prepare(self, wordings: Sequence[Wording]) -> None:
         """Look up the words of many queries together, which is quicker than each query's in its turn."""
         if not self._analyzer.segmented:
-            self._parted([form for _, form in self._compounds.of_each(wordings)])
+            short = (wording for wording in wordings if len(wording.terms) <= LONG_QUERY_WORDS)
+            self._parted([form for _, form in self._compounds.of_each(short)])
 
     def added_to(self, terms: Terms, clauses: Sequence[Wording]) -> Terms:
         """`terms` came from `clauses`."""
@@ -82,23 +84,6 @@ class Variants:
         alternatives = self._alternatives(self.wording(text))
         others = [a.spellings for a in alternatives if _alike(self._tokens(a.typed), own)]
         return [own, *(self._tokens(spelling) for spellings in others for spelling in spellings)]
-
-    def _find_tokens(self, text: str) -> list[Token]:
-        tokens = phrase_tokens(text, self._analyzer)
-        if [token[0] for token in tokens] == [Field.STOPS] and self.wording(text).acronyms:
-            return [(Field.CAPITALS, *tokens[0][1:])]
-        return tokens
-
-    def _find_variant(self, alternative: Alternative) -> Variant:
-        kind, typed, spellings = alternative
-        places = {spelling: self._lists.of_phrase(self._tokens(spelling)) for spelling in spellings}
-        found = tuple(spelling for spelling in spellings if len(places[spelling]))
-        own = self._lists.of_phrase(self._tokens(typed)) if found else NOTHING
-        held = by_document(np.unique(np.concatenate([own, *places.values()])))
-        # An acronym is no word of the query, so it has no other share.
-        is_new = counts_in(by_document(NOTHING if kind == "acronym" else own), held.documents) == 0
-        only = Postings(held.documents[is_new], held.counts[is_new])
-        return Variant(kind, typed, found, tuple(map(self._tokens, found)), _WEIGHTS[kind], held, only)
 
     def _alternatives(self, clause: Wording) -> Iterator[Alternative]:
         for place, typed in clause.acronyms:
@@ -194,6 +179,25 @@ class Variants:
 def synonym_notes(variants: Iterable[Variant]) -> tuple[Message, ...]:
     used = (variant for variant in variants if variant.kind == "synonym")
     return tuple(Message("search.with_synonyms", typed=v.typed, synonyms=list(v.spellings)) for v in used)
+
+
+def _tokens(analyzer: Analyzer, wording: Callable[[str], Wording], text: str) -> list[Token]:
+    tokens = phrase_tokens(text, analyzer)
+    if [token[0] for token in tokens] == [Field.STOPS] and wording(text).acronyms:
+        return [(Field.CAPITALS, *tokens[0][1:])]
+    return tokens
+
+
+def _variant(lists: Occurrences, tokens: Callable[[str], list[Token]], alternative: Alternative) -> Variant:
+    kind, typed, spellings = alternative
+    places = {spelling: lists.of_phrase(tokens(spelling)) for spelling in spellings}
+    found = tuple(spelling for spelling in spellings if len(places[spelling]))
+    own = lists.of_phrase(tokens(typed)) if found else NOTHING
+    held = by_document(distinct(np.concatenate([own, *places.values()])))
+    # An acronym is no word of the query, so it has no other share.
+    is_new = counts_in(by_document(NOTHING if kind == "acronym" else own), held.documents) == 0
+    only = Postings(held.documents[is_new], held.counts[is_new])
+    return Variant(kind, typed, found, tuple(map(tokens, found)), _WEIGHTS[kind], held, only)
 
 
 def _meet(few: Ints, many: Ints) -> bool:

@@ -187,10 +187,13 @@ def _each_batch(
 ) -> Iterator[Result]:
     if not (analyzer.can_be_sent or is_cluster(jobs)):
         jobs = 1
+
+    def total(batch: Sequence[Item]) -> int:
+        """Never so little that batches are sent together."""
+        return max(BATCH_WEIGHT, sum(map(weight, batch)) + _DOCUMENT_OVERHEAD * len(batch))
+
     first = list(islice(batches := iter(batches), 1))
     # The first batch is at most half of the input, so a large one shows that workers will be repaid.
-    slow = sum(weight(item) + _DOCUMENT_OVERHEAD for item in chain(*first)) >= 1.5 * SEGMENT_WEIGHT
+    slow = sum(map(total, first)) >= 1.5 * SEGMENT_WEIGHT
     batches = chain([first.pop()] if first else [], batches)
-    yield from map_in_order(
-        partial(work, analyzer, codec), batches, jobs=jobs, weight=lambda _: BATCH_WEIGHT, slow=slow
-    )
+    yield from map_in_order(partial(work, analyzer, codec), batches, jobs=jobs, weight=total, slow=slow)

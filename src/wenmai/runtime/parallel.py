@@ -21,6 +21,8 @@ SECONDS_BEFORE_WORKERS = 0.3
 BATCH_WEIGHT = 100_000
 _ITEM_OVERHEAD = 200
 _BATCHES_PER_WORKER = 3
+# Fewer are under way if they weigh more than this for each worker, though enough to keep all busy.
+_WEIGHT_PER_WORKER, _SPARE_BATCHES = 5_000_000, 2
 _MOST_ITEMS_TOGETHER = 500
 
 
@@ -87,7 +89,7 @@ def map_in_order(
     A cluster gets all of the work, however short. With `slow`, each item is known to repay a worker.
     """
     if is_cluster(jobs):
-        yield from _in_order(_backend_for(jobs, function), _batches(items, weight))
+        yield from _in_order(_backend_for(jobs, function), _batches(items, weight), weight)
         return
     workers = worker_count(jobs)
     remaining = iter(items)
@@ -101,7 +103,7 @@ def map_in_order(
     if len(first) < 2:
         yield from map(function, chain.from_iterable(first))
     else:
-        yield from _in_order(_LocalBackend(function, len(first)), chain(first, batches))
+        yield from _in_order(_LocalBackend(function, len(first)), chain(first, batches), weight)
 
 
 def map_batches(
@@ -145,16 +147,25 @@ def _batches(items: Iterable[Item], weight: Callable[[Item], int]) -> Iterator[l
     return cut_by_weight(items, lambda item: weight(item) + _ITEM_OVERHEAD, BATCH_WEIGHT)
 
 
-def _in_order(backend: Backend, batches: Iterable[list[Any]]) -> Iterator[Any]:
+def _in_order(
+    backend: Backend, batches: Iterable[list[Item]], weight: Callable[[Item], int]
+) -> Iterator[Any]:
     """Only a few batches for each worker are under way, so input is read no faster than results are taken."""
-    pending: deque[Callable[[], Iterable[Any]]] = deque()
+    pending: deque[tuple[Callable[[], Iterable[Any]], int]] = deque()
+
+    def is_enough() -> bool:
+        if len(pending) >= backend.size * _BATCHES_PER_WORKER:
+            return True
+        has_spare = len(pending) >= backend.size + _SPARE_BATCHES
+        return has_spare and sum(own for _, own in pending) >= backend.size * _WEIGHT_PER_WORKER
+
     with closing(backend):
         for batch in batches:
-            pending.append(backend.submit(batch))
-            while len(pending) >= backend.size * _BATCHES_PER_WORKER:
-                yield from pending.popleft()()
+            pending.append((backend.submit(batch), weight(batch[-1])))  # only the last can be heavy
+            while is_enough():
+                yield from pending.popleft()[0]()
         while pending:
-            yield from pending.popleft()()
+            yield from pending.popleft()[0]()
 
 
 def _backend_for(cluster: Any, function: Callable[[Any], Any]) -> Backend:

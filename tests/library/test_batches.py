@@ -29,8 +29,8 @@ def here(tmp_path, monkeypatch):
 
 def test_batches_grow_and_then_shrink_with_what_is_left():
     sizes = list(map(len, batches.in_large_batches(range(1, 20_001), lambda _: 900, lambda n: n / 20_000)))
-    assert sizes[:4] == [1000, 1000, 4000, 4000]
-    assert (sizes[2:] == sorted(sizes[2:], reverse=True), sum(sizes), len(sizes)) == (True, 20_000, 10)
+    assert sizes[:4] == [1000, 1000, 3000, 3000]
+    assert (sizes[2:] == sorted(sizes[2:], reverse=True), sum(sizes), len(sizes)) == (True, 20_000, 11)
     assert set(map(len, batches.in_large_batches(range(5000), lambda _: 900, lambda _: None))) == {500}
 
 

@@ -27,7 +27,7 @@ Result = TypeVar("Result")
 
 # In characters. A batch may have up to `GROWTH` times this, which bounds the memory of each worker and the
 # work that a kill can undo. Large batches leave little to merge.
-SEGMENT_WEIGHT, GROWTH = 500_000, 8
+SEGMENT_WEIGHT, GROWTH = 500_000, 6
 # The first two batches stay smaller, as workers are idle until those have been read.
 _OPENING, _OPENING_GROWTH = 4, 2
 _DOCUMENT_OVERHEAD = 100

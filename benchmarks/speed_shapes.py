@@ -96,7 +96,7 @@ if __name__ == "__main__":
     parser.add_argument("--characters", type=int, default=40_000)
     parser.add_argument("--documents", type=int, default=1_000)
     options = parser.parse_args()
-    for command in COMMANDS:
+    for command in COMMANDS.values():
         import_module(f"wenmai.cli.{command}")
     for shape in options.shapes:
         size = options.documents if shape == IDENTICAL else options.characters

@@ -60,7 +60,7 @@ def _may_be_a_paper(document: Document, paper: Paper) -> bool:
     """Only these get a fingerprint, which would double the time that a news article takes."""
     if document.pages or paper.abstract or paper.authors or paper.doi:
         return True
-    if document.contexts and (paper.title or size(document.text) >= LONG_TEXT):
+    if document.contexts and (paper.title or size(document.text[:LONG_TEXT]) >= LONG_TEXT):
         return True
     return any(section.title and read_label(section.title) for section in paper.sections)
 

@@ -59,16 +59,22 @@ def best_pairs(blocks: Iterable[PairBlock], most: int, bar: Bar) -> PairTable:
         parts.append(Cells(block.a[better], block.b[better], block.scores[better]))
         held += len(parts[-1].values)
         if held >= 2 * most:
-            parts, held = [_ranked(parts, most)], most
+            parts, held = [_best(parts, most)], most
             least = bar.score = float(parts[0].values.min())
-    a, b, scores = _ranked(parts, most)
-    return PairTable(replace(block, a=a, b=b, scores=scores), found + bar.left_out)
+    a, b, scores = _best(parts, most)
+    pairs = replace(block, a=a, b=b, scores=scores).take(np.argsort(-rounded(scores), kind="stable"))
+    return PairTable(pairs, found + bar.left_out)
 
 
-def _ranked(parts: list[Cells], most: int) -> Cells:
+def _best(parts: list[Cells], most: int) -> Cells:
+    """In the order given."""
     a, b, scores = map(np.concatenate, zip(*parts, strict=True))
-    order = np.argsort(-rounded(scores), kind="stable")[:most]
-    return Cells(a[order], b[order], scores[order])
+    if len(scores) <= most:
+        return Cells(a, b, scores)
+    least = np.partition(shown := rounded(scores), -most)[-most]
+    kept = shown > least
+    kept[np.flatnonzero(shown == least)[: most - np.count_nonzero(kept)]] = True
+    return Cells(a[kept], b[kept], scores[kept])
 
 
 @dataclass(frozen=True, slots=True)

@@ -70,7 +70,7 @@ def example(record):
         everyday_columns[name][recurring] = values
     for slot, held in slots(phrases):
         columns |= {f"{slot}: {value}": phrases.mean(held == i) for i, value in enumerate(SLOT_VALUES)}
-    starts, ends = tokens.starts[phrases.first_words], tokens.ends[phrases.first_words + phrases.lengths - 1]
+    starts, ends = tokens.starts[phrases.first_words], phrases.tail.ends
     texts = [document.text[start:end] for start, end in zip(starts, ends, strict=True)]
     wanted = set(map(units, record["keywords"]))
     chosen = np.array([units(text) in wanted for text in texts])

@@ -131,8 +131,7 @@ def test_the_candidates_are_every_short_run_of_content_words(seed):
     words = WordFeatures(wenmai.Analyzer(), [given_sentences(sentences)])
     [phrases] = find_phrases(words)
     found = [
-        words.outline.text[a:b]
-        for a, b in zip(words.starts[phrases.starts], words.ends[phrases.ends - 1], strict=True)
+        words.outline.text[a:b] for a, b in zip(words.starts[phrases.starts], phrases.last.ends, strict=True)
     ]
     assert sorted(found) == wanted
     assert (

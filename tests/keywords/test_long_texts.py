@@ -225,7 +225,7 @@ def test_sizeable_chinese_keeps_the_long_runs_that_recur_or_are_marked():
         tokens = WordFeatures(default_analyzer(), [as_document(text)])
         [phrases] = find_terms(tokens)
         spans = zip(phrases.first_words, phrases.first_words + phrases.lengths - 1, strict=True)
-        texts = {text[tokens.starts[first] : tokens.ends[last]] for first, last in spans}
+        texts = {text[tokens.starts[first] : tokens.at(last).ends] for first, last in spans}
         assert {"冬季果园修剪", "山区道路养护"} <= texts
         assert ("苹果仓库租金" in texts) == keeps_all
 

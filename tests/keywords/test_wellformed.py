@@ -14,7 +14,7 @@ def candidates(text, **options):
     tokens = WordFeatures(analyzer, [as_document(text)])
     [phrases], words = find_terms(tokens), tokens
     places = zip(phrases.first_words, phrases.first_words + phrases.lengths - 1, strict=True)
-    return {text[words.starts[first] : words.ends[last]] for first, last in places}
+    return {text[words.starts[first] : words.at(last).ends] for first, last in places}
 
 
 def keywords(text, **options):

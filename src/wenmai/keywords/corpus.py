@@ -93,7 +93,7 @@ def _values(document: Document, name: str) -> tuple[str, ...] | None:
 
 
 def _uses(tokens: WordFeatures) -> Iterator[list[Use]]:
-    phrases, scores = scored_terms(tokens)
+    phrases, scores, _ = scored_terms(tokens)
     bounds = phrases.bounds
     order = best_first_within(scores, bounds)
     openings = np.repeat(bounds[:-1], np.diff(bounds))
@@ -126,7 +126,7 @@ def _written(phrases: Phrases) -> Iterator[tuple[str, str, bool]]:
     spelt = [" ".join(word) if is_han(word[0]) else word for word in tokens.outline.book.spell(stems)]
     units, text = list(map(spelt.__getitem__, numbers.tolist())), tokens.outline.text
     keys = [" ".join(units[first:end]) for first, end in pairwise(bounds_of(lengths).tolist())]
-    spans = zip(tokens.starts[shown].tolist(), tokens.ends[shown + lengths - 1].tolist(), strict=True)
+    spans = zip(tokens.starts[shown].tolist(), tokens.at(shown + lengths - 1).ends.tolist(), strict=True)
     return zip(keys, [text[start:end] for start, end in spans], mid_sentence.tolist(), strict=True)
 
 

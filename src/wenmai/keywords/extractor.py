@@ -24,7 +24,7 @@ from wenmai.vectors.counts import count_together
 
 METHODS = ("default", "textrank", "tfidf")
 # Of a very long text's phrases, at first only so many are held for each keyword wanted, and so many more.
-_HELD_A_KEYWORD, _HELD_BESIDES = 50, 1000
+_HELD_A_KEYWORD, _HELD_BESIDES = 20, 200
 
 
 class KeywordOptions(SolverOptions, total=False):
@@ -98,9 +98,9 @@ class Extractor:
                 [order[first:end][:n].tolist() for first, end in pairwise(phrases.bounds.tolist())],
             )
         most = None if n is None else _HELD_A_KEYWORD * n + _HELD_BESIDES
-        phrases, scores = scored_terms(tokens, most)
-        chosen = best_distinct(phrases, scores, n)
-        if most and tokens.outline.is_cut_up and len(phrases) >= most and len(chosen[0]) != n:
-            phrases, scores = scored_terms(tokens)
+        while True:
+            phrases, scores, floor = scored_terms(tokens, most)
             chosen = best_distinct(phrases, scores, n)
-        return phrases, scores, chosen
+            if not (most and floor) or (len(chosen[0]) == n and scores[chosen[0][-1]] >= floor):
+                return phrases, scores, chosen
+            most *= 10

@@ -90,9 +90,7 @@ def locate(phrases: Phrases, scores: Floats, chosen: list[list[int]]) -> list[Ke
     lengths, documents = phrases.lengths.take(rows), owners_of(bounds)
     members = tokens.at(spread(phrases.first_words.take(rows), lengths))
     owners, words = _same_words(tokens, members.keys, lengths)
-    same_words = _Places(
-        owners, tokens.starts.take(words), tokens.ends.take(words + lengths.take(owners) - 1)
-    )
+    same_words = _Places(owners, tokens.starts.take(words), tokens.at(words + lengths.take(owners) - 1).ends)
     texts = _spellings(outline.text, same_words, tokens.at(words))
     places = _apart(same_words, *_other_cuts(tokens, members, lengths, documents))
     shifts = outline.text_bounds[documents].take(places.owners)
@@ -193,7 +191,7 @@ def _other_cuts(tokens: WordFeatures, members: WordView, lengths: Ints, document
         first, end = tokens.starts[:-1].searchsorted(np.array([shift, shift + reach], tokens.starts.dtype))
         is_start, is_end = np.zeros((2, reach + 2), np.bool_)
         is_start[(tokens.starts[first:end] - shift).astype(np.intp)] = True
-        is_end.put(tokens.ends[first:end] - shift, True, mode="clip")
+        is_end.put(WordView(tokens, slice(first, end)).ends - shift, True, mode="clip")
         kept = np.flatnonzero(is_start.take(starts) | is_end.take(ends))
         kept = kept.take(stable_order(owners.take(kept)))
         yield _Places(chinese.take(owners.take(kept)), starts.take(kept) + shift, ends.take(kept) + shift)

@@ -5,12 +5,13 @@ for everyday documents. `benchmarks/fit_keywords.py` fits them.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Floats, Ints, best_first, divide
+from wenmai.core.arrays import Flags, Floats, Ints, divide
 from wenmai.core.document import Role
 from wenmai.keywords.coefficients import (
     CHINESE,
@@ -32,7 +33,13 @@ from wenmai.keywords.measures import (
 )
 from wenmai.keywords.phrases import Phrases
 from wenmai.keywords.routine import Routine
-from wenmai.keywords.subjects import prefer_full_forms, raise_compounds, raise_subjects, subject_measures
+from wenmai.keywords.subjects import (
+    CLOSE_BEHIND,
+    prefer_full_forms,
+    raise_compounds,
+    raise_subjects,
+    subject_measures,
+)
 from wenmai.keywords.terms import dictionary_entries, find_terms
 from wenmai.keywords.tokens import WordFeatures, is_one_of, packed
 
@@ -48,20 +55,22 @@ _KEYWORD_LINE_WEIGHT = 3.0
 ROUTINE_SHARE = 0.001
 
 
-def scored_terms(tokens: WordFeatures, most: int | None = None) -> tuple[Phrases, Floats]:
-    """The terms and their chances. Of a text so long that they come in shares, at least the `most` best."""
+def scored_terms(tokens: WordFeatures, most: int | None = None) -> tuple[Phrases, Floats, float]:
+    """The terms and their chances; and a chance above that of any term which was left out, or else 0.
+
+    Of a text so long that they come in shares, only about the `most` best are held.
+    """
     model, held, floor = Model(tokens), list[tuple[Phrases, _Verdicts]](), 0.0
     for phrases in find_terms(tokens):
         held.append((phrases, model.verdicts(phrases)))
         if most is not None and tokens.outline.is_cut_up:
-            held[-1] = _taken(*held[-1], np.flatnonzero(held[-1][1].chances() >= floor))
-            if sum(len(own) for own, _ in held) > 2 * most:
-                phrases, verdicts = _joined(held)
-                best = best_first(chances := verdicts.chances())[:most]
-                held, floor = [_taken(phrases, verdicts, np.sort(best))], float(chances[best].min())
+            hopes = [verdicts.hopes(own) for own, verdicts in held]
+            if sum(map(len, hopes)) > most:
+                floor = float(np.partition(np.concatenate(hopes), -most)[-most])
+            held = [_taken(*part, own >= floor) for part, own in zip(held, hopes, strict=True)]
     phrases, verdicts = _joined(held) if len(held) > 1 else held[0]
     prefer_full_forms(phrases, verdicts.log_odds, verdicts.by_rules)
-    return phrases, verdicts.chances()
+    return phrases, verdicts.chances(), floor
 
 
 class _Verdicts(NamedTuple):
@@ -75,9 +84,18 @@ class _Verdicts(NamedTuple):
     def chances(self) -> Floats:
         return np.asarray(self.kept / (1 + np.exp(-np.maximum(self.log_odds + self.given, -100))))
 
+    def hopes(self, phrases: Phrases) -> Floats:
+        """The most that `prefer_full_forms` can make of the chances."""
+        return self._replace(
+            log_odds=self.log_odds + CLOSE_BEHIND * (self.by_rules & phrases.several)
+        ).chances()
 
-def _taken(phrases: Phrases, verdicts: _Verdicts, rows: Ints) -> tuple[Phrases, _Verdicts]:
-    return phrases.take(rows), _Verdicts._make(column.take(rows) for column in verdicts)
+
+def _taken(phrases: Phrases, verdicts: _Verdicts, kept: Flags) -> tuple[Phrases, _Verdicts]:
+    """A new `Phrases` in any case, which lets go of what the model looked up."""
+    if kept.all():
+        return replace(phrases), verdicts
+    return phrases.only(kept), _Verdicts._make(column[kept] for column in verdicts)
 
 
 def _joined(parts: Sequence[tuple[Phrases, _Verdicts]]) -> tuple[Phrases, _Verdicts]:

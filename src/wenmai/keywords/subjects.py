@@ -16,6 +16,7 @@ _UNCOMMON = 4.4  # the rarity of "notice" and "control" is under this, and that 
 _ORDINARY = 3.8  # a rarity
 _TITLE_WEIGHT, _COMPOUND_WEIGHT = 1.0, 2.0
 _FEWEST_IN_FULL, _SHARE_IN_FULL = 5, 0.6
+CLOSE_BEHIND = 1  # in log odds
 
 
 def subject_measures(phrases: Phrases) -> Measures:
@@ -123,5 +124,5 @@ def prefer_full_forms(phrases: Phrases, log_odds: Floats, among: Flags) -> None:
     covers = (places[found] == wanted) & (phrases.counts >= _SHARE_IN_FULL * phrases.counts[shorter])
     full, short = rows[covers], rows[shorter[covers]]
     gaps = log_odds[short] - log_odds[full]
-    close = (gaps > 0) & (gaps < 1)
+    close = (gaps > 0) & (gaps < CLOSE_BEHIND)
     log_odds[full[close]], log_odds[short[close]] = log_odds[short[close]], log_odds[full[close]]

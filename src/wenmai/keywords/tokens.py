@@ -82,7 +82,6 @@ class WordFeatures:
         kept, sizes = outline.columns, outline.sentence_sizes
         self.size = int(outline.word_bounds[-1])
         self.starts: Ints = kept["starts"]
-        self.ends: Ints = kept["ends"]
         self.codes: Ints = kept["codes"]  # see `is_one_of`
         # Of each sentence.
         self.han: Ints = kept["han"][:-1]
@@ -108,7 +107,7 @@ class WordFeatures:
             "place": kept["place"],
             "sentence": np.append(self._of_sentences(), np.uint8(0)).repeat(np.append(sizes, 1)),
             "start": self.starts,
-            "end": self.ends,
+            "width": kept["widths"],
         }
         self._everywhere: dict[
             str, NDArray[Any]
@@ -218,6 +217,8 @@ class WordView:
             tokens, places = self._tokens, self._places
             if self._within:
                 found = self._within._column(name)[places]
+            elif name == "end":
+                found = self.starts + self._column("width").astype(self.starts.dtype)
             elif name in tokens.by_entry:
                 found = tokens.by_entry[name].take(self._column("entry"))
             elif isinstance(places, slice):
@@ -346,10 +347,10 @@ def _kept(batch: Batch, shift: int) -> Columns:
     if batch.folded is not None:
         adjacent[spread(works + 1, lengths - 1)] = True
     capital = continues & (initials >= ord("A")) & (initials <= ord("Z"))
-    compounded = hyphenated | of_next(hyphenated)
+    compounded, widths = hyphenated | of_next(hyphenated), batch.ends - batch.starts
     return {
         "starts": (batch.starts + shift).astype(np.int32),
-        "ends": (batch.ends + shift).astype(np.int32),
+        "widths": widths.astype(np.min_scalar_type(widths.max(initial=0))),
         "place": packed([adjacent, hyphenated, compounded, content, capital, in_work, ~continues]),
         "codes": codes[:-1],
         "han": count_within(han, batch.sentence_words),

@@ -123,7 +123,11 @@ class Outline:
             own |= {"entries": by_form.take(batch.forms), "first words": own["first words"][new] + words}
             words += len(batch.forms)
             for name, values in own.items():
-                grown.setdefault(name, (bytearray(), values.dtype))[0].extend(values.tobytes())
+                held, dtype = grown.get(name) or (bytearray(), values.dtype)
+                if (wider := np.promote_types(dtype, values.dtype)) != dtype:
+                    held = bytearray(np.frombuffer(held, dtype).astype(wider).data)
+                held += values.astype(wider, copy=False).tobytes()
+                grown[name] = held, wider
         for held, dtype in grown.values():
             held.extend(bytes(dtype.itemsize))
         return {name: np.frombuffer(held, dtype) for name, (held, dtype) in grown.items()}

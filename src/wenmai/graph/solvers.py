@@ -7,13 +7,14 @@ D holds each node's outgoing weight, and the prior is 1 unless given. A node wit
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, TypedDict
 
 import numpy as np
 
 from wenmai.core.arrays import Floats, Ints, divide, sums_by
 from wenmai.core.errors import UsageError, check_choice, check_count
-from wenmai.graph.graphs import Graph
+from wenmai.graph.graphs import EdgeGraph, Graph
 
 SOLVERS = ("exact", "power", "walk")
 
@@ -73,12 +74,32 @@ class Solver:
             return _random_walks(graph, start, self.damping, self.walks, self.seed)
         if self.solver == "power":
             return _power_iteration(graph, start, self.damping, self.tolerance, self.iterations)
-        # The total error shrinks by the damping factor at each step.
-        steps = int(np.log(_EXACT_ERROR / (2 * graph.size)) / np.log(self.damping)) + 1
+        steps = self._steps(graph.size)
         linked = graph.out_weights[graph.out_weights > 0]
         if graph.symmetric and linked.max() / _WIDEST_SPREAD < linked.min():
-            return _conjugate_gradients(graph, start, self.damping, steps)
+            return _conjugate_gradients(graph, start, self.damping, steps, np.zeros(1, np.intp))
         return _power_iteration(graph, start, self.damping, _EXACT_ERROR * (1 - self.damping), steps)
+
+    def rank_each(self, sources: Ints, targets: Ints, bounds: Ints) -> Floats:
+        """`rank` of many unweighted graphs, whose nodes lie between these bounds.
+
+        The edges are sorted, and listed in both directions. The exact solver takes all the graphs at once.
+        """
+
+        def part(first: int, end: int) -> EdgeGraph:
+            own = slice(*sources.searchsorted([first, end]))
+            weights = np.ones(own.stop - own.start)
+            return EdgeGraph(end - first, sources[own] - first, targets[own] - first, weights, symmetric=True)
+
+        if self.solver != "exact" or not (self.damping and bounds[-1]):
+            return np.concatenate([self.rank(part(*own)) for own in pairwise(bounds.tolist())])
+        graph, parts = part(0, int(bounds[-1])), bounds[:-1][np.diff(bounds) > 0]
+        start = np.full(graph.size, 1 - self.damping)
+        return _conjugate_gradients(graph, start, self.damping, self._steps(graph.size), parts)
+
+    def _steps(self, size: int) -> int:
+        """The total error shrinks by the damping factor at each."""
+        return int(np.log(_EXACT_ERROR / (2 * size)) / np.log(self.damping)) + 1
 
 
 def _power_iteration(graph: Graph, start: Floats, damping: float, tolerance: float, steps: int) -> Floats:
@@ -91,22 +112,35 @@ def _power_iteration(graph: Graph, start: Floats, damping: float, tolerance: flo
     return scores
 
 
-def _conjugate_gradients(graph: Graph, start: Floats, damping: float, steps: int) -> Floats:
-    """Solve (D - d W) y = start with D as preconditioner; then x = D y."""
-    degrees = np.where(graph.out_weights > 0, graph.out_weights, graph.out_weights.max())
+def _conjugate_gradients(graph: Graph, start: Floats, damping: float, steps: int, parts: Ints) -> Floats:
+    """Solve (D - d W) y = start with D as preconditioner; then x = D y.
+
+    No edge joins the `parts`, which start at these nodes. Each takes the steps that it would take alone.
+    """
+    sizes, total, largest = np.diff(parts, append=graph.size), np.add.reduceat, np.maximum.reduceat
+
+    def by_node(by_part: Floats) -> Floats:
+        return by_part.repeat(sizes) if len(parts) > 1 else by_part
+
+    heaviest = largest(graph.out_weights, parts)
+    degrees = np.where(graph.out_weights > 0, graph.out_weights, by_node(np.where(heaviest > 0, heaviest, 1)))
     solution, residual = np.zeros(graph.size), start
     direction = residual / degrees
-    energy = (residual * direction).sum()
+    energy = total(residual * direction, parts)
     # The error is at most the residual over 1 - d. That takes far fewer steps than power iteration's.
     for _ in range(steps + 100):
-        if np.abs(residual).max() <= _EXACT_ERROR * (1 - damping):
+        goes_on = largest(np.abs(residual), parts) > _EXACT_ERROR * (1 - damping)
+        if not (moving := np.count_nonzero(goes_on)):
             break
         image = degrees * direction - damping * graph.inflow(direction)
-        stride = energy / (direction * image).sum()
+        curvature = total(direction * image, parts)
+        if moving < len(parts):  # a part that has settled stays as it is
+            curvature, energy = np.where(goes_on, curvature, np.inf), np.where(goes_on, energy, 1)
+        stride = by_node(energy / curvature)
         solution, residual = solution + stride * direction, residual - stride * image
         preconditioned = residual / degrees
-        previous, energy = energy, (residual * preconditioned).sum()
-        direction = preconditioned + energy / previous * direction
+        previous, energy = energy, total(residual * preconditioned, parts)
+        direction = preconditioned + by_node(energy / previous) * direction
     return degrees * solution
 
 

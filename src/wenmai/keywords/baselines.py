@@ -4,13 +4,22 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise, starmap
+from itertools import pairwise
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Floats, Ints, best_first, bounds_of, distinct, pieces, spread
+from wenmai.core.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    best_first_within,
+    bounds_of,
+    distinct,
+    owners_of,
+    pieces,
+    spread,
+)
 from wenmai.core.errors import check_choice
-from wenmai.graph.graphs import EdgeGraph
 from wenmai.graph.solvers import Solver
 from wenmai.keywords.phrases import Phrases
 from wenmai.keywords.tokens import NO_TAG, WordFeatures, WordView, of_next, of_previous
@@ -67,17 +76,12 @@ def textrank(
     node_keys, nodes = np.flatnonzero(is_node), (is_node.cumsum() - 1).take(keys)
     sources, targets = cooccurrences(outline.sentence_words, ranked, nodes, window)
     bounds = tokens.key_entries.take(node_keys).searchsorted(outline.entry_bounds)
-    for (first, end), edges in zip(
-        pairwise(bounds.tolist()),
-        starmap(slice, pairwise(sources.searchsorted(bounds).tolist())),
-        strict=True,
-    ):
-        ones = np.ones(edges.stop - edges.start)
-        ranks = solver.rank(
-            EdgeGraph(end - first, sources[edges] - first, targets[edges] - first, ones, symmetric=True)
-        )
-        kept = best_first(ranks)[: max(1, round(len(ranks) * keep))] if keep < 1 else slice(None)
-        key_scores[node_keys[first:end][kept]] = ranks[kept]
+    ranks = solver.rank_each(sources, targets, bounds)
+    if keep < 1:
+        places, sizes = np.arange(len(ranks)) - bounds[owners_of(bounds)], np.diff(bounds)
+        dropped = places >= np.maximum(1, np.rint(sizes * keep)).repeat(sizes)
+        ranks[best_first_within(ranks, bounds)[dropped]] = 0
+    key_scores[node_keys] = ranks
     marked[ranked] = (key_scores > 0).take(keys)
     del ranked, keys, nodes
     phrases = _joined(tokens, marked)

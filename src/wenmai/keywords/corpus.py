@@ -8,12 +8,22 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, pairwise
-from typing import NamedTuple, TypeAlias
+from itertools import chain, compress, count, islice, pairwise
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
-from wenmai.core.arrays import SCORE_DECIMALS, best_first_within, bounds_of, renumbered, spread
+from wenmai.core.arrays import (
+    SCORE_DECIMALS,
+    Flags,
+    Floats,
+    Ints,
+    best_first_within,
+    bounds_of,
+    renumbered,
+    spread,
+)
 from wenmai.core.display import Displayed
 from wenmai.core.document import Document
 from wenmai.core.errors import UsageError
@@ -51,11 +61,19 @@ class GroupKeywords(Displayed):
     keywords: tuple[GroupKeyword, ...]  # best first
 
 
-# One document's use of a phrase, as a plain tuple since workers send back many:
-#   its key: Han characters and stems with spaces between, which are the same in every document;
-#   its text, and whether that is from the middle of a sentence, where a capital means a name;
-#   its count; and its chance of being a keyword, against that of the document's best.
-Use: TypeAlias = tuple[str, str, bool, int, float]
+class Uses(NamedTuple):
+    """One document's phrases, in columns, since workers send back many."""
+
+    keys: list[str]  # Han characters and stems with spaces between, which are the same in every document
+    texts: list[str]
+    mid_sentence: list[bool]  # whether the text is from there, where a capital means a name
+    # Both are damped, so that no one document speaks for its group: the root of each one's count, and of its
+    # chance of being a keyword against that of the document's best.
+    weights: Floats
+    chances: Floats
+
+
+_NO_USES = Uses([], [], [], np.zeros(0), np.zeros(0))
 
 
 class Listed(NamedTuple):
@@ -63,7 +81,7 @@ class Listed(NamedTuple):
 
     groups: tuple[str, ...] | None  # None if it lacks the field
     fields: tuple[str, ...]  # that it has instead
-    uses: Sequence[Use]
+    uses: Uses
 
 
 def list_uses(analyzer: Analyzer, by: str | None, documents: Sequence[Document]) -> list[Listed]:
@@ -73,7 +91,7 @@ def list_uses(analyzer: Analyzer, by: str | None, documents: Sequence[Document])
         _uses(WordFeatures(analyzer, own)) for own in long_ones_apart(analyzer, grouped)
     )
     return [
-        Listed(own, tuple(document.metadata) if own is None else (), next(uses) if own else ())
+        Listed(own, tuple(document.metadata) if own is None else (), next(uses) if own else _NO_USES)
         for document, own in zip(documents, groups, strict=True)
     ]
 
@@ -92,7 +110,7 @@ def _values(document: Document, name: str) -> tuple[str, ...] | None:
     return tuple(dict.fromkeys(filter(None, (str(one).strip() for one in written if one is not None))))
 
 
-def _uses(tokens: WordFeatures) -> Iterator[list[Use]]:
+def _uses(tokens: WordFeatures) -> Iterator[Uses]:
     phrases, scores, _ = scored_terms(tokens)
     bounds = phrases.bounds
     order = best_first_within(scores, bounds)
@@ -101,18 +119,12 @@ def _uses(tokens: WordFeatures) -> Iterator[list[Use]]:
     scores = scores / np.maximum(scores[order[openings]], _FAINT)
     ranks = np.arange(len(order)) - openings
     kept = np.sort(order[(ranks < _BEST) | (phrases.counts[order] > 1)])
-    written = _written(phrases.take(kept))
-    uses = [
-        (*words, times, score)
-        for words, times, score in zip(
-            written, phrases.counts[kept].tolist(), scores[kept].tolist(), strict=True
-        )
-    ]
+    columns = *_written(phrases.take(kept)), np.sqrt(phrases.counts[kept]), np.sqrt(scores[kept])
     for first, end in pairwise(kept.searchsorted(bounds).tolist()):
-        yield uses[first:end]
+        yield Uses._make(column[first:end] for column in columns)
 
 
-def _written(phrases: Phrases) -> Iterator[tuple[str, str, bool]]:
+def _written(phrases: Phrases) -> tuple[list[str], list[str], list[bool]]:
     """Each phrase's key, its text, and whether that is from the middle of a sentence."""
     tokens, lengths = phrases.tokens, phrases.lengths
     running = phrases.first.have("running") & ~phrases.first.have("opens")
@@ -127,18 +139,28 @@ def _written(phrases: Phrases) -> Iterator[tuple[str, str, bool]]:
     units, text = list(map(spelt.__getitem__, numbers.tolist())), tokens.outline.text
     keys = [" ".join(units[first:end]) for first, end in pairwise(bounds_of(lengths).tolist())]
     spans = zip(tokens.starts[shown].tolist(), tokens.at(shown + lengths - 1).ends.tolist(), strict=True)
-    return zip(keys, [text[start:end] for start, end in spans], mid_sentence.tolist(), strict=True)
+    return keys, [text[start:end] for start, end in spans], mid_sentence.tolist()
 
 
-@dataclass(slots=True)
-class _Sum:
-    """Of one phrase's uses in one group."""
+class _Sums:
+    """For each key, some sums. Keys are numbered as they are first met."""
 
-    documents: int = 0
-    chinese: int = 0  # of those documents
-    weight: float = 0.0
-    chance: float = 0.0
-    spellings: dict[tuple[bool, str], int] = field(default_factory=dict)
+    def __init__(self, count_of_sums: int) -> None:
+        self.numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        self._sums = np.zeros((0, count_of_sums))
+
+    def add(self, keys: list[str], values: Floats) -> list[int]:
+        numbers = list(map(self.numbers.__getitem__, keys))
+        if (lacking := len(self.numbers) - len(self._sums)) > 0:
+            self._sums = np.vstack((self._sums, np.zeros((lacking + len(self._sums) // 2, values.shape[1]))))
+        np.add.at(self._sums, np.array(numbers, np.intp), values)  # a document may have a key twice
+        return numbers
+
+    def of(self, keys: Iterable[str] | None = None) -> Floats:
+        """A row for each sum."""
+        if keys is None:
+            return self._sums[: len(self.numbers)].T
+        return self._sums[np.fromiter(map(self.numbers.__getitem__, keys), np.intp)].T
 
 
 @dataclass(slots=True)
@@ -147,7 +169,10 @@ class _Group:
     chinese: int = 0  # of those documents
     english: int = 0
     weight: float = 0.0
-    phrases: defaultdict[str, _Sum] = field(default_factory=lambda: defaultdict(_Sum))
+    # Of each phrase: its documents, the Chinese among those, its weight and its chance.
+    phrases: _Sums = field(default_factory=lambda: _Sums(4))
+    # By the phrase's number, whether the text is from the middle of a sentence, and the text.
+    spellings: Counter[tuple[int, bool, str]] = field(default_factory=Counter)
 
 
 class Tally:
@@ -157,7 +182,7 @@ class Tally:
         self, documents: Iterable[Listed], by: str | None, notify: Callable[[Message], None]
     ) -> None:
         self._groups: defaultdict[str, _Group] = defaultdict(_Group)
-        self._weights: defaultdict[str, float] = defaultdict(float)
+        self._weights = None if by is None else _Sums(1)  # of each phrase, in all the groups
         self._weight = 0.0
         fields, lacking, blank = Counter[str](), 0, 0
         for document in documents:
@@ -177,65 +202,71 @@ class Tally:
             notify(Message("keywords.one_group", name=by, value=next(iter(self._groups))))
 
     def _add(self, document: Listed) -> None:
-        groups = [self._groups[name] for name in document.groups or ()]
-        total = 0.0
-        chinese = 2 * sum(use[0].isascii() for use in document.uses) < len(document.uses)
-        for key, text, mid_sentence, times, chance in document.uses:
-            # Both are damped, so that no one document speaks for its group.
-            weight, root = math.sqrt(times), math.sqrt(chance)
-            total += weight
-            self._weights[key] += weight
-            for group in groups:
-                own = group.phrases[key]
-                own.documents += 1
-                own.chinese += chinese
-                own.weight += weight
-                own.chance += root
-                own.spellings[mid_sentence, text] = own.spellings.get((mid_sentence, text), 0) + 1
+        keys, texts, mid_sentence, weights, chances = document.uses
+        chinese, total = (
+            2 * sum(map(str.isascii, keys)) < len(keys),
+            float(weights.cumsum()[-1]) if keys else 0.0,
+        )
+        if self._weights:
+            self._weights.add(keys, weights[:, None])
         self._weight += total
-        for group in groups:
+        values = np.column_stack((np.ones(len(keys)), np.full(len(keys), chinese), weights, chances))
+        for group in map(self._groups.__getitem__, document.groups or ()):
+            group.spellings.update(zip(group.phrases.add(keys, values), mid_sentence, texts, strict=True))
             group.documents += 1
             group.chinese += chinese
-            group.english += bool(document.uses) and not chinese
+            group.english += bool(keys) and not chinese
             group.weight += total
 
     def keywords(self, n: int | None) -> Iterator[GroupKeywords]:
         for name in sorted(self._groups, key=_numbers_first):
             group = self._groups[name]
-            scores = {key: score for key in group.phrases if (score := self._score(group, key)) > 0}
-            in_turn = _by_language(group, sorted(scores, key=scores.__getitem__, reverse=True), n)
-            best = sorted(in_turn, key=scores.__getitem__, reverse=True)
-            found = (_keyword(group.phrases[key], scores[key]) for key in best)
+            scores, (documents, chinese, _, _) = self._scores(group), group.phrases.of()
+            order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > 0)]
+            in_turn = map(
+                group.phrases.numbers.__getitem__, _by_language(group, order, 2 * chinese > documents, n)
+            )
+            best = sorted(in_turn, key=scores.data.__getitem__, reverse=True)
+            texts = _commonest_spellings(group, best)
+            found = (
+                GroupKeyword(unwrap(texts[own]), float(scores[own]), int(documents[own])) for own in best
+            )
             yield GroupKeywords(name, group.documents, tuple(found))
 
-    def _score(self, group: _Group, key: str) -> float:
-        """The phrase's mean damped chance in the group's documents, cut down by its use in the others."""
-        own, rest = group.phrases[key], self._weight - group.weight
-        score = own.chance / group.documents
-        if own.documents == 1 < group.documents:
-            score *= _UNSHARED
-        if rest > 0:
-            here, elsewhere = own.weight / group.weight, (self._weights[key] - own.weight) / rest
-            score *= max(0, 1 - elsewhere / here) ** _STRICTNESS
-        return round(score, SCORE_DECIMALS)
+    def _scores(self, group: _Group) -> Floats:
+        """Each phrase's mean damped chance in the group's documents, cut down by its use in the others."""
+        (documents, _, weights, chances), rest = group.phrases.of(), self._weight - group.weight
+        scores = chances / group.documents
+        if group.documents > 1:
+            scores[documents == 1] *= _UNSHARED
+        if self._weights and rest > 0 and len(scores):
+            [everywhere] = self._weights.of(group.phrases.numbers)
+            scores *= (
+                np.maximum(0, 1 - (everywhere - weights) / rest / (weights / group.weight)) ** _STRICTNESS
+            )
+        return np.asarray(scores.round(SCORE_DECIMALS))
 
 
-def _by_language(group: _Group, keys: list[str], n: int | None) -> Iterator[str]:
+def _by_language(group: _Group, order: Ints, is_chinese: Flags, n: int | None) -> Iterator[str]:
     """The best n, of which each language has about its share of the documents, while its phrases last."""
+    key_of = list(group.phrases.numbers).__getitem__
     if not (group.chinese and group.english):
-        return islice(_unrepeated(keys), n)
+        return islice(_unrepeated(map(key_of, order.data)), n)
 
     def turns(chinese: bool, documents: int) -> Iterator[tuple[float, str]]:
-        own = (k for k in keys if (2 * group.phrases[k].chinese > group.phrases[k].documents) == chinese)
+        own = map(key_of, order[is_chinese[order] == chinese].data)
         return (((rank + 0.5) / documents, key) for rank, key in enumerate(_unrepeated(own)))
 
     merged = heapq.merge(turns(True, group.chinese), turns(False, group.english))
     return islice(_unrepeated(key for _, key in merged), n)
 
 
-def _keyword(uses: _Sum, score: float) -> GroupKeyword:
-    _, text = max(uses.spellings, key=lambda spelling: (spelling[0], uses.spellings[spelling]))
-    return GroupKeyword(unwrap(text), score, uses.documents)
+def _commonest_spellings(group: _Group, phrases: list[int]) -> dict[int, str]:
+    """One from the middle of a sentence is preferred, and ties go to the first that was met."""
+    is_wanted = map(set(phrases).__contains__, map(itemgetter(0), group.spellings))
+    wanted = compress(group.spellings, is_wanted)
+    in_order = sorted(wanted, key=lambda own: (own[1], group.spellings[own]), reverse=True)
+    return {phrase: text for phrase, _, text in reversed(in_order)}
 
 
 def _numbers_first(name: str) -> tuple[float, str]:

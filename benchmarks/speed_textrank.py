@@ -1,4 +1,4 @@
-"""TextRank against summa, against a dense solve, and on ten times the text. One thread."""
+"""TextRank against summa, against a dense solve, and on ten times the text; and keywords' other modes."""
 
 import numpy as np
 import summa.summarizer
@@ -44,6 +44,16 @@ def main():
     }.items():
         less, more = (best_seconds(lambda job=job, text=text: job(text)) for text in (small, large))
         print(f"{name}: {more:.2f} s for {len(large):,} characters, {more / less:.1f} times {len(small):,}")
+
+    some = articles[::10]
+    usual = best_seconds(lambda: list(wenmai.extract_keywords_each(some)))
+    for name, job, most in (
+        ("by TextRank", lambda: list(wenmai.extract_keywords_each(some, method="textrank")), 1.5),
+        ("all of them", lambda: list(wenmai.extract_keywords_each(some, None)), 5),
+        ("together", lambda: wenmai.extract_keywords_together(some), 3),
+    ):
+        ratio = best_seconds(job) / usual
+        print(f"keywords of {len(some):,} articles, {name}: {ratio:.1f} times the default (at most {most})")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from wenmai.core.arrays import Floats, Ints, divide, sums_by
+from wenmai.core.arrays import Floats, Ints, changes, divide, sums_by
 
 # Weights further from 1 than this factor could overflow in a solver.
 _SAFE_SCALE = 1e100
@@ -127,6 +127,7 @@ class FactoredGraph:
         self._nodes_by_word = self._nodes[self._by_word]
         self._word_starts = _run_starts(self._words[self._by_word])
         self._node_starts = _run_starts(self._nodes)
+        self._linked = self._nodes[self._node_starts]
         self._factors = np.ones((1, size)) if lengths is None else _cauchy_factors(lengths)
         own = sum(sums_by(self._nodes, left * right, size) for left, right in self._sides)
         self._diagonal = own * (self._factors**2).sum(axis=0)
@@ -165,7 +166,6 @@ class FactoredGraph:
         result: Floats = -self._diagonal * values
         if not len(self._nodes):
             return result
-        linked = self._nodes[self._node_starts]
         together = max(1, _CACHED_VALUES // len(self._nodes))
         for first in range(0, len(self._factors), together):
             factors = self._factors[first : first + together]
@@ -177,7 +177,8 @@ class FactoredGraph:
                 if self._weighted:
                     entries *= taken
                 totals = np.add.reduceat(entries, self._node_starts, axis=1)
-                result[linked] += (totals * factors[:, linked]).sum(axis=0)
+                totals *= factors.take(self._linked, axis=1)
+                result[self._linked] += np.add.reduce(totals)
         return result
 
     @cached_property
@@ -201,7 +202,7 @@ class FactoredGraph:
 
 
 def _run_starts(ordered: Ints) -> Ints:
-    return np.flatnonzero(np.diff(ordered, prepend=-1))
+    return np.flatnonzero(changes(ordered))
 
 
 def _cauchy_factors(lengths: Floats) -> Floats:

@@ -117,10 +117,10 @@ def _conjugate_gradients(graph: Graph, start: Floats, damping: float, steps: int
 
     No edge joins the `parts`, which start at these nodes. Each takes the steps that it would take alone.
     """
-    sizes, total, largest = np.diff(parts, append=graph.size), np.add.reduceat, np.maximum.reduceat
+    ends, total, largest = np.append(parts[1:], graph.size), np.add.reduceat, np.maximum.reduceat
 
     def by_node(by_part: Floats) -> Floats:
-        return by_part.repeat(sizes) if len(parts) > 1 else by_part
+        return by_part.repeat(ends - parts) if len(parts) > 1 else by_part
 
     heaviest = largest(graph.out_weights, parts)
     degrees = np.where(graph.out_weights > 0, graph.out_weights, by_node(np.where(heaviest > 0, heaviest, 1)))

@@ -9,7 +9,7 @@ from wenmai.core.arrays import Floats, best_first_within
 from wenmai.core.document import Document
 from wenmai.core.errors import UsageError, check_choice, check_count
 from wenmai.graph.solvers import Solver, SolverOptions, solver_options
-from wenmai.keywords.baselines import DocumentFrequencies, tags_named, textrank, tfidf
+from wenmai.keywords.baselines import MANY_DOCUMENTS, DocumentFrequencies, tags_named, textrank, tfidf
 from wenmai.keywords.choosing import best_distinct
 from wenmai.keywords.locating import locate
 from wenmai.keywords.model import scored_terms
@@ -73,9 +73,9 @@ class Extractor:
         collection = None
         if self.uses_collection:
             sources = list(numbered(sources))
-            collection = DocumentFrequencies.of(
-                map_documents(Batched(partial(count_together, self.analyzer)), sources, jobs)
-            )
+            if len(sources) >= MANY_DOCUMENTS:  # the frequencies of fewer are not used
+                bags = map_documents(Batched(partial(count_together, self.analyzer)), sources, jobs)
+                collection = DocumentFrequencies.of(bags)
         return map_documents(
             Batched(partial(self.extract_batch, collection=collection), BATCH_SCALE), sources, jobs
         )

@@ -53,7 +53,8 @@ def _flawed(phrases: Phrases, numbered: Flags) -> Flags:
         flawed |= phrases.count(dated) > 1  # Meeting 2024-01-10
     if words.han.any() or (tail.have("magnitude") | head.have("magnitude")).any():
         flawed |= _cut_from_chinese(phrases)
-    return np.asarray(flawed | _cut_from_english(phrases) | _cut_at_a_prefix(phrases))
+    flawed |= _cut_from_english(phrases) | _cut_at_a_prefix(phrases)
+    return np.asarray(flawed, np.bool_)
 
 
 def _nearly_always(phrases: Phrases, by_occurrence: Flags, share: float = _NEARLY_ALWAYS) -> Flags:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, chain, pairwise, repeat
 from pathlib import Path
-from typing import NamedTuple, Unpack, cast
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -155,12 +155,15 @@ class Summarizer:
                 yield self._summary([scored], document.id, document.title, together=False)
             return
         is_plain = self._method == "default" and self._length.is_in_sentences
-        chosen = list(best_distinct_rows(table, scores, self._length)) if is_plain else [None] * len(sizes)
-        for number in [number for number, rows in enumerate(chosen) if rows is None]:
-            own = OwnRows(table, number)
-            found = self._choose(own, scores[own.first : own.end], several=False) if sizes[number] else []
-            chosen[number] = [own.first + row for row in found]
-        yield from _built(table, scores, cast(list[list[int]], chosen))
+        sure = best_distinct_rows(table, scores, self._length) if is_plain else repeat(None, len(sizes))
+        chosen = []
+        for number, rows in enumerate(sure):
+            if rows is None:
+                own = OwnRows(table, number)
+                found = self._choose(own, scores[own.first : own.end], several=False) if sizes[number] else []
+                rows = [own.first + row for row in found]
+            chosen.append(rows)
+        yield from _built(table, scores, chosen)
 
     def summarize_remembering(self, document: Document) -> Summary:
         """As `summarize`, but one of the last few documents is not analysed again."""

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import cache
+from itertools import repeat
 
 import msgpack
 
@@ -125,9 +126,9 @@ def chinese_tags(words: Sequence[str]) -> bytes:
         return b""
     # A word that the tagger cuts up is never a piece of another.
     whole = dict(_tagger()(" ".join(words), False))
-    whole |= {word: word for word in _CORRECTED_CHINESE}
-    by_name = defaultdict[str | None, Tag](lambda: _OTHER, {**_JIEBA, **_CORRECTED_CHINESE, None: _TERM})
-    return bytes(map(by_name.__getitem__, map(whole.get, words)))
+    whole |= {word: word for word in _CORRECTED_CHINESE}  # each is the name of its own tag
+    by_name = defaultdict(lambda: _OTHER, _JIEBA | _CORRECTED_CHINESE | {"": _TERM})
+    return bytes(map(by_name.__getitem__, map(whole.get, words, repeat(""))))
 
 
 @cache

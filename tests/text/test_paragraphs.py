@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
 
-from wenmai.text.paragraphs import _LINE, _is_wrap, join_wrapped, split_paragraphs
+from wenmai.text.paragraphs import _LINE, is_wrap, join_wrapped, split_paragraphs
 
 ENGLISH = (
     "The reservoir above Olm Valley fell to its lowest level in ten years. Farmers near North Olm were told "
@@ -117,7 +117,7 @@ def test_the_short_cut_for_plain_wraps_agrees_with_the_rule(number):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("wenmai.text.paragraphs._margin", lambda *_: 40)
         starts = [start for start, _ in join_wrapped(text, lines)]
-    breaks = [b[0] for a, b in pairwise(lines) if not _is_wrap(text, a, b, 40, True)]
+    breaks = [b[0] for a, b in pairwise(lines) if not is_wrap(text, a, b, 40, True)]
     assert starts == [0, *breaks]
 
 
@@ -129,5 +129,5 @@ def test_an_indent_after_a_stop_is_judged_as_any_other_break(number, monkeypatch
     text = "".join(row + chance.choice(["\n", "\n  ", "\n \n"]) for row in rows)
     lines = [line.span() for line in _LINE.finditer(text)]
     monkeypatch.setattr("wenmai.text.paragraphs._margin", lambda *_: 40)
-    breaks = [b[0] for a, b in pairwise(lines) if not _is_wrap(text, a, b, 40, True)]
+    breaks = [b[0] for a, b in pairwise(lines) if not is_wrap(text, a, b, 40, True)]
     assert [start for start, _ in join_wrapped(text, lines)] == [0, *breaks]

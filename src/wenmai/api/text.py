@@ -18,7 +18,7 @@ from wenmai.runtime.parallel import Batched, Jobs
 from wenmai.text.analyzer import STOP
 from wenmai.text.analyzer import Analyzer as Analyzer
 from wenmai.text.batch import Batch
-from wenmai.text.documents import as_document
+from wenmai.text.documents import as_document, as_documents
 from wenmai.text.folding import fold_text, to_codes
 from wenmai.text.lazy import Memo
 from wenmai.text.lexicon import tag_of
@@ -109,7 +109,7 @@ def _listed(
 
 
 def _with_words(analyzer: Analyzer, sources: Sequence[Document]) -> list[Sentences]:
-    batch = Batch(analyzer, list(map(as_document, sources)))
+    batch = Batch(analyzer, as_documents(sources))
     listed, firsts = _listed_words(batch), batch.starts.searchsorted(batch.sentence_starts).tolist()
     words = [
         tuple(listed[first:end]) for first, end in zip(firsts, batch.sentence_words[1:].tolist(), strict=True)

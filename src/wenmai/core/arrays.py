@@ -188,3 +188,11 @@ class Growing:
 
     def append(self, values: NDArray[Any]) -> None:
         self.extend(len(values))[:] = values
+
+
+def holds_any(starts: Ints, ends: Ints, places: Ints) -> Flags:
+    """Whether each span holds any of these places, which are in order."""
+    if not len(places):
+        return np.zeros(len(starts), np.bool_)
+    holds: Flags = places.searchsorted(starts) < places.searchsorted(ends)
+    return holds

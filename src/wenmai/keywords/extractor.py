@@ -18,7 +18,7 @@ from wenmai.keywords.results import Keywords
 from wenmai.keywords.tokens import WordFeatures
 from wenmai.runtime.parallel import Batched, Jobs
 from wenmai.text.analyzer import Analyzer, default_analyzer
-from wenmai.text.documents import as_document, map_documents, numbered
+from wenmai.text.documents import as_documents, map_documents, numbered
 from wenmai.text.outline import BATCH_SCALE, long_ones_apart
 from wenmai.vectors.counts import count_together
 
@@ -65,7 +65,7 @@ class Extractor:
         self, sources: Sequence[str | Document], collection: DocumentFrequencies | None = None
     ) -> list[Keywords]:
         """`extract` of each. Short texts go several times quicker together."""
-        groups = long_ones_apart(self.analyzer, list(map(as_document, sources)))
+        groups = long_ones_apart(self.analyzer, as_documents(sources))
         each = (locate(*self._chosen(WordFeatures(self.analyzer, group), collection)) for group in groups)
         return list(chain.from_iterable(each))
 

@@ -17,7 +17,7 @@ from wenmai.library.packing import Packed, PackedPaper, pack
 from wenmai.library.papers import pack_paper
 from wenmai.reading.ocr import Recognised
 from wenmai.reading.ocr.scheduling import PageStore, Scheduler
-from wenmai.reading.stream import Task, after_ocr, portable, run_task, scans_among
+from wenmai.reading.stream import Task, after_ocr, portable, run_tasks, scans_among
 from wenmai.runtime.parallel import BATCH_WEIGHT, Jobs, cut_by_weight, is_cluster, map_in_order
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.cutting import tag_side_of
@@ -95,8 +95,8 @@ def prepare(analyzer: Analyzer, codec: Codec, requests: Sequence[IndexTask]) -> 
     def changed() -> Iterator[Document]:
         """They are analysed as they come, so few are in memory at once."""
         nonlocal size, first_tagged
-        for task, held_digests in requests:
-            result, notice = run_task(_with_packed, task)
+        results = run_tasks(_with_packed, (task for task, _ in requests))
+        for (_, held_digests), (result, notice) in zip(requests, results, strict=True):
             if isinstance(result, ReadError):
                 outcomes.append((result, notice, None))
                 continue

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import repeat
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from wenmai.core.document import Document, Origin
@@ -18,11 +20,13 @@ from wenmai.reading.ocr.scheduling import Scan, Scheduler
 from wenmai.reading.plain import plain_document
 from wenmai.reading.sources import Source, file_holding, list_sources
 from wenmai.reading.tables.columns import Keys
-from wenmai.reading.tables.records import given_ids, read_records, row_load
-from wenmai.runtime.parallel import Batched, Jobs, is_cluster, map_batches, map_in_order
+from wenmai.reading.tables.records import given_ids, read_records, row_load, rows_in_hand
+from wenmai.runtime.parallel import Batched, Jobs, cut_by_weight, is_cluster, map_batches, map_in_order
 from wenmai.text.structure.titles import with_title
 
 Result = TypeVar("Result")
+
+_CHARACTERS_TOGETHER = 500_000  # of the rows whose blocks are found at once
 
 
 class Task(NamedTuple):
@@ -218,10 +222,23 @@ def has_rows(source: Source) -> bool:
     return source.format in TABLES or (source.options.lines and source.format.spec.is_plain)
 
 
-def run_task(job: Callable[[Document], Result], task: Task) -> tuple[Result | ReadError, Message | None]:
+def run_tasks(
+    job: Callable[[Document], Result], tasks: Iterable[Task]
+) -> Iterator[tuple[Result | ReadError, Message | None]]:
+    """`run_task` of each, which is quicker for many rows at once."""
+    for some in cut_by_weight(tasks, attrgetter("weight"), _CHARACTERS_TOGETHER):
+        loads = [task.load for task in some]
+        with suppress(Exception):  # the row that is at fault will fail again, alone
+            loads = rows_in_hand(loads)
+        yield from map(run_task, repeat(job), some, loads)
+
+
+def run_task(
+    job: Callable[[Document], Result], task: Task, load: Callable[[], Document] | None = None
+) -> tuple[Result | ReadError, Message | None]:
     """`job` of a task's document or why there is none, and a notice if it was read in part or by OCR."""
     try:
-        document = task.load()
+        document = (load or task.load)()
     except Exception as error:
         if isinstance(error, OcrNeededError) and isinstance(task.load, _FileLoad):
             error.task = task._replace(load=replace(task.load, data=None, recognised=None))
@@ -305,7 +322,10 @@ def _run(
 def _run_together(
     job: Batched[Document, Result], items: Sequence[tuple[Task | ReadError, float]]
 ) -> list[tuple[Result | ReadError, Message | None, float]]:
-    read = [_run(unchanged, item) for item in items]
+    loaded = run_tasks(unchanged, [task for task, _ in items if isinstance(task, Task)])
+    read = [
+        (*next(loaded), share) if isinstance(task, Task) else (task, None, share) for task, share in items
+    ]
     if documents := [outcome for outcome, _, _ in read if isinstance(outcome, Document)]:
         with suppress(LimitError):
             results = iter(job.together(documents))

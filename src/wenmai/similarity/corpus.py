@@ -17,7 +17,7 @@ from wenmai.reading.ids import with_its_file
 from wenmai.text.analyzer import Analyzer, Words, number
 from wenmai.text.batch import JoinedWords
 from wenmai.text.cutting import split_words, tag_side_of
-from wenmai.text.documents import as_document
+from wenmai.text.documents import as_document, as_documents
 from wenmai.text.folding import fold_text
 from wenmai.text.scripts import HAN
 from wenmai.vectors.counts import Bag, TermMatrix, bag_of, bags_of, count_every_text, count_terms
@@ -179,7 +179,7 @@ def words_of(analyzer: Analyzer, document: Document) -> Words:
 
 def joined_words(analyzer: Analyzer, sources: Sequence[Document]) -> JoinedWords:
     """`words_of` each of one or more documents, as one set of arrays."""
-    documents = list(map(as_document, sources))
+    documents = as_documents(sources)
     if any(keeps_own_words(analyzer, document) for document in documents):
         return JoinedWords(analyzer, documents, each=[words_of(analyzer, d) for d in documents])
     return JoinedWords(analyzer, documents)

@@ -22,7 +22,7 @@ from wenmai.summaries.candidates import Candidates, OwnRows, Pool, SentenceTable
 from wenmai.summaries.salience import summary_scores
 from wenmai.summaries.selection import Length, Selection, best_distinct_rows, join_sentences
 from wenmai.text.analyzer import Analyzer, default_analyzer
-from wenmai.text.documents import as_document
+from wenmai.text.documents import as_document, as_documents
 from wenmai.text.outline import Outline, long_ones_apart
 from wenmai.text.scripts import is_han
 from wenmai.vectors.counts import TermMatrix
@@ -144,7 +144,7 @@ class Summarizer:
         return [summary for scored in self._scored(sources) for summary in self._summaries(*scored)]
 
     def _scored(self, sources: Sequence[str | Document]) -> Iterator[tuple[SentenceTable, Floats]]:
-        for documents in long_ones_apart(self._analyzer, list(map(as_document, sources))):
+        for documents in long_ones_apart(self._analyzer, as_documents(sources)):
             yield _scored(self._analyzer, documents, self._method == "default")
 
     def _summaries(self, table: SentenceTable, scores: Floats) -> Iterator[Summary]:

@@ -1,14 +1,14 @@
 """What the jobs take: strings or Documents, with their blocks found if they have none."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar, cast
 
 from wenmai.core.document import Document
 from wenmai.core.errors import UsageError
 from wenmai.runtime.parallel import Batched, Jobs, map_batches, map_in_order
-from wenmai.text.structure import find_blocks
+from wenmai.text.structure import blocks_of_each, find_blocks
 
 Given = TypeVar("Given")
 Result = TypeVar("Result")
@@ -30,6 +30,15 @@ def as_document(source: str | Document) -> Document:
     if source.blocks or source.sentences is not None:
         return source
     return replace(source, blocks=find_blocks(source.text))
+
+
+def as_documents(sources: Sequence[str | Document]) -> list[Document]:
+    """`as_document` of each, which is quicker for many at once."""
+    documents = [source if isinstance(source, Document) else as_document(source) for source in sources]
+    bare = [place for place, d in enumerate(documents) if not d.blocks and d.sentences is None]
+    for place, blocks in zip(bare, blocks_of_each([documents[place].text for place in bare]), strict=True):
+        documents[place] = replace(documents[place], blocks=blocks)
+    return documents
 
 
 def checked(source: Given) -> Given:

@@ -35,10 +35,7 @@ def split_paragraphs(text: str) -> list[Span]:
 
 def paragraph_offsets(text: str) -> list[tuple[int, int]]:
     """As `split_paragraphs`, for a text with its markup blanked, in plain tuples, which are cheaper."""
-    if "\r" in text:
-        text = text.replace("\r\n", " \n").replace("\r", "\n")
-    if "\f" in text:
-        text = text.replace("\f", "\n")
+    text = with_plain_breaks(text)
     if "\n" in text:
         lines = list(map(re.Match.span, _LINE.finditer(text)))
         if is_double_spaced(text, lines):
@@ -47,8 +44,18 @@ def paragraph_offsets(text: str) -> list[tuple[int, int]]:
     else:
         end = len(text.rstrip())
         spans = [(len(text) - len(text.lstrip()), end)] if end else []
-    if text.isascii():
-        return spans
+    return spans if text.isascii() else split_at_marks(text, spans)
+
+
+def with_plain_breaks(text: str) -> str:
+    """The text with "\\n" for every kind of line break. Keeps length."""
+    if "\r" in text:
+        text = text.replace("\r\n", " \n").replace("\r", "\n")
+    return text.replace("\f", "\n") if "\f" in text else text
+
+
+def split_at_marks(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The spans, parted where a paragraph ends inside a line."""
     for mark in _PARAGRAPH_MARKS:
         if mark[0] in text:
             spans = _split_at_gaps(text, spans, mark)
@@ -97,11 +104,11 @@ def _ends_paragraph(text: str, start: int, end: int, gap: re.Match[str]) -> bool
 STOPS = frozenset(".!?。！？．｡…")
 CLOSERS = "\"'”’」』)）】"
 _RUNS_ON = frozenset(",，、-‐\u00ad(（“《")
-_NEVER_FIRST = frozenset(",，、。；）)”》")
-_ABBREVIATED = frozenset([".g.", ".e.", ".S.", ".K.", "al.", "cf.", "vs.", "Mr.", "Dr."])
+NEVER_FIRST = frozenset(",，、。；）)”》")
+ABBREVIATED = frozenset([".g.", ".e.", ".S.", ".K.", "al.", "cf.", "vs.", "Mr.", "Dr."])
 # The margins, in columns, at which people and programs wrap text.
-_NARROWEST, _WIDEST = 20, 170
-_MARGIN_SAMPLE = 2000
+NARROWEST, WIDEST = 20, 170
+MARGIN_SAMPLE = 2000
 
 _ITEM = LazyPattern(
     r"""[-*+–—]\s | [•·●○◆◇■□▪►▶★☆※①-⑳] | \#{1,6}\s | \|
@@ -112,6 +119,8 @@ _ITEM = LazyPattern(
     | \d{1,2}(?:\.\d{1,2}){1,3}\s+[A-Z]"""
 )
 _SECTION_NUMBER = LazyPattern(r"\d{1,2}(?:[.．]\d{1,2}){0,3}\.?\s+[^\W\da-z]")
+# How the English labels start.
+LABEL_STARTS = ("abs", "key", "ind", "ref")
 _LABEL = LazyPattern(
     r"""[【\[［]?(?:摘\s*要|[关關]\s*[键鍵]\s*[词詞字]|中[图圖]分[类類]
         |收稿日期|基金[项項]目|作者[简簡]介|[参參]\s*考\s*文\s*[献獻])
@@ -139,7 +148,7 @@ def join_wrapped(text: str, lines: list[tuple[int, int]]) -> list[tuple[int, int
     doubtful = [
         index
         for index, ((_, end), (start, _)) in enumerate(pairwise(lines))
-        if (text[end - 1] not in STOPS or text[end - 3 : end] in _ABBREVIATED)
+        if (text[end - 1] not in STOPS or text[end - 3 : end] in ABBREVIATED)
         and (start - end == 1 or ("\u3000" not in (gap := text[end:start]) and gap.count("\n") == 1))
     ]
     if not doubtful:
@@ -150,17 +159,7 @@ def join_wrapped(text: str, lines: list[tuple[int, int]]) -> list[tuple[int, int
     done = 0
     for index in range(len(lines) - 1) if margin else doubtful:
         upper, lower = lines[index], lines[index + 1]
-        end, start = upper[1], lower[0]
-        # Most wraps fall between two letters in lower case, and most paragraphs are indented after a stop.
-        # Neither needs a closer look.
-        is_plain = margin and start == end + 1 and text[start].islower() and text[end - 1].islower()
-        if not is_plain and text[end - 1 : end + 2] == ".\n " and text[start].isupper():
-            opening = text[upper[0] : upper[0] + 2]
-            if opening.isascii() and opening.isalpha():
-                continue
-        if (is_plain and text[start + 1 : start + 2] != ")") or _is_wrap(
-            text, upper, lower, margin, punctuated
-        ):
+        if is_wrap(text, upper, lower, margin, punctuated):
             if index >= done:
                 blocks += lines[done : index + 1]
             blocks[-1] = blocks[-1][0], lower[1]
@@ -175,11 +174,11 @@ def is_double_spaced(text: str, lines: list[tuple[int, int]]) -> bool:
     for upper, lower in pairwise(lines):
         if text.count("\n", upper[1], lower[0]) < 2:
             return False
-    pairs = list(pairwise(lines[:_MARGIN_SAMPLE]))
+    pairs = list(pairwise(lines[:MARGIN_SAMPLE]))
     margin = sorted(columns(text[slice(*upper)]) for upper, _ in pairs)[len(pairs) * 9 // 10]
     broken = sum(_breaks_off(text[slice(*upper)], text[slice(*lower)], margin) for upper, lower in pairs)
     stopped = any(_closed_lines(text, lines))
-    return _NARROWEST <= margin <= _WIDEST and stopped and broken >= max(2, 0.4 * len(pairs))
+    return NARROWEST <= margin <= WIDEST and stopped and broken >= max(2, 0.4 * len(pairs))
 
 
 def _breaks_off(line: str, following: str, margin: int) -> bool:
@@ -195,7 +194,7 @@ def _margin(text: str, lines: list[tuple[int, int]], doubtful: list[int]) -> int
     """The column at which the text was wrapped, or 0. Wrapping leaves many open lines of like width."""
     if len(doubtful) < 0.15 * len(lines):
         return 0
-    step = 1 + len(lines) // _MARGIN_SAMPLE
+    step = 1 + len(lines) // MARGIN_SAMPLE
     sample = lines[::step]
     if text.isascii():
         widths = [end - start for start, end in sample]
@@ -203,7 +202,7 @@ def _margin(text: str, lines: list[tuple[int, int]], doubtful: list[int]) -> int
         widths = [columns(text[start:end]) for start, end in sample]
     ordered = sorted(widths)
     margin = ordered[len(sample) * 9 // 10]
-    if not _NARROWEST <= margin <= _WIDEST:
+    if not NARROWEST <= margin <= WIDEST:
         return 0
     if len(sample) - bisect_right(ordered, 1.3 * margin) > 0.04 * len(sample):
         return 0
@@ -213,12 +212,15 @@ def _margin(text: str, lines: list[tuple[int, int]], doubtful: list[int]) -> int
     if full_and_open < 0.3 * len(full) or full_and_open < 0.2 * len(sample):
         return 0
     # Lines of like length with no stop anywhere are a list.
-    return margin if "." in text or any(stop in text for stop in STOPS) else 0
+    return margin if has_a_stop(text) else 0
 
 
-def _is_wrap(
-    text: str, upper: tuple[int, int], lower: tuple[int, int], margin: int, punctuated: bool
-) -> bool:
+def has_a_stop(text: str) -> bool:
+    return "." in text or any(stop in text for stop in STOPS)
+
+
+def is_wrap(text: str, upper: tuple[int, int], lower: tuple[int, int], margin: int, punctuated: bool) -> bool:
+    """Whether a line runs on into the next. `paragraph_screen` foresees the commonest answers."""
     indent = text[upper[1] : lower[0]].partition("\n")[2]
     if "\n" in indent or "\u3000" in indent:
         return False
@@ -237,7 +239,7 @@ def _is_wrap(
     if not first.isupper() and _ITEM.match(following):
         # A number or a citation mark may fall at the start of a line by chance.
         return last_word in DANGLING_WORDS - {"and", "or"} and (first.isdigit() or first in "[(")
-    if first in _NEVER_FIRST:
+    if first in NEVER_FIRST:
         return True
     first_word = following[:30].split(None, 1)[0] if first < FIRST_WIDE else "  "
     full = margin > 0 and columns(line) + len(first_word) + 2 >= 0.85 * margin
@@ -289,11 +291,11 @@ def _opens_a_lead(text: str, span: tuple[int, int], next_word: str) -> bool:
     Such a story indents its later paragraphs, so a line without an indent goes on from the one above.
     """
     start, end = span
-    if start > _WIDEST or not text[:start].isupper() or next_word in SENTENCE_OPENERS:
+    if start > WIDEST or not text[:start].isupper() or next_word in SENTENCE_OPENERS:
         return False
     line = text[start:end]
     is_plain = " " in line and not line.isupper() and not line.startswith("By ")
-    return is_plain and not _SECTION_NUMBER.match(line) and "\n  " in text[end : end + 10 * _WIDEST]
+    return is_plain and not _SECTION_NUMBER.match(line) and "\n  " in text[end : end + 10 * WIDEST]
 
 
 def _is_code(line: str) -> bool:

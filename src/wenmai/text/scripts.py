@@ -5,6 +5,11 @@ import re
 # The inside of a regular expression's square brackets.
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 FIRST_WIDE = "\u2e80"  # Han, kana and their punctuation all come from here on
+# All that `str.isspace` accepts.
+SPACES = (
+    "\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009"
+    "\u200a\u2028\u2029\u202f\u205f\u3000"
+)
 _HAN_RANGES = [(low, high or low) for low, high in re.findall("(.)(?:-(.))?", HAN)]
 
 

@@ -11,9 +11,9 @@ from string import ascii_lowercase, ascii_uppercase, digits, punctuation
 import numpy as np
 
 from wenmai.core import limits
-from wenmai.core.arrays import Flags, Ints, bounds_of, changes, owners_of, spread
+from wenmai.core.arrays import Flags, Ints, bounds_of, changes, holds_any, owners_of, spread
 from wenmai.text.folding import to_codes
-from wenmai.text.scripts import FIRST_WIDE
+from wenmai.text.scripts import FIRST_WIDE, SPACES
 from wenmai.text.sentences import AFTER_A_DOUBTFUL_STOP, ENCLOSURES, LONGEST_ENCLOSED, STOPS, split_sentences
 from wenmai.text.wordlists import LEADING_ABBREVIATIONS, NUMBER_ABBREVIATIONS, TRAILING_ABBREVIATIONS
 
@@ -93,16 +93,16 @@ class _Marks:
 
     def are_one_sentence(self, starts: Ints, ends: Ints) -> Flags:
         lasts = ends - 1
-        is_untidy = self.are(starts, _SPACE) | self.are(lasts, _SPACE) | _hold(starts, ends, self._markup)
+        is_untidy = self.are(starts, _SPACE) | self.are(lasts, _SPACE) | holds_any(starts, ends, self._markup)
         lasts -= self.are(lasts, _CLOSING_QUOTE)
-        return ~(is_untidy | _hold(starts, lasts, self._stops.compress(~self._are_inner_dots())))
+        return ~(is_untidy | holds_any(starts, lasts, self._stops.compress(~self._are_inner_dots())))
 
     def sure_ends(self, starts: Ints, ends: Ints) -> Ints:
         """In order, places inside these blocks at which a sentence surely ends."""
         is_wide = np.maximum.reduceat(self._codes, starts) >= ord(FIRST_WIDE)
         # Markup may stand for any mark, and in Chinese straight quotes are paired off from a block's start.
-        may_part = ~_hold(starts, ends, self._markup)
-        in_chinese, in_english = may_part & ~_hold(starts, ends, self._quotes), may_part & ~is_wide
+        may_part = ~holds_any(starts, ends, self._markup)
+        in_chinese, in_english = may_part & ~holds_any(starts, ends, self._quotes), may_part & ~is_wide
         found = []
         for blocks, (firsts, cuts, lasts) in (
             (in_chinese, self._chinese_ends()),
@@ -135,14 +135,17 @@ class _Marks:
             letters = self._codes.take(stops - back, mode="clip") & (1 << _LETTER_BITS) - 1
             endings = endings << _LETTER_BITS | letters
         # After a quoted question, the rules look for its speaker beyond the next full stop.
-        is_sure &= ~(_may_abbreviate().take(endings) | _hold(stops - LONGEST_ENCLOSED, stops, others))
+        is_sure &= ~(_may_abbreviate().take(endings) | holds_any(stops - LONGEST_ENCLOSED, stops, others))
         return stops[is_sure] - _ENDING, cuts[is_sure], capitals[is_sure]
 
     def _outside_enclosures(self, cuts: Ints, block_starts: Ints) -> Ints:
         """Those that no short quotation or bracket may hold."""
         quotes = self._quotes
         pairs = [
-            (quotes, ~self.are(quotes - 1, _SHOWS_A_QUOTE_CLOSES) | _hold(quotes, quotes + 1, block_starts))
+            (
+                quotes,
+                ~self.are(quotes - 1, _SHOWS_A_QUOTE_CLOSES) | holds_any(quotes, quotes + 1, block_starts),
+            )
         ]
         for number in range(len(ENCLOSURES)):
             own = np.flatnonzero(self._kinds >> 1 == _OPENER // 2 + number)
@@ -163,11 +166,6 @@ class _Marks:
         return inner
 
 
-def _hold(starts: Ints, ends: Ints, places: Ints) -> Flags:
-    holds: Flags = places.searchsorted(starts) < places.searchsorted(ends)
-    return holds
-
-
 @cache
 def _kinds() -> Ints:
     table = np.zeros(0x10000, np.uint8)
@@ -180,7 +178,7 @@ def _kinds() -> Ints:
 def _traits() -> Ints:
     table, letters_and_digits = np.zeros(0x10000, np.uint16), ascii_lowercase + ascii_uppercase + digits
     for trait, characters in (
-        (_SPACE, "".join(filter(str.isspace, map(chr, range(0x3001))))),
+        (_SPACE, SPACES),
         (_LOWER, ascii_lowercase),
         (_UPPER, ascii_uppercase),
         (_DIGIT, digits),

@@ -14,7 +14,7 @@ from wenmai.core.document import Document
 from wenmai.runtime.parallel import cut_by_weight
 from wenmai.text.analyzer import STOP, Analyzer, Words, number
 from wenmai.text.batch import JoinedWords
-from wenmai.text.documents import as_document
+from wenmai.text.documents import as_document, as_documents
 from wenmai.text.wordbook import Wordbook
 from wenmai.vectors.sparse import SparseRows
 
@@ -66,7 +66,7 @@ def _bag(terms: list[str], occurrences: Ints) -> Bag:
 
 def count_together(analyzer: Analyzer, sources: Sequence[Document]) -> list[Bag]:
     """`count_terms` of each document, but quicker."""
-    return bags_in(JoinedWords(analyzer, list(map(as_document, sources))))[0] if sources else []
+    return bags_in(JoinedWords(analyzer, as_documents(sources)))[0] if sources else []
 
 
 def bags_in(words: JoinedWords) -> tuple[list[Bag], Ints]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, chain, groupby, islice
 from typing import Any, NamedTuple, cast
 
@@ -16,7 +17,7 @@ from wenmai.reading.tables import names
 from wenmai.reading.tables.columns import Columns, Keys, NoValue, stated_fields, true_names
 from wenmai.reading.tables.rows import Row, read_rows, well_formed
 from wenmai.text.cutting import find_tag_side
-from wenmai.text.structure import find_blocks
+from wenmai.text.structure import blocks_of_each
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 400  # of each row
@@ -200,7 +201,10 @@ class _RowLoad(NamedTuple):
     modified: int | None
 
     def __call__(self) -> Document:
-        fields, keys, text = self.fields, self.keys, well_formed(self.text)
+        return rows_in_hand([self])[0]()
+
+    def finish(self, text: str, blocks: tuple[Block, ...]) -> Document:
+        fields, keys = self.fields, self.keys
         require_legible(text, self.name)
         sentences = None if self.sentence_lengths is None else _spans(self.sentence_lengths)
         contexts = _contexts(fields[keys.contexts]) if keys.contexts else None
@@ -214,12 +218,24 @@ class _RowLoad(NamedTuple):
             title=_name(fields, keys.title),
             origin=self.origin,
             modified=self.modified,
-            blocks=find_blocks(text) if sentences is None else _prose_blocks(text, sentences),
+            blocks=blocks if sentences is None else _prose_blocks(text, sentences),
             sentences=sentences,
             contexts=contexts or (),
             tag_side=self.tag_side,
             metadata=metadata,
         )
+
+
+def rows_in_hand(loads: Sequence[Callable[[], Document]]) -> list[Callable[[], Document]]:
+    """The same loads, with the blocks of all the rows among them found together, which is quicker."""
+    rows = {place: load for place, load in enumerate(loads) if isinstance(load, _RowLoad)}
+    texts = [well_formed(row.text) for row in rows.values()]
+    unparted = zip(rows.values(), texts, strict=True)
+    found = blocks_of_each([text if row.sentence_lengths is None else "" for row, text in unparted])
+    ready = list(loads)
+    for (place, row), text, blocks in zip(rows.items(), texts, found, strict=True):
+        ready[place] = partial(row.finish, text, blocks)
+    return ready
 
 
 def _spans(lengths: tuple[int, ...]) -> tuple[Span, ...]:

@@ -4,10 +4,12 @@ A block is *unclosed* if it ends without a stop. Its role then depends on its ne
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 from wenmai.core.document import Block, Role
 from wenmai.text.lazy import LazyPattern
 from wenmai.text.markup import Unescaped, blank_markup
+from wenmai.text.paragraph_screen import paragraphs_of_each
 from wenmai.text.paragraphs import is_closed, paragraph_offsets
 from wenmai.text.structure.back_matter import is_credit, trailing_credit
 from wenmai.text.structure.code import may_hold_code
@@ -51,16 +53,27 @@ _LINE_END = LazyPattern(rf"{_STOP}(?=[\r\n]|\u3000\u3000)")
 
 def find_blocks(text: str) -> tuple[Block, ...]:
     """The blocks of a plain text, with their roles."""
-    if len(text) > 2 * _PART:
-        parts = _parts(text)
-        plain = Unescaped(next(parts))
-        blocks = _find_blocks(plain.text, map(plain.go_on, parts))
-    elif "&" in text and len((plain := Unescaped(text)).text) < len(text):
-        blocks = _find_blocks(plain.text)
-    else:
-        return _find_blocks(text)
-    back = plain.original_offset
-    return tuple([tuple.__new__(Block, (back(a), back(b), role)) for a, b, role in blocks])
+    return blocks_of_each([text])[0]
+
+
+def blocks_of_each(texts: Sequence[str]) -> list[tuple[Block, ...]]:
+    """`find_blocks` of each, which is quicker for many at once."""
+    escaped: dict[int, Unescaped] = {}
+    further: dict[int, Iterator[str]] = {}
+    texts = list(texts)
+    for place, text in enumerate(texts):
+        if len(text) > 2 * _PART:
+            parts = _parts(text)
+            plain = escaped[place] = Unescaped(next(parts))
+            text, further[place] = plain.text, map(plain.go_on, parts)
+        elif "&" in text and len((plain := Unescaped(text)).text) < len(text):
+            text, escaped[place] = plain.text, plain
+        texts[place] = blank_markup(text)
+    found = list(map(_with_roles, texts, paragraphs_of_each(texts), map(further.get, count())))
+    for place, plain in escaped.items():
+        back = plain.original_offset
+        found[place] = tuple([tuple.__new__(Block, (back(a), back(b), role)) for a, b, role in found[place]])
+    return found
 
 
 def _parts(text: str) -> Iterator[str]:
@@ -75,9 +88,9 @@ def _parts(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def _find_blocks(text: str, further_parts: Iterator[str] | None = None) -> tuple[Block, ...]:
-    text = blank_markup(text)
-    spans = paragraph_offsets(text)
+def _with_roles(
+    text: str, spans: list[tuple[int, int]], further_parts: Iterator[str] | None
+) -> tuple[Block, ...]:
     if len(spans) == 1 and not further_parts and (blocks := _lone_paragraph(text, *spans[0])):
         return split_datelines(text, blocks)
     drafts, shift = _drafts(text, spans), len(text)

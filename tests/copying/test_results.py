@@ -6,6 +6,7 @@ from copying.texts import BRIDGE, ENTRY, FERRY, PHARMACY, STRAW, TIDES, size, th
 from samples import BATTERIES, MARSH
 
 from wenmai import Document, Span, check
+from wenmai.copying.groups import sharing_groups
 from wenmai.copying.matching import Kind
 from wenmai.copying.results import (
     Chapter,
@@ -14,7 +15,6 @@ from wenmai.copying.results import (
     Reason,
     SharedPassage,
     Status,
-    sharing_groups,
 )
 
 

@@ -239,7 +239,7 @@ def _clustered(here: Ints, there: Ints) -> Ints:
 
 def _is_varied(ours: Ints, theirs: Ints) -> Flags:
     """One phrase used thrice is not three phrases."""
-    is_varied: Flags = (np.minimum(np.diff(np.sort(ours)), np.diff(theirs)) > 0).all(axis=1)
+    is_varied: Flags = np.minimum(np.diff(np.sort(ours)), np.diff(theirs)).min(axis=1) > 0
     return is_varied
 
 

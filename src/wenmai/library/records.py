@@ -43,7 +43,8 @@ def _plain(value: Any) -> object:
     if isinstance(value, Document):
         return [value.id, value.origin, *pack(value)[:3], value.stored_in, value.modified]
     if is_dataclass(value):
-        return {name: _plain(getattr(value, name)) for name in _field_names(type(value))}
+        kind: type = type(value)
+        return {name: _plain(getattr(value, name)) for name in _field_names(kind)}
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     return [_plain(item) for item in value]

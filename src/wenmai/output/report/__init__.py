@@ -26,7 +26,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Macro
 from markupsafe import Markup, escape
 
-from wenmai.copying.results import LEAST_CHARACTERS, LEAST_SHARE, CheckedDocument, CheckReport, sharing_groups
+from wenmai.copying.groups import LEAST_CHARACTERS, LEAST_SHARE, sharing_groups
+from wenmai.copying.results import CheckedDocument, CheckReport
 from wenmai.core import limits
 from wenmai.core.errors import check_choice
 from wenmai.core.messages import Face, Message, worded
@@ -75,7 +76,7 @@ class _Remembered(dict[tuple[object, ...], Markup]):
 
     def __call__(self, macro: Macro, *arguments: object) -> Markup:
         if (key := (macro.name, *arguments)) not in self:
-            self[key] = macro(*arguments)
+            self[key] = Markup(macro(*arguments))
         return self[key]
 
 

@@ -8,7 +8,7 @@ hands the loop to a kernel, which is ten times quicker again but slow to load.
 import ctypes
 from collections import deque
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import cycle, islice, repeat
 from typing import Any, NamedTuple
 
@@ -94,20 +94,27 @@ class Calls:
         return scratch, [list(map(ctypes.byref, repeat(memory), each)) for each in offsets]
 
     def _by_kernel(self, addresses: int | Ints, indices: Ints | None, count: int) -> NDArray[Any]:
-        from wenmai.reading.pdf.call_kernel import call_each
-
         firsts = np.array(addresses, np.int64, ndmin=1)
         seconds = _NO_INDICES if indices is None else np.ascontiguousarray(indices, np.int64)
         results = np.empty(count, np.int64)
         if not self._outputs:
-            call_each(self._address, firsts, seconds, _NO_BYTES, 0, results)
+            _kernel()(self._address, firsts, seconds, _NO_BYTES, 0, results)
             return results.astype(np.int32).astype(np.int64) if self._returns_int else results
         rows: NDArray[Any] = np.empty((count, self._outputs.width), self._outputs.dtype)
         rows.fill(-1)
-        call_each(self._address, firsts, seconds, rows.view(np.uint8), rows.itemsize, results)
+        _kernel()(self._address, firsts, seconds, rows.view(np.uint8), rows.itemsize, results)
         return rows
 
 
 def are_cheap() -> bool:
     """Whether the kernel makes the calls now. Working out which to spare then costs more than they do."""
-    return Calls.made > CALLS_BEFORE_KERNEL
+    return Calls.made > CALLS_BEFORE_KERNEL and _kernel() is not None
+
+
+@cache
+def _kernel() -> Any:
+    try:
+        from wenmai.reading.pdf.call_kernel import call_each
+    except (ImportError, OSError):  # a broken Numba must not make every later file look damaged
+        return None
+    return call_each

@@ -142,11 +142,10 @@ class DrawnPage(NamedTuple):
     pictures: Unseen | None = None
 
 
-_SEPARATORS = np.array(["", " "], object)
-
-
 def interleaved(is_spaced: Flags, texts: NDArray[np.object_]) -> list[str]:
     """Two strings for each glyph: a space or nothing, and then its text."""
     pieces = [""] * (2 * len(texts))
-    pieces[::2], pieces[1::2] = _SEPARATORS.take(is_spaced.view(np.int8)).tolist(), texts.tolist()
+    pieces[1::2] = texts.tolist()
+    for place in (2 * np.flatnonzero(is_spaced)).tolist():
+        pieces[place] = " "
     return pieces

@@ -12,7 +12,7 @@ from wenmai.text.scripts import HAN
 from wenmai.text.structure.code import code_lines, may_hold_code
 
 _IN_FLOATS = (Role.TABLE, Role.CAPTION)
-_WORDS = re.compile(f"[A-Za-z]{{3,}}|[{HAN}]")
+_WORDS = re.compile(f"[A-Za-z][A-Za-z]{{2,}}|[{HAN}][{HAN}]*")
 _HAN = re.compile(f"[{HAN}]")
 _MATHS = re.compile("[=<>≤≥≈≠∑∏∫∈×±→√∞|^_α-ω]")
 _EQUATION_NUMBER = re.compile(r"[(（]\d+(?:[.-]\d+)?[a-z]?[)）]$")

@@ -25,8 +25,10 @@ _ENOUGH_TO_JUDGE = 60
 def is_garbled(page: DrawnPage) -> bool:
     glyphs, count = page.glyphs, len(page.glyphs)
 
+    met = int(np.bitwise_or.reduce(glyphs.traits))
+
     def share_is_over(share: float, trait: int) -> bool:
-        return bool(np.count_nonzero(glyphs.are(trait)) > share * count)
+        return bool(met & trait and np.count_nonzero(glyphs.are(trait)) > share * count)
 
     if share_is_over(0.4, Trait.UNKNOWN):
         return True

@@ -1,7 +1,7 @@
 """`wenmai text` on each format, over a peer that gives only the bare text. CPU time of the whole process.
 
-But for the papers, the files are made here from Chinese and English news: many with one article each, and
-one with them all. The status is 1 if a ratio is past its target.
+The files are made here from Chinese and English news: many with one article each, and one with thousands.
+`speed_defaults.py` has the PDFs. The status is 1 if a ratio is past its target.
 """
 
 import io
@@ -134,17 +134,15 @@ for path in sys.argv[1:]:
 
 
 ANYDOC = peer("anydoc", "anydoc.to_markdown(path)")
-PDFIUM = peer("pypdfium2", "[page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(data)]")
-PAPERS_TARGET = 3.3
 # The extension, the writer, the peer, and the targets for the small files and the large one.
 FORMATS = {
-    "UTF-8 text": ("txt", txt, peer("io", "data.decode()"), 99, 99),
-    "GBK text": ("txt", lambda articles: txt(articles, "gbk"), peer("io", "data.decode('gbk')"), 99, 99),
-    "Markdown": ("md", markdown, peer("pyromark", "pyromark.html(data.decode())"), 99, 99),
-    "HTML": ("html", html, peer("lxml.html", "lxml.html.fromstring(data).text_content()"), 99, 99),
-    "DOCX": ("docx", docx, ANYDOC, 99, 99),
-    "PPTX": ("pptx", pptx, ANYDOC, 99, 99),
-    "EPUB": ("epub", epub, ANYDOC, 99, 99),
+    "UTF-8 text": ("txt", txt, peer("io", "data.decode()"), 13, 10),
+    "GBK text": ("txt", lambda articles: txt(articles, "gbk"), peer("io", "data.decode('gbk')"), 16, 10),
+    "Markdown": ("md", markdown, peer("pyromark", "pyromark.html(data.decode())"), 14, 10),
+    "HTML": ("html", html, peer("lxml.html", "lxml.html.fromstring(data).text_content()"), 9, 9),
+    "DOCX": ("docx", docx, ANYDOC, 5, 2.5),
+    "PPTX": ("pptx", pptx, ANYDOC, 13, 5),
+    "EPUB": ("epub", epub, ANYDOC, 6, 3.5),
     "XLSX": (
         "xlsx",
         xlsx,
@@ -152,22 +150,22 @@ FORMATS = {
             "python_calamine",
             "python_calamine.load_workbook(path).get_sheet_by_index(0, load_merged_cells=False).to_python()",
         ),
-        99,
-        99,
+        18,
+        9,
     ),
     "Mail": (
         "eml",
         mail,
         peer("email", "email.message_from_bytes(data).get_payload(decode=True).decode()"),
-        99,
-        99,
+        9,
+        4.5,
     ),
     "Zip": (
         "zip",
         folder_zip,
         peer("zipfile", "[z.read(n).decode() for z in [zipfile.ZipFile(path)] for n in z.namelist()]"),
-        99,
-        99,
+        9,
+        9,
     ),
 }
 
@@ -192,9 +190,7 @@ def articles_in(data):
 
 
 def main():
-    data = arguments(__doc__).data
-    articles = articles_in(data)
-    held = [measure("PDF, papers", sorted(data.glob("papers/modern/*.pdf")), PDFIUM, PAPERS_TARGET)]
+    articles, held = articles_in(arguments(__doc__).data), []
     for name, (extension, write, script, small_target, large_target) in FORMATS.items():
         with tempfile.TemporaryDirectory() as folder:
             large, *small = (Path(folder, f"{number}.{extension}") for number in range(SMALL_FILES + 1))

@@ -1,5 +1,6 @@
 """A library's passage vectors: what is stored, when it is embedded, and what a bad model or row costs."""
 
+import pickle
 import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -90,6 +91,11 @@ def test_vectors_kept_from_earlier_commits_equal_those_read_afresh(library, tiny
         assert stored(library, reader) == stored(library)
     sql(library.path, "UPDATE vectors SET packed = zeroblob(length(packed))")
     assert stored(library, reader)  # so it read none of them again
+
+
+def test_a_library_can_be_pickled(library):
+    library.add(NOTES)
+    assert len(pickle.loads(pickle.dumps(library))) == len(NOTES)
 
 
 def test_the_rows_are_the_models_vectors_of_passages_that_cover_the_text(library, tmp_path):

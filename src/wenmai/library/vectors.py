@@ -1,14 +1,15 @@
 """Passage vectors as the catalog keeps them: a document's in one row, and the model that made them all."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from deflate import crc32
 from numpy.typing import NDArray
 
-from wenmai.core.arrays import Ints, bounds_of, changes
+from wenmai.core.arrays import Floats, Ints, bounds_of, changes
 from wenmai.core.document import Span
 from wenmai.core.messages import Message
 from wenmai.library.catalog import Catalog
@@ -28,6 +29,7 @@ _LACKING = """
 """
 _PASSAGES_AT_ONCE = 2000
 _UNREAD, _UNREAD_SHIFT = -1, 2**62
+_Key: TypeAlias = tuple[int, bytes, int]  # a document's number, its digest and the size of its vectors
 
 
 class VectorCounts(NamedTuple):
@@ -112,59 +114,88 @@ def count_vectors(catalog: Catalog, identity: ModelIdentity) -> VectorCounts:
     return VectorCounts(passages, int(size), catalog.count() - rows)
 
 
-class _Held(NamedTuple):
-    vectors: PassageVectors
-    settings: tuple[ModelIdentity, bool]  # with the text, these decide a document's vectors
-    rows: dict[tuple[int, bytes, int], int]  # each document's first, by its number, digest and packed size
+class _Rows(NamedTuple):
+    """Passages' vectors, with room for more. Room that is never written takes no memory."""
+
+    codes: Codes
+    scales: Floats
+    starts: Ints
+    ends: Ints
+
+    @classmethod
+    def for_about(cls, count: int, dimensions: int) -> Self:
+        room = count + count // 4
+        return cls(
+            np.empty((room, dimensions), np.int8), np.empty(room, np.float32), *np.empty((2, room), np.int64)
+        )
 
 
 class VectorReader:
     """Reads all of a commit's vectors into memory, taking those that it read last time from there."""
 
     def __init__(self) -> None:
-        self._held: _Held | None = None
+        self._lock = threading.Lock()
+        self._forget(None)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[()]]:
+        """A Library may be sent to another process, which reads them for itself."""
+        return type(self), ()
+
+    def _forget(self, settings: tuple[ModelIdentity, bool] | None) -> None:
+        self._settings = settings  # with the text, these decide a document's vectors
+        self._rows, self._used = _Rows.for_about(0, settings[0].dimensions if settings else 0), 0
+        self._firsts: dict[_Key, int] = {}  # each document's first row
 
     def read(self, catalog: Catalog, members: Ints) -> PassageVectors | None:
         """None unless the library keeps vectors. `members` leads from search's numbers to the catalog's."""
-        if (identity := stored_model(catalog)) is None:
-            self._held = None
-            return None
-        held, settings = self._held, (identity, catalog.settings().segmented)
-        known, record = held.rows if held and held.settings == settings else {}, _record(identity.dimensions)
-        keys = catalog.connection.execute(
-            f"SELECT number, digest, length(packed) {_LIVE} ORDER BY 1"
-        ).fetchall()
-        numbers = np.array([number for number, _, _ in keys], np.int64)
-        sizes = np.array([max(size - _CHECKSUM_BYTES, 0) // record.itemsize for _, _, size in keys], np.int64)
-        bounds, firsts = bounds_of(sizes), np.array([known.get(key, _UNREAD) for key in keys], np.int64)
-        codes, spans = (
-            np.empty((bounds[-1], identity.dimensions), np.int8),
-            np.empty((2, bounds[-1]), np.int64),
+        identity = stored_model(catalog)
+        with self._lock:
+            if (settings := identity and (identity, catalog.settings().segmented)) != self._settings:
+                self._forget(settings)
+            if identity is None:
+                return None
+            query, record = (
+                f"SELECT number, digest, length(packed) {_LIVE} ORDER BY 1",
+                _record(identity.dimensions),
+            )
+            keys: list[_Key] = catalog.connection.execute(query).fetchall()
+            sizes = np.array(
+                [max(size - _CHECKSUM_BYTES, 0) // record.itemsize for _, _, size in keys], np.int64
+            )
+            bounds = bounds_of(sizes)
+            rows = self._filled(catalog, keys, bounds, identity.dimensions)
+            self._rows, self._used, self._firsts = (
+                rows,
+                int(bounds[-1]),
+                dict(zip(keys, bounds.tolist(), strict=False)),
+            )
+        codes, scales, starts, ends = (part[: bounds[-1]] for part in rows)
+        documents = members.searchsorted([number for number, _, _ in keys]).repeat(sizes)
+        return PassageVectors(
+            identity, QuantisedRows(codes, scales), documents, starts, ends, catalog.count() - len(keys)
         )
-        scales = np.empty(bounds[-1], np.float32)
-        # Runs of documents that are all unread, or that lay side by side last time too.
+
+    def _filled(self, catalog: Catalog, keys: list[_Key], bounds: Ints, dimensions: int) -> _Rows:
+        """The rows that searches may be using are never written, so only additions are made in place."""
+        firsts = np.array([self._firsts.get(key, _UNREAD) for key in keys], np.int64)
         shifts = np.where(firsts == _UNREAD, _UNREAD_SHIFT, firsts - bounds[:-1])
+        only_grew = bounds[np.logical_and.accumulate(shifts == 0).sum()] == self._used
+        old, has_room = self._rows, bounds[-1] <= len(self._rows.codes)
+        rows = old if only_grew and has_room else _Rows.for_about(int(bounds[-1]), dimensions)
+        # Runs of documents that are all unread, or that lay side by side last time too.
         for low, high in pairwise([*np.flatnonzero(changes(shifts)).tolist(), len(keys)]):
             done, count = bounds[low], bounds[high] - bounds[low]
-            if held and firsts[low] != _UNREAD:
-                old, rows, earlier = (
-                    held.vectors,
-                    slice(done, done + count),
-                    slice(firsts[low], firsts[low] + count),
-                )
-                codes[rows], scales[rows] = old.rows.codes[earlier], old.rows.scales[earlier]
-                spans[:, rows] = old.starts[earlier], old.ends[earlier]
-                continue
-            for records in _records_between(catalog, keys[low][0], keys[high - 1][0], record):
-                rows = slice(done, done := done + len(records))
-                codes[rows], spans[:, rows] = records["codes"], records["span"].T
-                scales[rows] = QuantisedRows(codes[rows]).scales
-        documents, lacking = members.searchsorted(numbers).repeat(sizes), catalog.count() - len(keys)
-        vectors = PassageVectors(
-            identity, QuantisedRows(codes, scales), documents, spans[0], spans[1], lacking
-        )
-        self._held = _Held(vectors, settings, dict(zip(keys, bounds.tolist(), strict=False)))
-        return vectors
+            if firsts[low] == _UNREAD:
+                for records in _records_between(
+                    catalog, keys[low][0], keys[high - 1][0], _record(dimensions)
+                ):
+                    new = slice(done, done := done + len(records))
+                    rows.codes[new], (rows.starts[new], rows.ends[new]) = records["codes"], records["span"].T
+                    rows.scales[new] = QuantisedRows(rows.codes[new]).scales
+            elif rows is not old:
+                for part, earlier in zip(rows, old, strict=True):
+                    part[done : done + count] = earlier[firsts[low] :][:count]
+        return rows
 
 
 def _records_between(

@@ -169,11 +169,10 @@ class VectorReader:
                 int(bounds[-1]),
                 dict(zip(keys, bounds.tolist(), strict=False)),
             )
-        codes, scales, starts, ends = (part[: bounds[-1]] for part in rows)
+        used = slice(bounds[-1])
+        held, spans = QuantisedRows(rows.codes[used], rows.scales[used]), (rows.starts[used], rows.ends[used])
         documents = members.searchsorted([number for number, _, _ in keys]).repeat(sizes)
-        return PassageVectors(
-            identity, QuantisedRows(codes, scales), documents, starts, ends, catalog.count() - len(keys)
-        )
+        return PassageVectors(identity, held, documents, *spans, catalog.count() - len(keys))
 
     def _filled(self, catalog: Catalog, keys: list[_Key], bounds: Ints, dimensions: int) -> _Rows:
         """The rows that searches may be using are never written, so only additions are made in place."""

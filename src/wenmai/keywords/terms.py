@@ -54,11 +54,11 @@ def _flawed(phrases: Phrases, numbered: Flags) -> Flags:
     if words.han.any() or (tail.have("magnitude") | head.have("magnitude")).any():
         flawed |= _cut_from_chinese(phrases)
     flawed |= _cut_from_english(phrases) | _cut_at_a_prefix(phrases)
-    return np.asarray(flawed, np.bool_)
+    return flawed
 
 
 def _nearly_always(phrases: Phrases, by_occurrence: Flags, share: float = _NEARLY_ALWAYS) -> Flags:
-    found = by_occurrence[: len(phrases)] & (phrases.counts == 1)
+    found: Flags = by_occurrence[: len(phrases)] & (phrases.counts == 1)
     if len(owners := phrases.owners.compress(by_occurrence[len(phrases) :])):
         times = np.bincount(owners).take(owners) + by_occurrence.take(owners)
         found[owners] = times >= share * phrases.counts.take(owners)

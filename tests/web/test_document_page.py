@@ -136,8 +136,7 @@ def test_a_book_is_shown_in_parts_that_search_and_keywords_lead_to(page, library
 def test_another_length_does_not_analyse_the_text_again(library, monkeypatch):
     subject = Subject(library.path, text=TEXT + "滑块")
     analyze(subject, 2, "default")
-    for module in ("summaries.summarizer", "keywords.extractor"):
-        monkeypatch.setattr(f"wenmai.{module}.Batch", lambda *_: pytest.fail("analysed again"))
+    monkeypatch.setattr("wenmai.text.outline.Batch", lambda *_: pytest.fail("analysed again"))
     assert len(analyze(subject, 4, "default").sentences) == 4
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from search.memory import Memory, searcher_of
 
-from wenmai import Analyzer, Document
+from wenmai import Analyzer, Document, Library
 from wenmai.index import CitingWords, Field, Index, Segment, build_segment, index_document
 from wenmai.search import bulk, engine, likeness
 from wenmai.search.blend import Counted, Proves
@@ -210,6 +210,18 @@ def test_a_searcher_that_is_dropped_frees_its_index_at_once(monkeypatch):
         assert segment() is None
     finally:
         gc.enable()
+
+
+def test_queries_that_are_read_ahead_get_their_own_results(tmp_path, monkeypatch):
+    chance, library = random.Random(3), Library(tmp_path / "library")
+    library.add(["".join(chance.choices(PIECES[:20], k=30)) for _ in range(50)])
+    queries = ["".join(chance.choices(PIECES[:20], k=3)) for _ in range(40)]
+    alone = [[(hit.id, hit.snippet) for hit in library.search(one, 2, operators=False)] for one in queries]
+    monkeypatch.setattr(engine, "MOST_PLAIN_COST", 0)
+    failures = []
+    found = Library(library.path).search_each(["x " * 6000, *queries], 2, on_error=failures.append)
+    assert [[(hit.id, hit.snippet) for hit in results] for results in found] == alone
+    assert len(failures) == 1
 
 
 def test_a_few_queries_load_neither_numba_nor_scipy(tmp_path):

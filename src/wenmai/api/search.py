@@ -13,6 +13,7 @@ from wenmai.core.messages import Message
 from wenmai.evaluation.trec import query_id
 from wenmai.reading.formats import ReadOptions
 from wenmai.reading.tables.frames import Frame, is_table
+from wenmai.runtime.parallel import cut_by_weight
 from wenmai.search.filters import PLACE_FIELD as PLACE_FIELD
 from wenmai.search.passages import PASSAGE_LENGTH as PASSAGE_LENGTH
 from wenmai.search.results import Hit as Hit
@@ -30,6 +31,7 @@ from wenmai.text.analyzer import Analyzer
 from wenmai.text.documents import as_document
 
 DEFAULT_SCORER = DEFAULT
+_READ_AHEAD, _QUERIES_AHEAD = 2**14, 128  # characters, and queries
 _QUERY_KEYWORDS = 12
 _LONGEST_KEYWORD = 100  # characters, so that the query stays within its limit
 
@@ -54,11 +56,19 @@ def results_of_each(
         texts = (Document(text) if isinstance(text, str) else text for text in texts)
     has_chosen_ids = reader is not None and reader.options.id_field is not None
 
+    def prepared(searcher: Searcher, queries: Iterable[Document]) -> Iterator[Document]:
+        for some in cut_by_weight(
+            queries, lambda query: len(query.text), _READ_AHEAD, most_items=_QUERIES_AHEAD
+        ):
+            if settings.scorer == DEFAULT:
+                searcher.prepare([query.text for query in some])
+            yield from some
+
     def results() -> Iterator[Results]:
         for note in notes:
             work.notify(note)
         with open_searcher() as searcher:
-            for query in work.each(as_document, texts, "search.searching"):
+            for query in prepared(searcher, work.each(as_document, texts, "search.searching")):
                 if query.origin and query.origin.row is None and "\n" in query.text.strip():
                     work.notify(Message("search.one_query", name=query.id))
                 try:

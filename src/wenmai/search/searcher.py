@@ -42,7 +42,7 @@ HITS = 10
 GROUPED_HITS = 50
 # Queries are cut together up to so many characters, and each counts for some more.
 _WEIGHT_AT_ONCE, _QUERY_WEIGHT = 2**18, 50
-_SHOWN_TOGETHER = 16
+_SHOWN_TOGETHER, _FEWEST_PREPARED = 16, 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -239,6 +239,12 @@ class Searcher:
                 for query, hits in zip(some, found, strict=True)
             ]
         return ranked
+
+    def prepare(self, queries: Sequence[str]) -> None:
+        """Read the lists of plain queries that are about to be searched, as that is quicker together."""
+        if len(queries) >= _FEWEST_PREPARED:
+            self._engine.expect(len(queries))
+            self._rank_together([one for one in queries if len(one) <= limits.QUERY_CHARACTERS], 1, None)
 
     def _rank_together(self, queries: Sequence[str], k: int, scorer: Scorer | None) -> Sequence[Ranked]:
         if self._engine.is_compiled and scorer is None:

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+import wenmai
+from wenmai.similarity import latent
 from wenmai.similarity.latent import largest_eigenpairs
 from wenmai.similarity.scores import Cosines, Scores
 
@@ -39,3 +41,10 @@ def test_estimates_leave_out_no_neighbour(seed):
     plain = Scores.nearest(scores, queries, targets, 3, 1, bool)
     assert [part.tolist() for part in found] == [part.tolist() for part in plain]
     assert shares == sorted(shares)
+
+
+def test_equal_documents_have_equal_latent_vectors(monkeypatch):
+    monkeypatch.setattr(latent, "MOST_SOLVED_WHOLE", 0)
+    weights = wenmai.vectorize(["owl barn mouse", "rye oven", "mouse owl barn"] * 40).matrix
+    vectors = latent.latent_vectors(weights, 5)
+    assert len(np.unique(vectors, axis=0)) == 2

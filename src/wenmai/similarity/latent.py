@@ -50,9 +50,13 @@ def _iterated(rows: SparseRows, dimensions: int, rough: bool) -> tuple[Floats, F
     if not rough:
         total = float(np.square(rows.data).sum())
         with threadpool_limits(1, "blas"):  # its sums would follow its number of threads
-            return largest_eigenpairs(
+            squares, vectors = largest_eigenpairs(
                 lambda some: matrix @ (matrix.T @ some), rows.shape[0], total, dimensions
             )
+        # Equal rows, known by a random projection, must agree to the bit for the search to pass over them.
+        sketches = matrix.sorted_indices() @ np.random.default_rng(0).standard_normal((rows.shape[1], 2))
+        _, firsts, kinds = np.unique(sketches, axis=0, return_index=True, return_inverse=True)
+        return squares, vectors[firsts[kinds]]
     image = np.random.default_rng(0).standard_normal((rows.shape[0], dimensions + _SPARE_DIMENSIONS))
     for _ in range(_POWER_STEPS + 1):
         basis = np.linalg.qr(image)[0]

@@ -77,14 +77,15 @@ class Index:
         lexicons = [reader.lexicon for segment in self.segments if (reader := segment.field(field))]
         return Lexicon.union(lexicons)[0].terms()
 
-    def commonest_terms(self, field: Field, count: int) -> list[str]:
-        """About that many, in the order of their lists. The largest segment speaks for all."""
+    def commonest_terms(self, field: Field, count: int) -> tuple[list[str], Ints]:
+        """At most that many, in the order of their lists, and their `stored_frequencies`."""
         readers = [reader for segment in self.segments if (reader := segment.field(field))]
-        if not readers:
-            return []
-        reader = max(readers, key=lambda one: one.postings)
-        sizes = np.diff(reader.list_bounds)
-        return reader.lexicon.only(sizes > (np.sort(sizes)[-count - 1] if count < len(sizes) else 0)).terms()
+        lexicon, numbers = Lexicon.union([reader.lexicon for reader in readers])
+        sizes = np.zeros(lexicon.size, np.int64)
+        for reader, own in zip(readers, numbers, strict=True):
+            sizes[own] += np.diff(reader.list_bounds.astype(np.int64))
+        kept = sizes > (np.sort(sizes)[-count - 1] if count < len(sizes) else 0)
+        return lexicon.only(kept).terms(), sizes[kept]
 
     def read(
         self, field: Field, numbers: Sequence[Ints], terms: int, streams: Collection[Stream]

@@ -183,8 +183,8 @@ class Engine:
         """Keep the sources of a field's commonest terms, if there is room: in order they cost far less."""
         if self._index.stored_postings(field) > self._capacity // 4:
             return
-        terms = self._index.commonest_terms(field, count)
-        for first, last in pairwise(cuts(self._index.stored_frequencies(field, terms), _POSTINGS_IN_ORDER)):
+        terms, sizes = self._index.commonest_terms(field, count)
+        for first, last in pairwise(cuts(sizes, _POSTINGS_IN_ORDER)):
             with self._lock:
                 slots = self._slots([plan(terms[first:last])])[1]
                 self._store.add_rows(slots)

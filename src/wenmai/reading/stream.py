@@ -294,17 +294,22 @@ def _ranges(pages: tuple[int, ...]) -> str:
 
 def _row_tasks(source: Source, ids: RowIds) -> Tasks:
     share, said = 0.0, None
+    table, path, modified = source.name, source.origin, source.modified
+    new = tuple.__new__  # twice as quick as the generated constructor of a named tuple
     for record in read_records(source):
         if isinstance(record, ReadError):
             yield record, share
             continue
-        row = record.row
+        row, keys, given, text, _, _ = record
         share = row.share_read
-        name, origin = row.name_in(source.name), Origin(source.origin, row.number, row.sheet)
-        id, key = ids.id_and_key(source.name, row, record.id)
+        name, origin = (
+            new(Location, (table, row.sheet, row.number)),
+            new(Origin, (path, row.number, row.sheet)),
+        )
+        id, key = ids.id_and_key(table, row, given)
         notice, said = None if row.notice == said else row.notice, row.notice
-        load = row_load(record, id, origin, name, source.modified)
-        yield Task(name, id, origin, key, len(record.text), load, notice, record.keys, source.modified), share
+        load = row_load(record, id, origin, name, modified)
+        yield new(Task, (name, id, origin, key, len(text), load, notice, keys, modified)), share
 
 
 def _weight(item: tuple[Task | ReadError, float]) -> int:

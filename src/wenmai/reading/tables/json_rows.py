@@ -24,8 +24,11 @@ _SPREAD_OVER_LINES = re.compile(r"\s*(\{[ \t]*[\r\n]|\[\s*\{|\[[ \t]*[\r\n])")
 _REMARK = re.compile(r"(?://|#)[^\r\n]*[\r\n]|```\w*")
 _BETWEEN_VALUES = re.compile(rf"(?:[\s,\ufeff\0\x1a]+|{_REMARK.pattern})*+")
 _CHUNK_CHARACTERS = 2**18
+_LINE_ENDS = ("\n", "\r\n", "")
 _DIGITS = re.compile(r"\d+")
 _CONTAINERS = frozenset({dict, list})
+# The generated constructor of a named tuple takes twice as long as one that is given every field.
+_PLAIN_ROW = tuple(Row._field_defaults.values())
 
 
 def json_rows(source: Source, wanted: Collection[str]) -> Iterator[Row | ReadError]:
@@ -47,6 +50,9 @@ def _rows(
     else:
         values = _spread_values(stream, wanted)
     for number, value in enumerate(_named(values, wanted), 1):
+        if type(value) is dict and value and _CONTAINERS.isdisjoint(map(type, value.values())):  # as most are
+            yield tuple.__new__(Row, (number, value, stream.share_read(), *_PLAIN_ROW))
+            continue
         if isinstance(value, str) and not isinstance(value, Message):
             value = {"text": value}
         if isinstance(value, dict) and not _is_too_deep(value):
@@ -98,13 +104,24 @@ def _line_values(stream: TextStream) -> Iterator[object]:
             yield None
         else:
             try:
-                yield _DECODER.decode(line.rstrip(", \t\r\n"))
+                yield _value_of(line)
             except json.JSONDecodeError as error:
                 yield Message("reading.json_invalid_line", detail=_reason(error), column=error.colno)
             except ValueError:
                 yield Message("reading.json_long_number")
             except RecursionError:
                 yield _too_deep()
+
+
+def _value_of(line: str) -> object:
+    if line[0] == "{":  # most need no trimmed copy
+        try:
+            value, end = _DECODER.raw_decode(line)
+            if line[end:] in _LINE_ENDS:
+                return value
+        except ValueError:
+            pass
+    return _DECODER.decode(line.rstrip(", \t\r\n"))
 
 
 def _spread_values(stream: TextStream, wanted: Collection[str]) -> Iterator[object]:
@@ -182,8 +199,6 @@ def _reason(error: json.JSONDecodeError) -> str:
 
 def _is_too_deep(fields: dict[str, object]) -> bool:
     """A value that only just parses would still be too deep to send to a worker."""
-    if _CONTAINERS.isdisjoint(map(type, fields.values())):
-        return False
     level: list[object] = [fields]
     for _ in range(limits.NESTING):
         level = [

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, chain, groupby, islice
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from wenmai.core.document import Block, Context, Document, Origin, Span, TagSide
 from wenmai.core.errors import Location, ReadError
@@ -155,7 +155,7 @@ def _record(row: Row, columns: Columns, table: str, tag_side: TagSide) -> Record
         return None
     value = fields[keys.text]
     if type(value) is str and value and not value.isspace():  # as nearly all are
-        return Record(row, keys, _name(fields, keys.id) or None, value, None, tag_side)
+        return tuple.__new__(Record, (row, keys, _name(fields, keys.id) or None, value, None, tag_side))
     if isinstance(value, NoValue):
         code = "tables.uncalculated_cell" if value.is_formula else "tables.error_cell"
         return ReadError(row.name_in(table), code, name=keys.text, value=str(value))
@@ -183,8 +183,8 @@ def row_load(
     record: Record, id: str, origin: Origin | None, name: Location, modified: int | None = None
 ) -> Callable[[], Document]:
     row, keys, _, text, sentence_lengths, tag_side = record
-    load = _RowLoad(row.fields, keys, text, sentence_lengths, tag_side, id, origin, name, modified)
-    return cast("Callable[[], Document]", load)  # mypy does not see that a tuple can be called
+    parts = row.fields, keys, text, sentence_lengths, tag_side, id, origin, name, modified
+    return tuple.__new__(_RowLoad, parts)  # twice as quick as the generated constructor
 
 
 class _RowLoad(NamedTuple):
@@ -209,7 +209,9 @@ class _RowLoad(NamedTuple):
         sentences = None if self.sentence_lengths is None else _spans(self.sentence_lengths)
         contexts = _contexts(fields[keys.contexts]) if keys.contexts else None
         used = (keys.text, keys.id, keys.title, None if contexts is None else keys.contexts)
-        metadata = {key: value for key, value in fields.items() if key not in used}
+        metadata = dict(fields)
+        for key in used:
+            metadata.pop(key, None)  # type: ignore[arg-type]
         if names.NOTE in fields and (renamed := true_names(fields)) is not None:
             metadata = {renamed.get(key, key): value for key, value in metadata.items() if key != names.NOTE}
         return Document(
@@ -276,6 +278,8 @@ def _name(fields: Mapping[str, object], key: str | None) -> str:
     if key is None:
         return ""
     value = fields.get(key)
+    if type(value) is str and value.isascii() and value == value.strip():  # as most ids are
+        return value
     if key and names.NOTE in fields and true_names(fields) is not None:
         return well_formed(_as_text(value))
     return "" if key and isinstance(value, NoValue) else well_formed(_as_text(value).strip())

@@ -9,7 +9,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Ints, distinct
+from wenmai.core.arrays import HASH_MULTIPLIER, Flags, Ints, distinct
 from wenmai.core.document import Block, Document, TagSide
 from wenmai.text.folding import HAN_CHARACTER, LETTER, Folded, from_codes, to_codes
 from wenmai.text.lattice import Lattice
@@ -52,6 +52,9 @@ _CHARACTERS_A_CALL = 4000
 # In Han characters: the least text on which the lattice is quicker, and what is cut before it is made.
 _SHORTEST_FOR_LATTICE, _CHARACTERS_BEFORE_LATTICE = 20_000, 800_000
 _characters_cut = 0
+# A cache in which a stretch takes over its slot. An entry is its characters, and a bit for each join.
+_STRETCH_BITS, _HAN_BITS = 18, 18
+_STRETCHES = np.zeros(1 << _STRETCH_BITS, np.int64)
 
 
 def cut(folded: Folded, cut_han: Callable[[str], list[str]] | None = None) -> tuple[Ints, Ints]:
@@ -62,14 +65,18 @@ def cut(folded: Folded, cut_han: Callable[[str], list[str]] | None = None) -> tu
     np.logical_and(inside[1:], inside[:-1], out=goes_on[1:-1])
     if han.any():
         inside |= han
-        if cut_han is None:
-            import rjieba
-
-            cut_han = rjieba.cut
-            if lattice := _lattice_for(int(np.count_nonzero(han))):
-                han = _join_sure_words(lattice, folded.codes, han, goes_on)
-        _join_han_words(folded.codes, han, cut_han, goes_on)
+        if cut_han is None and (lattice := _lattice_for(int(np.count_nonzero(han)))):
+            _join_stretches(folded.codes, _join_sure_words(lattice, folded.codes, han, goes_on), goes_on)
+        else:
+            _join_han_words(folded.codes, han, cut_han or _rjieba_cut, goes_on)
     return np.flatnonzero(inside & ~goes_on[:-1]), np.flatnonzero(inside & ~goes_on[1:]) + 1
+
+
+def _rjieba_cut(text: str) -> list[str]:
+    import rjieba
+
+    words: list[str] = rjieba.cut(text)
+    return words
 
 
 def _inside_latin_words(folded: Folded) -> Flags:
@@ -129,14 +136,12 @@ def _lattice_for(characters: int) -> Lattice | None:
 @cache
 def _checked_lattice() -> Lattice | None:
     """None if the installed rjieba has another dictionary, as words must not depend on a text's length."""
-    import rjieba
-
     lattice = Lattice()
     codes = to_codes(lattice.sample)
     han = codes >= ord(FIRST_WIDE)
     ours, theirs = np.zeros((2, len(codes) + 1), np.bool_)
-    _join_han_words(codes, _join_sure_words(lattice, codes, han, ours), rjieba.cut, ours)
-    _join_han_words(codes, han, rjieba.cut, theirs)
+    _join_han_words(codes, _join_sure_words(lattice, codes, han, ours), _rjieba_cut, ours)
+    _join_han_words(codes, han, _rjieba_cut, theirs)
     return lattice if (ours == theirs).all() else None
 
 
@@ -151,6 +156,24 @@ def _join_sure_words(lattice: Lattice, codes: Ints, han: Flags, goes_on: Flags) 
     left = np.zeros(len(han) + 2, np.bool_)
     left[1:-1] = han & ~(goes_on[:-1] | goes_on[1:])
     return left[1:-1] & (left[:-2] | left[2:])
+
+
+def _join_stretches(codes: Ints, left: Flags, goes_on: Flags) -> None:
+    """Most stretches have two or three characters and recur (也是, 他在), so their cuts are remembered."""
+    edges = np.flatnonzero(np.diff(left, prepend=False, append=False))
+    short = np.flatnonzero(edges[1::2] - edges[::2] <= 3) * 2
+    starts, lasts = edges.take(short), edges.take(short + 1) - 1
+    keys = (codes.take(lasts) * (lasts - starts - 1)) << 2 * _HAN_BITS
+    keys |= codes.take(starts).astype(np.int64) << _HAN_BITS | codes.take(starts + 1)
+    slots = (keys.view(np.uint64) * HASH_MULTIPLIER >> 64 - _STRETCH_BITS).view(np.int64)
+    joins = _STRETCHES.take(slots) ^ keys << 2
+    known, new = np.flatnonzero(joins < 4), np.flatnonzero(joins >= 4)
+    firsts, joins = starts.take(known), joins.take(known)
+    goes_on[firsts.compress(joins & 1) + 1] = goes_on[firsts.compress(joins & 2) + 2] = True
+    left[firsts] = left[firsts + 1] = left[lasts.take(known)] = False
+    _join_han_words(codes, left, _rjieba_cut, goes_on)
+    firsts = starts.take(new)
+    _STRETCHES[slots.take(new)] = keys.take(new) << 2 | goes_on[firsts + 2] << 1 | goes_on[firsts + 1]
 
 
 def _join_han_words(codes: Ints, han: Flags, cut_han: Callable[[str], list[str]], goes_on: Flags) -> None:

@@ -21,12 +21,15 @@ _CHARACTERS_AT_ONCE = 1 << 19
 _LONGEST_SKIP = 3  # spaces after a stop; a part with more is left to the rules
 _ENDING = 3  # letters, by which a word is told from an abbreviation
 _LETTER_BITS = 5
+# How far the rules look on: from a dot for a 。, and from the end of a quotation for its speaker.
+_DOT_REACH, _SPEAKER_REACH = 130, 30
 
 # What a mark is. An enclosure's opener is _OPENER plus twice its number, and its closer the next.
 _STOP, _MARKUP, _STRAIGHT_QUOTE, _OPENER = 1, 2, 3, 4
 # What a mark may have beside it.
 _SPACE, _LOWER, _UPPER, _DIGIT, _CLAUSE_MARK, _OPENING_QUOTE, _CLOSING_QUOTE = (1 << bit for bit in range(7))
 _BEFORE_AN_INNER_DOT, _AFTER_A_DOUBTFUL_STOP, _SHOWS_A_QUOTE_CLOSES = (1 << bit for bit in range(7, 10))
+_OPENS_A_BREAK, _EXCLAIMS, _DOT = (1 << bit for bit in range(10, 13))
 
 
 def split_blocks(text: str, starts: Ints, ends: Ints) -> tuple[Ints, Ints, Ints]:
@@ -85,6 +88,12 @@ class _Marks:
         self._stops, self._markup, self._quotes = (
             self._places.compress(self._kinds == kind) for kind in (_STOP, _MARKUP, _STRAIGHT_QUOTE)
         )
+        is_bracket = self._are_at(self._markup, "<") & ~self.are(self._markup + 1, _OPENS_A_BREAK)
+        self._markup = self._markup.compress(~is_bracket)
+
+    def _are_at(self, places: Ints, character: str) -> Flags:
+        flags: Flags = self._codes.take(places, mode="clip") == ord(character)
+        return flags
 
     def are(self, places: Ints, traits: int) -> Flags:
         """Whether the character at each place has any of these traits."""
@@ -95,7 +104,7 @@ class _Marks:
         lasts = ends - 1
         is_untidy = self.are(starts, _SPACE) | self.are(lasts, _SPACE) | holds_any(starts, ends, self._markup)
         lasts -= self.are(lasts, _CLOSING_QUOTE)
-        return ~(is_untidy | holds_any(starts, lasts, self._stops.compress(~self._are_inner_dots())))
+        return ~(is_untidy | holds_any(starts, lasts, self._stops.compress(~self._are_inner_dots(starts))))
 
     def sure_ends(self, starts: Ints, ends: Ints) -> Ints:
         """In order, places inside these blocks at which a sentence surely ends."""
@@ -115,15 +124,25 @@ class _Marks:
     # Each of the next two gives the ends, between the first and last places that tell of them.
 
     def _chinese_ends(self) -> tuple[Ints, Ints, Ints]:
-        """After each 。 that stands alone."""
+        """After each 。 that stands alone, and each ！, ？ or 。” that a plain clause follows."""
         stops = self._stops
-        stand_alone = (np.diff(stops, prepend=-2) > 1) & ~self.are(stops + 1, _AFTER_A_DOUBTFUL_STOP)
-        stops = stops.compress(stand_alone & (self._codes.take(stops) == ord("。")))
-        return stops, stops + 1, stops + 1
+        gaps = np.diff(stops, prepend=-2, append=len(self._codes))
+        is_first, is_full_stop = gaps[:-1] > 1, self._are_at(stops, "。")
+        is_quoted = is_full_stop & self._are_at(stops + 1, "”") & (gaps[1:] > _SPEAKER_REACH)
+        cuts = stops + 1 + is_quoted
+        following = self._codes.take(cuts, mode="clip")
+        is_sure = (following >= ord("一")) & (following <= ord("鿿"))
+        looking_on = stops.compress(self.are(stops, _DOT) | self.are(stops + 1, _CLOSING_QUOTE))
+        is_sure &= is_quoted | (
+            self.are(stops, _EXCLAIMS) & ~holds_any(stops - _DOT_REACH, stops, looking_on)
+        )
+        is_sure |= is_full_stop & ~self.are(stops + 1, _AFTER_A_DOUBTFUL_STOP)
+        sure = np.flatnonzero(is_sure & is_first)
+        return stops.take(sure), cuts.take(sure), (stops + 1 + is_quoted * _SPEAKER_REACH).take(sure)
 
     def _english_ends(self) -> tuple[Ints, Ints, Ints]:
         """After each full stop, and any closing quote, between a plain word and a capital."""
-        is_dot = self._codes.take(self._stops) == ord(".")
+        is_dot = self._are_at(self._stops, ".")
         stops, others = self._stops.compress(is_dot), self._stops.compress(~is_dot)
         cuts = stops + 1 + self.are(stops + 1, _CLOSING_QUOTE)
         capitals = cuts + 1 + self.are(cuts + 1, _SPACE)
@@ -157,12 +176,19 @@ class _Marks:
                 cuts = cuts.compress(~(is_near & opens.take(last)))
         return cuts
 
-    def _are_inner_dots(self) -> Flags:
-        """As in 3.5, example.org and "etc.,". Digits after letters may be a note's number."""
+    def _are_inner_dots(self, starts: Ints) -> Flags:
+        """As in 3.5, example.org, "etc.," and "U.S. law". Digits after letters may be a note's number."""
         before, after = self._stops - 1, self._stops + 1
         inner = self.are(before, _BEFORE_AN_INNER_DOT) & self.are(after, _LOWER)
         inner |= (self.are(before, _DIGIT) & self.are(after, _DIGIT)) | self.are(after, _CLAUSE_MARK)
-        inner &= self._codes.take(self._stops) == ord(".")
+        initials = self.are(before, _UPPER)
+        inner |= initials & self.are(after, _UPPER) & self._are_at(after + 1, ".")
+        initials &= (
+            self._are_at(before - 1, ".") & self.are(before - 2, _UPPER) & self.are(before - 3, _SPACE)
+        )
+        initials &= ~holds_any(before - 2, after, starts)
+        inner |= initials & self.are(after, _SPACE) & self.are(after + 1, _LOWER)
+        inner &= self._are_at(self._stops, ".")
         return inner
 
 
@@ -188,6 +214,9 @@ def _traits() -> Ints:
         (_BEFORE_AN_INNER_DOT, letters_and_digits + "".join(set(punctuation) - set(")]%"))),
         (_AFTER_A_DOUBTFUL_STOP, AFTER_A_DOUBTFUL_STOP),
         (_SHOWS_A_QUOTE_CLOSES, letters_and_digits + ".,!?"),
+        (_OPENS_A_BREAK, "/pPbB&"),
+        (_EXCLAIMS, "！？"),
+        (_DOT, ".．"),
     ):
         table[to_codes(characters)] |= trait
     return table

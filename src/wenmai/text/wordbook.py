@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from wenmai.core.arrays import Flags, Ints, distinct, pieces, spread
+from wenmai.core.arrays import Flags, Ints, distinct, holds_any, pieces, spread
 from wenmai.text.folding import from_codes, to_codes
 
 Keys: TypeAlias = NDArray[np.uint64]
@@ -100,8 +100,7 @@ class Wordbook:
         looks_marked = (keys >> _MARK_SHIFT == _ASCII_MARK) | (keys >> _LETTERS_SHIFT == _LETTERS_MARK)
         is_long = (lengths > _SHORT) | looks_marked
         if codes.max(initial=0) >= _TOO_WIDE:
-            wide = np.flatnonzero(codes >= _TOO_WIDE)
-            is_long |= wide.searchsorted(starts) < wide.searchsorted(ends)
+            is_long |= _hold(starts, ends, np.flatnonzero(codes >= _TOO_WIDE))
         long = np.flatnonzero(is_long)
         if not len(long):
             return keys
@@ -196,6 +195,16 @@ def spelt(codes: Ints, starts: Ints, ends: Ints) -> list[str]:
         else:
             words += [text[start : end - 1] for start, end in pairwise([0, *line_ends.tolist()])]
     return words
+
+
+def _hold(starts: Ints, ends: Ints, places: Ints) -> Flags:
+    """`holds_any`, but quicker for a few places among spans in order."""
+    if not len(starts) or (starts[1:] < ends[:-1]).any():
+        return holds_any(starts, ends, places)
+    holds = np.zeros(len(starts), np.bool_)
+    spans = starts.searchsorted(places, "right") - 1
+    holds[spans.compress((spans >= 0) & (places < ends.take(spans)))] = True
+    return holds
 
 
 def _eights(codes: Ints, unit: np.dtype[Any]) -> Keys:

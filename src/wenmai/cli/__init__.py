@@ -52,6 +52,8 @@ def _tune_process() -> None:
     """For a process that is the command's own, before its modules are imported."""
     # At the usual 700, the collector walks modules and batches of documents many times, and finds nothing.
     gc.set_threshold(50_000)
+    # Once glibc has freed a block this large, it keeps smaller ones to use again, which spares page faults.
+    bytes(8 << 20)
     # OpenBLAS's idle threads would each spin for 2**28 cycles, at its start and after every product.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     # Or Python would walk every object of every module, more than once, on its way out.

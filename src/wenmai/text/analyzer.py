@@ -14,7 +14,7 @@ import Stemmer
 from wenmai.core.arrays import Ints, bounds_of, shifted, spread
 from wenmai.core.document import Block, Document
 from wenmai.core.errors import UsageError
-from wenmai.text.blocks import BlockTable, as_blocks
+from wenmai.text.blocks import BlockTable, as_blocks, spans_of
 from wenmai.text.cutting import cover_tokens, cut, find_tag_side, split_words
 from wenmai.text.dictionary import Dictionary, PhraseFinder, split_at
 from wenmai.text.folding import Folded, fold, fold_text, to_codes
@@ -25,7 +25,7 @@ from wenmai.text.sentence_screen import split_blocks
 from wenmai.text.sentences import split_sentences
 from wenmai.text.wordbook import PerWord, Wordbook, spelt
 from wenmai.text.wordlists import BUILT_IN, is_phrase
-from wenmai.text.wraps import breaks_inside_words
+from wenmai.text.wraps import breaks_inside_words, may_break_words
 
 STOP = -1  # a stop word's term id
 # Joins the texts of a batch. The spaces end any word, and the "<" ends any HTML tag that a text left open.
@@ -210,20 +210,17 @@ class Analyzer:
     def _folded(self, text: str, documents: Sequence[Document], bounds: Ints) -> tuple[Folded, Ints]:
         """The folded text, and where each block starts and ends in it."""
         compounds = self._entries.compounds if self._entries else ()
-        offsets: list[int] = []
+        each = [d.blocks if d.sentences is None else d.sentences for d in documents]
         dropped: list[tuple[int, int]] = []
         blanked: list[tuple[int, int]] = []
-        for document, shift in zip(documents, bounds.tolist(), strict=False):
-            blocks = document.blocks if document.sentences is None else document.sentences
-            for block in blocks:
-                offsets += block[0] + shift, block[1] + shift
-            if "\n" in document.text:
+        for document, blocks, shift in zip(documents, each, bounds.tolist(), strict=False):
+            if "\n" in document.text and may_break_words(document.text):
                 wraps = breaks_inside_words(document.text, {block[0] for block in blocks}, compounds)
                 dropped += [(start + shift, end + shift) for start, end in wraps]
             for start, end in document.superscripts:
                 blanked.append((start + shift, min(end, len(document.text)) + shift))
         folded = fold(text, dropped, blanked)
-        return folded, folded.places_of(np.array(offsets, np.intp))
+        return folded, folded.places_of(np.column_stack(spans_of(each, bounds)).ravel())
 
     def terms_in(self, book: Wordbook, forms: Ints) -> Ints:
         """The term of each form, or STOP. Both are numbers in the wordbook."""
@@ -234,7 +231,7 @@ class Analyzer:
         if self._wide_words_are_terms:  # these then need not be made into strings
             is_stopped = np.isin(forms, book.ids_of_lines(self._wide_stops), kind="table")
             doubtful = np.flatnonzero((book.initials(forms) < ord(FIRST_WIDE)) | is_stopped)
-        terms = [self._terms[form] for form in book.spell(forms[doubtful])]
+        terms = list(map(self._find_term, book.spell(forms[doubtful])))
         ids[doubtful] = STOP
         ids[doubtful[np.array(list(map(bool, terms)), np.bool_)]] = book.ids_of(list(filter(None, terms)))
         return ids

@@ -22,6 +22,11 @@ _ALWAYS_HYPHENATED = frozenset(["self", "well", "half", "cross", "two", "three",
 _SUSPENDED = frozenset(["and", "or"])  # pre- and post-war
 
 
+def may_break_words(text: str) -> bool:
+    """A quick look, which most English fails."""
+    return not text.isascii() or ("-" in text and _HYPHEN_AT_A_BREAK.search(text) is not None)
+
+
 def breaks_inside_words(
     text: str, block_starts: Container[int] = (), known: Container[tuple[str, str]] = ()
 ) -> list[tuple[int, int]]:
@@ -29,7 +34,7 @@ def breaks_inside_words(
 
     A hyphen stays between parts that the text hyphenates elsewhere, or that are `known` to have one.
     """
-    if text.isascii() and not _HYPHEN_AT_A_BREAK.search(text):
+    if not may_break_words(text):
         return []
     spans = []
     compounds: set[tuple[str, str]] | None = None

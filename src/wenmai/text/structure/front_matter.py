@@ -1,8 +1,10 @@
 """What comes before the prose: a cover, the title, authors, dates, and a news article's dateline."""
 
+from operator import attrgetter
+
 from wenmai.core.document import Block, Role
 from wenmai.text.lazy import LazyPattern
-from wenmai.text.paragraphs import is_closed
+from wenmai.text.paragraphs import STOPS, is_closed
 from wenmai.text.scripts import columns
 from wenmai.text.structure.titles import names_a_kind
 from wenmai.text.structure.wording import Draft, is_sure_heading, plain, reads_as_prose, verbal_words
@@ -42,16 +44,20 @@ _BEFORE_A_TRANSLATION = frozenset([Role.KEYWORDS, Role.FRONT_MATTER, Role.REFERE
 _WIDEST_TITLE = 220  # columns
 _LONGEST_FRONT = 80  # blocks
 _LONGEST_BYLINE = 6
+# Looking up a member is slow.
+_TITLE, _FRONT_MATTER = Role.TITLE, Role.FRONT_MATTER
+_role_of = attrgetter("role")
 
 
 def mark_front(drafts: list[Draft], has_sections: bool, casual: bool) -> None:
     """Mark the title, unless a reader has, and the front matter."""
     opening = drafts[:_LONGEST_FRONT]
     cover = _find_cover(opening) if has_sections else []
-    if (cover or not casual) and Role.TITLE not in [draft.role for draft in opening]:
+    if (cover or not casual) and _TITLE not in map(_role_of, opening):
         _mark_title(drafts, cover)
-    _mark_particulars(cover)
-    if not cover:
+    if cover:
+        _mark_particulars(cover)
+    else:
         _mark_byline(drafts)
     if has_sections:
         _mark_translated_front(drafts)
@@ -89,10 +95,10 @@ def _mark_particulars(drafts: list[Draft]) -> None:
 def _is_particular(block: str) -> bool:
     if len(block) >= 200 or "。" in block or block.count("，") > 3:
         return False
-    if not _PARTICULARS.search(plain(block)) or verbal_words(block) > (not block.isascii()):
-        return False
     # An institution is named in capitals; a sentence about one has other words too.
-    return sum(word.isalpha() and word.islower() and len(word) > 3 for word in block.split()) < 2
+    if sum(len(word) > 3 for word in filter(str.isalpha, filter(str.islower, block.split()))) >= 2:
+        return False
+    return _PARTICULARS.search(plain(block)) is not None and verbal_words(block) <= (not block.isascii())
 
 
 def _mark_title(drafts: list[Draft], cover: list[Draft]) -> None:
@@ -147,6 +153,8 @@ def _stands_out(title: str, below: list[Draft], set_apart: bool) -> bool:
 def _mark_byline(drafts: list[Draft]) -> None:
     """Without an abstract to end the front matter, only what looks like particulars counts."""
     start = end = _below_the_title(drafts)
+    if start < len(drafts) and drafts[start].text[-1] in STOPS:  # as in most texts
+        return
     for index, draft in enumerate(drafts[start : min(start + _LONGEST_BYLINE, len(drafts) - 1)], start):
         if draft.opens or len(draft.text) >= 200 or is_closed(draft.text):
             break
@@ -168,14 +176,14 @@ def _is_speaker(block: str) -> bool:
 def _below_the_title(drafts: list[Draft]) -> int:
     """A file that states its title in fields of its own may print it again under them."""
     place = 0
-    while drafts[place].role is Role.FRONT_MATTER and place + 2 < len(drafts):
+    while drafts[place].role is _FRONT_MATTER and place + 2 < len(drafts):
         place += 1
     draft = drafts[place]
     is_short = place and draft.role is Role.PROSE and not reads_as_prose(draft.text)
     if is_short and names_a_kind(draft.text.partition("\n")[0].rstrip("[0123456789]") or draft.text):
         draft.role = Role.HEADING
         return place + 1
-    return place + (draft.role is Role.TITLE)
+    return place + (draft.role is _TITLE)
 
 
 _OPENING_BLOCKS = 4

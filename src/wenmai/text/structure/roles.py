@@ -4,6 +4,7 @@ A block is *unclosed* if it ends without a stop. Its role then depends on its ne
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 
 from wenmai.core.document import Block, Role
@@ -44,6 +45,7 @@ _OPEN_TO_LABELS = frozenset(Role) - {Role.CODE, Role.TABLE, Role.CONTENTS, Role.
 _RUN_ON_HEADING = "【参考文献】"
 _LONGEST_LINE = 80
 _CREDIT_LINES = 4
+_RECURRING = 12  # characters; such blocks as credits, cells and headings come again and again
 _PART = 1 << 20  # characters
 # Where a huge text is parted: after a paragraph, or failing that after a line that ends a sentence.
 _STOP = r"(?:[。！？!?]|\.(?<=[a-z]{5}\.))"
@@ -155,17 +157,18 @@ def _refine(given: list[Draft]) -> tuple[Block, ...]:
             drafts += _split_run_on_heading(draft)
             has_sections = True
             continue
-        if draft.role in _OPEN_TO_LABELS and (label := read_label(block)) and _overrules(label, draft):
+        if draft.role is _PROSE and len(given) > 1:
+            label, role, is_unclosed, may_list = (_read_again if len(block) <= _RECURRING else _read)(block)
+        else:
+            label, role, is_unclosed, may_list = _read(block, draft.role, is_alone=len(given) == 1)
+        if label:
             drafts += _split_label(draft, label)
             has_sections |= label.is_section
             continue
-        if draft.role is _PROSE:
-            if is_caption(block):
-                draft.role = Role.CAPTION
-            elif not is_closed(block) and (len(given) > 1 or has_page_number(block)):
-                draft.role = shape_of(block)
-                unclosed.append(len(drafts))
-        if may_be_a_roster(block) or "www." in block:
+        draft.role = role
+        if is_unclosed:
+            unclosed.append(len(drafts))
+        if may_list:
             listing.append(len(drafts))
         drafts.append(draft)
 
@@ -191,15 +194,33 @@ def _refine(given: list[Draft]) -> tuple[Block, ...]:
     return tuple([tuple.__new__(Block, (d.start, d.start + len(d.text), d.role)) for d in drafts])
 
 
+def _read(
+    block: str, role: Role = _PROSE, *, is_alone: bool = False
+) -> tuple[LeadingLabel | None, Role, bool, bool]:
+    """By its wording: any label, its role, whether it is unclosed, and whether it may be a roster or link."""
+    if role in _OPEN_TO_LABELS and (label := read_label(block)) and _overrules(label, block, role):
+        return label, role, False, False
+    is_unclosed = False
+    if role is _PROSE:
+        if is_caption(block):
+            role = Role.CAPTION
+        elif is_unclosed := not is_closed(block) and (not is_alone or has_page_number(block)):
+            role = shape_of(block)
+    return None, role, is_unclosed, may_be_a_roster(block) or "www." in block
+
+
+_read_again = lru_cache(1 << 12)(_read)
+
+
 def _mark_links(drafts: list[Draft], candidates: list[int]) -> None:
     for index in candidates:
         if is_link(drafts[index].text) and drafts[index].role in (_PROSE, Role.FORMULA):
             drafts[index].role = Role.LINK
 
 
-def _overrules(label: LeadingLabel, draft: Draft) -> bool:
+def _overrules(label: LeadingLabel, block: str, role: Role) -> bool:
     """A title may start like a label, but the largest type on a page may also be just "摘要"."""
-    return draft.role is not Role.TITLE or (label.rest == len(draft.text) and label.role is not _PROSE)
+    return role is not Role.TITLE or (label.rest == len(block) and label.role is not _PROSE)
 
 
 def _split_run_on_heading(draft: Draft) -> list[Draft]:

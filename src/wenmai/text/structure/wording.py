@@ -169,7 +169,8 @@ def shape_of(block: str) -> Role:
         return Role.CODE
     if block.startswith(("$$", "\\[", "\\begin{")):
         return Role.FORMULA
-    if _RELATION.search(head) and _WORD.count(head) <= 1 + _RELATION.count(head) and head[-1] != "，":
+    has_relation = "=" in head if head.isascii() else _RELATION.search(head)
+    if has_relation and _WORD.count(head) <= 1 + _RELATION.count(head) and head[-1] != "，":
         return Role.FORMULA
     if ("\t" in head and head.count("\t") >= 2) or ("|" in head and head.count(" | ") >= 2):
         return _PROSE if verbal_words(head) > 1 else Role.TABLE

@@ -194,5 +194,5 @@ def holds_any(starts: Ints, ends: Ints, places: Ints) -> Flags:
     """Whether each span holds any of these places, which are in order."""
     if not len(places):
         return np.zeros(len(starts), np.bool_)
-    holds: Flags = places.searchsorted(starts) < places.searchsorted(ends)
+    holds: Flags = (places.take(places.searchsorted(starts), mode="clip") < ends) & (starts <= places[-1])
     return holds

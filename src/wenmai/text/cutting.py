@@ -87,8 +87,11 @@ def _inside_latin_words(folded: Folded) -> Flags:
         addresses = ADDRESS.finditer(text) if "://" in text or "www." in text else iter(())
         markup = MARKUP.finditer(text) if "&" in text or "<" in text else iter(())
     else:
+        marks, *others = _possible_starts(folded.codes, inside)
+        is_in_a_number = _are_in_numbers(folded.codes, marks)
+        inside[marks[is_in_a_number]] = True
         joiners, addresses, markup = map(
-            partial(_matches_at, text), (JOINER, ADDRESS, MARKUP), _possible_starts(folded.codes, inside)
+            partial(_matches_at, text), (JOINER, ADDRESS, MARKUP), (marks[~is_in_a_number], *others)
         )
     flags = inside.data  # quicker than the array, one by one
     for matches, is_word in ((joiners, True), (addresses, True), (markup, False)):
@@ -100,7 +103,7 @@ def _inside_latin_words(folded: Folded) -> Flags:
 
 def _possible_starts(codes: Ints, letters: Flags) -> tuple[Ints, Ints, Ints]:
     """Where JOINER, ADDRESS and MARKUP may match."""
-    places = np.flatnonzero(letters[:-1] & ~letters[1:]) + 1
+    places = np.flatnonzero(letters[:-1] & ~letters[1:] & (codes[1:] - ord("!") < 0x80 - ord("!"))) + 1
     marks, two_back = codes.take(places), codes.take(places - 2)
     # A joiner follows a letter, and has one after it too unless it can end a word.
     may_end = (marks == ord("+")) | (marks == ord("#")) | (two_back == ord("."))
@@ -113,6 +116,17 @@ def _possible_starts(codes: Ints, letters: Flags) -> tuple[Ints, Ints, Ints]:
         distinct(prefixes.ravel()),
         np.flatnonzero((codes == ord("&")) | (codes == ord("<"))),
     )
+
+
+def _are_in_numbers(codes: Ints, marks: Ints) -> Flags:
+    """JOINER's commonest matches, as in 3.5 and 12,000."""
+    around = marks + np.array([[-1], [1], [2], [3], [4]])
+    before, first, second, third, fourth = (codes.take(around, mode="clip") - ord("0") < 10) & (
+        around < len(codes)
+    )
+    own = codes.take(marks)
+    flags: Flags = before & first & ((own == ord(".")) | ((own == ord(",")) & second & third & ~fourth))
+    return flags
 
 
 def _matches_at(text: str, pattern: re.Pattern[str], places: Ints) -> Iterator[re.Match[str]]:

@@ -151,7 +151,10 @@ def as_words(starts: Ints, ends: Ints, spans: list[tuple[int, int]]) -> tuple[In
 
 def split_at(starts: Ints, ends: Ints, places: Ints) -> tuple[Ints, Ints]:
     """The words, parted at each of these places."""
-    inside = places[starts.searchsorted(places) > ends.searchsorted(places, "right")]
+    if not len(starts):
+        return starts, ends
+    before = starts.searchsorted(places) - 1
+    inside = places[(before >= 0) & (ends.take(before) > places)]
     if not len(inside):
         return starts, ends
     inside = distinct(inside)

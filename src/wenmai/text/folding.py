@@ -151,19 +151,22 @@ def _simplify_around(codes: Ints, places: Ints) -> None:
 
 def _resized(codes: Ints, entries: Ints) -> tuple[Ints, tuple[Ints, Ints]]:
     """An entry for each folded character, where some vanish or expand, and the span that each came from."""
-    stays = entries < _VANISHES
-    expanding = np.flatnonzero(stays & (entries >= _EXPANDS))
-    starts = np.flatnonzero(stays)
-    rests = [_FOLDED[code][1:] for code in codes[expanding].tolist()]
+    odd = np.flatnonzero(entries >= _EXPANDS)
+    vanishes, is_accent = entries.take(odd) >= _VANISHES, entries.take(odd) >= _IS_ACCENT
+    rests = [_FOLDED[code][1:] for code in codes[odd[~vanishes]].tolist()]
+    counts = np.ones(len(odd), np.intp)
+    counts[~vanishes] = list(map(len, rests))
+    # Characters follow on in runs. The next run skips one that vanishes, or repeats one that expands.
+    cuts, repeats = odd.repeat(counts), ~vanishes.repeat(counts)
+    run_starts = np.append(0, cuts + ~repeats)
+    lengths = np.append(cuts + repeats, len(entries)) - run_starts
+    starts = spread(run_starts, lengths)
     resized = entries.take(starts)
-    if rests:
-        owners = np.repeat(expanding, list(map(len, rests)))
-        places = starts.searchsorted(owners, "right")
-        inserted = entries[owners] >> _KIND_SHIFT << _KIND_SHIFT | to_codes("".join(rests))
-        starts, resized = np.insert(starts, places, owners), np.insert(resized, places, inserted)
+    places = lengths[:-1].cumsum()[repeats]
+    resized[places] = resized[places] >> _KIND_SHIFT << _KIND_SHIFT | to_codes("".join(rests))
     ends = starts + 1
     # A character's span takes in the accents written after it.
-    if len(accents := np.flatnonzero(entries >= _IS_ACCENT)):
+    if len(accents := odd[is_accent]):
         opens = changes(accents - np.arange(len(accents)))
         firsts, lasts = accents[opens], accents[np.roll(opens, -1)]
         bounds = ends.searchsorted(firsts), ends.searchsorted(firsts, "right")

@@ -20,6 +20,7 @@ _GAIN_MASK = (1 << _GAIN_BITS) - 1
 # Among this many overlapping words, rounding cannot move the difference of two sums of gains by _TIE.
 _MOST_OVERLAPPING, _TIE = 32, 64
 _CHARACTERS_AT_ONCE, _BYTES_AT_ONCE = 1 << 17, 1 << 18
+_FEW = 5
 _SAMPLED, _SAMPLE_RUN = 101, 12  # one word in this many, in runs of this many characters
 
 # The dictionary is a trie in one hash table. A node's number is its character at the first level, and below
@@ -190,6 +191,16 @@ def _portions(han: Flags) -> Iterator[tuple[int, int]]:
         start = end
 
 
+def _first_clear(starts: Ints, ends: Ints) -> Ints:
+    """`starts.searchsorted(ends)`, given that it is nearly always one of the next few."""
+    steps = np.ones(len(starts), np.uint8)
+    for step in range(1, _FEW):
+        steps[:-step] += starts[step:] < ends[:-step]
+    found, far = np.arange(len(starts)) + steps, np.flatnonzero(steps == _FEW)
+    found[far] = starts.searchsorted(ends.take(far))
+    return found
+
+
 def _best_without_overlap(starts: Ints, ends: Ints, gains: Ints) -> tuple[Flags, Ints]:
     """Which words to take for the greatest gain, and those for which that is too close to call.
 
@@ -202,7 +213,7 @@ def _best_without_overlap(starts: Ints, ends: Ints, gains: Ints) -> tuple[Flags,
     none = len(rivals)
     opens, margins = np.append(opens.take(rivals), True), gains.copy()
     # The word to consider after each is taken, or passed over.
-    if_taken, if_passed = starts.take(rivals).searchsorted(ends.take(rivals)), np.arange(1, none + 1)
+    if_taken, if_passed = _first_clear(starts.take(rivals), ends.take(rivals)), np.arange(1, none + 1)
     if_taken[opens.take(if_taken)] = if_passed[opens[1:]] = none
     best = np.append(gains.take(rivals), 0)  # from each word to the end of its group
     words = np.flatnonzero(opens[1:])

@@ -104,7 +104,7 @@ class _Marks:
         lasts = ends - 1
         is_untidy = self.are(starts, _SPACE) | self.are(lasts, _SPACE) | holds_any(starts, ends, self._markup)
         lasts -= self.are(lasts, _CLOSING_QUOTE)
-        return ~(is_untidy | holds_any(starts, lasts, self._stops.compress(~self._are_inner_dots(starts))))
+        return ~(is_untidy | holds_any(starts, lasts, self._outer_stops(starts)))
 
     def sure_ends(self, starts: Ints, ends: Ints) -> Ints:
         """In order, places inside these blocks at which a sentence surely ends."""
@@ -112,11 +112,11 @@ class _Marks:
         # Markup may stand for any mark, and in Chinese straight quotes are paired off from a block's start.
         may_part = ~holds_any(starts, ends, self._markup)
         in_chinese, in_english = may_part & ~holds_any(starts, ends, self._quotes), may_part & ~is_wide
-        found = []
-        for blocks, (firsts, cuts, lasts) in (
-            (in_chinese, self._chinese_ends()),
-            (in_english, self._english_ends()),
-        ):
+        found = [starts[:0]]
+        for blocks, find in ((in_chinese & is_wide, self._chinese_ends), (in_english, self._english_ends)):
+            if not blocks.any():
+                continue
+            firsts, cuts, lasts = find()
             block = starts.searchsorted(firsts, "right") - 1
             found.append(cuts.compress((block >= 0) & blocks.take(block) & (lasts < ends.take(block))))
         return self._outside_enclosures(np.sort(np.concatenate(found)), starts)
@@ -144,6 +144,7 @@ class _Marks:
         """After each full stop, and any closing quote, between a plain word and a capital."""
         is_dot = self._are_at(self._stops, ".")
         stops, others = self._stops.compress(is_dot), self._stops.compress(~is_dot)
+        stops = stops.compress(self.are(stops - 1, _LOWER))
         cuts = stops + 1 + self.are(stops + 1, _CLOSING_QUOTE)
         capitals = cuts + 1 + self.are(cuts + 1, _SPACE)
         capitals += self.are(capitals, _OPENING_QUOTE)
@@ -176,20 +177,21 @@ class _Marks:
                 cuts = cuts.compress(~(is_near & opens.take(last)))
         return cuts
 
-    def _are_inner_dots(self, starts: Ints) -> Flags:
-        """As in 3.5, example.org, "etc.," and "U.S. law". Digits after letters may be a note's number."""
-        before, after = self._stops - 1, self._stops + 1
+    def _outer_stops(self, starts: Ints) -> Ints:
+        """All but the dots in 3.5, a.org, "etc.," and "U.S. law". Digits after letters may mark a note."""
+        dots = np.flatnonzero(self._are_at(self._stops, "."))
+        before, after = self._stops.take(dots) - 1, self._stops.take(dots) + 1
         inner = self.are(before, _BEFORE_AN_INNER_DOT) & self.are(after, _LOWER)
         inner |= (self.are(before, _DIGIT) & self.are(after, _DIGIT)) | self.are(after, _CLAUSE_MARK)
-        initials = self.are(before, _UPPER)
-        inner |= initials & self.are(after, _UPPER) & self._are_at(after + 1, ".")
-        initials &= (
-            self._are_at(before - 1, ".") & self.are(before - 2, _UPPER) & self.are(before - 3, _SPACE)
-        )
-        initials &= ~holds_any(before - 2, after, starts)
-        inner |= initials & self.are(after, _SPACE) & self.are(after + 1, _LOWER)
-        inner &= self._are_at(self._stops, ".")
-        return inner
+        initials = np.flatnonzero(self.are(before, _UPPER))
+        inner[initials] |= self._are_in_initials(before.take(initials) + 1, starts)
+        return np.delete(self._stops, dots.compress(inner))
+
+    def _are_in_initials(self, dots: Ints, starts: Ints) -> Flags:
+        is_first = self.are(dots + 1, _UPPER) & self._are_at(dots + 2, ".")
+        is_last = self.are(dots - 4, _SPACE) & self.are(dots - 3, _UPPER) & self._are_at(dots - 2, ".")
+        is_last &= self.are(dots + 1, _SPACE) & self.are(dots + 2, _LOWER)
+        return is_first | (is_last & ~holds_any(dots - 3, dots + 1, starts))
 
 
 @cache

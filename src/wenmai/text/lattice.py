@@ -24,18 +24,16 @@ _FEW = 5
 _SAMPLED, _SAMPLE_RUN = 101, 12  # one word in this many, in runs of this many characters
 
 # The dictionary is a trie in one hash table. A node's number is its character at the first level, and below
-# that comes from its slot. An entry holds a key (the parent's number and a character), flags and a gain.
+# that comes from its slot. An entry holds a key (the parent's number and a character), a flag and a gain.
 _CHARACTER_BITS, _SLOT_BITS = 16, 20
 _FIRST_NODE = 1 << _CHARACTER_BITS
 _HAS_CHILDREN = 1 << _GAIN_BITS
-# Four flags say that a key went on from this slot, by the key's last two bits. So most misses take one look.
-_PASSED_OVER = _HAS_CHILDREN << 1
-_KEY_SHIFT = _GAIN_BITS + 5
+_KEY_SHIFT = _GAIN_BITS + 1
 _STRIDE = 40503  # from one slot to the next that is tried; any odd number
 
 
 class Lattice:
-    """Takes a tenth of a second to make, and 8 MiB."""
+    """Takes a tenth of a second to make, and 9 MiB."""
 
     def __init__(self) -> None:
         characters, starts, lengths, counts = _read_dictionary()
@@ -45,6 +43,8 @@ class Lattice:
         # A character that is no word makes its run doubtful, so words that hold one are not needed.
         self._is_word = ~np.isnan(alone)
         self._table = np.zeros(1 << _SLOT_BITS, np.int64)
+        # Most keys that are sought are absent. This Bloom filter says so, and stays in the processor's cache.
+        self._filter = np.zeros(1 << _SLOT_BITS, np.uint8)
         # Common words go first, so that they are found at the first look.
         for words in (np.flatnonzero(counts > 100), np.flatnonzero(counts <= 100)):
             for piece in pieces(len(words)):
@@ -69,7 +69,7 @@ class Lattice:
         characters = np.zeros(len(codes) + 1, np.int64)
         np.minimum(codes, _FIRST_NODE - 1, out=characters[:-1])
         is_known = self._is_word.take(characters)
-        starts, lengths, gains = self._words_in(characters, np.flatnonzero(is_known[:-1] & is_known[1:]))
+        starts, lengths, gains = self._words_in(characters)
         is_chosen, close_calls = _best_without_overlap(starts, starts + lengths, gains)
         if len(doubtful := np.append(starts[close_calls], np.flatnonzero(han & ~is_known[:-1]))):
             gaps = np.concatenate(([-1], np.flatnonzero(~han), [len(han)]))
@@ -79,34 +79,34 @@ class Lattice:
         chosen = np.flatnonzero(is_chosen)
         return starts.take(chosen) + shift, lengths.take(chosen)
 
-    def _words_in(self, characters: Ints, starts: Ints) -> tuple[Ints, Ints, Ints]:
-        """The start, length and gain of every word at these starts that is likelier than its characters."""
-        found, nodes, length = [np.zeros(0, np.int64)], characters.take(starts), 1
+    def _words_in(self, characters: Ints) -> tuple[Ints, Ints, Ints]:
+        """The start, length and gain of every word that is likelier than its characters."""
+        starts, slots, entries = self._find(characters[:-1] << _CHARACTER_BITS | characters[1:])
+        found, length = [np.zeros(0, np.int64)], 2
         while len(starts):
-            slots, entries = self._find(nodes << _CHARACTER_BITS | characters[length:].take(starts))
-            length += 1
-            hits = np.flatnonzero(entries.view(np.uint64) < 1 << _KEY_SHIFT)
-            starts, entries = starts.take(hits), entries.take(hits)
             gains = entries & _GAIN_MASK
             found.append(((starts << _LENGTH_BITS | length) << _GAIN_BITS | gains).compress(gains != 0))
-            longer = np.flatnonzero(entries & _HAS_CHILDREN != 0)
-            starts, nodes = starts.take(longer), slots.take(hits.take(longer)) + _FIRST_NODE
+            longer = np.flatnonzero(entries >= _HAS_CHILDREN)
+            starts, nodes = starts.take(longer), slots.take(longer) + _FIRST_NODE
+            hits, slots, entries = self._find(nodes << _CHARACTER_BITS | characters[length:].take(starts))
+            starts, length = starts.take(hits), length + 1
         words = np.sort(np.concatenate(found))
         spans = words >> _GAIN_BITS
         return spans >> _LENGTH_BITS, spans & (1 << _LENGTH_BITS) - 1, words & _GAIN_MASK
 
-    def _find(self, keys: Ints) -> tuple[Ints, Ints]:
-        """Each key's slot and entry. The entry's key is 0 where it is the one sought."""
+    def _find(self, keys: Ints) -> tuple[Ints, Ints, Ints]:
+        """Which keys may be there, and for those a slot and an entry without its key, or 0."""
         slots = _homes(keys)
-        entries = self._table.take(slots)
-        entries ^= keys << _KEY_SHIFT
-        rest = np.flatnonzero(_goes_on(entries, keys))
+        likely = np.flatnonzero(self._filter.take(slots) & _filter_bits(keys) != 0)
+        slots, keys = slots.take(likely), keys.take(likely) << _KEY_SHIFT
+        entries = self._table.take(slots) ^ keys
+        rest = np.flatnonzero(entries >= 1 << _KEY_SHIFT)
         while len(rest):
             slots[rest] = further = _next(slots.take(rest))
-            sought = keys.take(rest)
-            entries[rest] = met = self._table.take(further) ^ sought << _KEY_SHIFT
-            rest = rest.compress(_goes_on(met, sought))
-        return slots, entries
+            met = self._table.take(further)
+            entries[rest] = met = (met ^ keys.take(rest)) * (met != 0)
+            rest = rest.compress(met >= 1 << _KEY_SHIFT)
+        return likely, slots, entries
 
     def _add(self, characters: Ints, starts: Ints, lengths: Ints, weights: Floats, alone: Floats) -> None:
         nodes: Ints = characters.take(starts).astype(np.int64)
@@ -126,12 +126,12 @@ class Lattice:
         """Each key's slot. Where several want one that is free, one of them gets it."""
         table, rest = self._table, np.arange(len(keys))
         slots = tried = _homes(keys)
+        np.bitwise_or.at(self._filter, slots, _filter_bits(keys))
         while len(rest):
             free = np.flatnonzero(table.take(tried) == 0)
             table[tried.take(free)] = keys.take(free) << _KEY_SHIFT
             left = np.flatnonzero(table.take(tried).view(np.uint64) >> _KEY_SHIFT != keys.view(np.uint64))
             rest, keys, tried = rest.take(left), keys.take(left), tried.take(left)
-            np.bitwise_or.at(table, tried, _PASSED_OVER << (keys & 3))
             slots[rest] = tried = _next(tried)
         return slots
 
@@ -146,10 +146,8 @@ def _next(slots: Ints) -> Ints:
     return slots + _STRIDE & (1 << _SLOT_BITS) - 1
 
 
-def _goes_on(entries: Ints, keys: Ints) -> Flags:
-    goes_on: Flags = entries.view(np.uint64) >= 1 << _KEY_SHIFT
-    goes_on &= entries >> (keys & 3) & _PASSED_OVER != 0
-    return goes_on
+def _filter_bits(keys: Ints) -> Ints:
+    return np.uint8(1) << (keys.astype(np.uint8) & 7)
 
 
 def _read_dictionary() -> tuple[Ints, Ints, Ints, Ints]:

@@ -48,6 +48,16 @@ def test_overlapping_words_are_chosen_as_by_rjieba(entries, seed, monkeypatch):
     assert_cut_as_by_rjieba("".join(chance.choices(pieces, k=20_000)))
 
 
+def test_remembered_stretches_are_cut_as_by_rjieba(monkeypatch):
+    """So small a cache has stretches that take over each other's slots."""
+    monkeypatch.setattr(cutting, "_STRETCH_BITS", 8)
+    monkeypatch.setattr(cutting, "_STRETCHES", np.zeros(1 << 8, np.int64))
+    chance = random.Random(0)
+    stretches = ["".join(chance.choices("他在也是的张李伟强𠀀", k=chance.randint(1, 4))) for _ in range(400)]
+    for _ in range(3):
+        assert_cut_as_by_rjieba("，".join(chance.choices(stretches, k=1000)))
+
+
 @pytest.mark.parametrize(
     "text", ["的", "我们", "a的", "〇", "哈" * 301, "上下" * 100 + "，我们", "我们" * 9, "鿿鿿"]
 )

@@ -21,7 +21,6 @@ from wenmai.text.folding import Folded, fold, fold_text, to_codes
 from wenmai.text.lazy import Memo
 from wenmai.text.paragraphs import split_paragraphs
 from wenmai.text.scripts import FIRST_WIDE
-from wenmai.text.sentence_screen import split_blocks
 from wenmai.text.sentences import split_sentences
 from wenmai.text.wordbook import PerWord, Wordbook, spelt
 from wenmai.text.wordlists import BUILT_IN, is_phrase
@@ -288,6 +287,8 @@ def number(items: Sequence[str]) -> tuple[list[str], Ints]:
 
 
 def _split(text: str, blocks: BlockTable) -> BlockTable:
+    from wenmai.text.sentence_screen import split_blocks  # a job on a short text starts without it
+
     starts, ends, owners = split_blocks(text, blocks.starts, blocks.ends)
     return BlockTable(starts, ends, blocks.roles.take(owners), owners.searchsorted(blocks.bounds))
 

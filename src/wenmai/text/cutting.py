@@ -6,14 +6,17 @@ Text that came already segmented is split at white space, less any tags (`苹果
 import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from wenmai.core.arrays import HASH_MULTIPLIER, Flags, Ints, distinct
 from wenmai.core.document import Block, Document, TagSide
 from wenmai.text.folding import HAN_CHARACTER, LETTER, Folded, from_codes, to_codes
-from wenmai.text.lattice import Lattice
 from wenmai.text.scripts import FIRST_WIDE, is_han
+
+if TYPE_CHECKING:
+    from wenmai.text.lattice import Lattice
 
 # Punctuation that is part of a word. The mark comes first and each branch looks behind it, so that
 # `re` can skip from mark to mark.
@@ -138,7 +141,7 @@ def _matches_at(text: str, pattern: re.Pattern[str], places: Ints) -> Iterator[r
             yield match
 
 
-def _lattice_for(characters: int) -> Lattice | None:
+def _lattice_for(characters: int) -> "Lattice | None":
     """None for a short text, and until this process has cut enough to expect much more."""
     global _characters_cut
     if characters < _SHORTEST_FOR_LATTICE:
@@ -148,8 +151,10 @@ def _lattice_for(characters: int) -> Lattice | None:
 
 
 @cache
-def _checked_lattice() -> Lattice | None:
+def _checked_lattice() -> "Lattice | None":
     """None if the installed rjieba has another dictionary, as words must not depend on a text's length."""
+    from wenmai.text.lattice import Lattice
+
     lattice = Lattice()
     codes = to_codes(lattice.sample)
     han = codes >= ord(FIRST_WIDE)
@@ -159,7 +164,7 @@ def _checked_lattice() -> Lattice | None:
     return lattice if (ours == theirs).all() else None
 
 
-def _join_sure_words(lattice: Lattice, codes: Ints, han: Flags, goes_on: Flags) -> Flags:
+def _join_sure_words(lattice: "Lattice", codes: Ints, han: Flags, goes_on: Flags) -> Flags:
     """Returns the stretches that are still to be cut. A lone character between two words is a word."""
     places, lengths = lattice.sure_words(codes, han)
     while len(places):

@@ -31,8 +31,6 @@ _LETTER = _LOWER | _UPPER
 
 def paragraphs_of_each(texts: Sequence[str]) -> list[list[tuple[int, int]]]:
     """`paragraph_offsets` of each."""
-    if len(texts) < _FEWEST_TEXTS:
-        return list(map(paragraph_offsets, texts))
     wrapped = {
         place: paragraphs.with_plain_breaks(text)
         for place, text in enumerate(texts)
@@ -57,12 +55,14 @@ class _Lines:
 
     def __init__(self, texts: list[str]) -> None:
         self._texts, self._joined = texts, "\n".join(["", *texts, ""])
+        codes: Ints
         if self._joined.isascii():
-            codes = self._codes = np.frombuffer(self._joined.encode(), np.uint8)
+            codes = np.frombuffer(self._joined.encode(), np.uint8)
             self._non_ascii = np.zeros(0, np.intp)
         else:
-            codes = self._codes = to_codes(self._joined)
+            codes = to_codes(self._joined)
             self._non_ascii = np.flatnonzero(codes > 0x7F)
+        self._codes = codes
         is_space = codes <= ord(" ")
         controls = np.flatnonzero(codes < ord(" "))
         for odd in (controls, self._non_ascii):

@@ -17,7 +17,7 @@ from wenmai.reading.tables import names
 from wenmai.reading.tables.columns import Columns, Keys, NoValue, stated_fields, true_names
 from wenmai.reading.tables.rows import Row, read_rows, well_formed
 from wenmai.text.cutting import find_tag_side
-from wenmai.text.structure import blocks_of_each
+from wenmai.text.structure import blocks_of_each, find_blocks
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 400  # of each row
@@ -184,7 +184,8 @@ def row_load(
 ) -> Callable[[], Document]:
     row, keys, _, text, sentence_lengths, tag_side = record
     parts = row.fields, keys, text, sentence_lengths, tag_side, id, origin, name, modified
-    return tuple.__new__(_RowLoad, parts)  # twice as quick as the generated constructor
+    load = tuple.__new__(_RowLoad, parts)  # twice as quick as the generated constructor
+    return load  # type: ignore[return-value]  # mypy does not see that a tuple can be called
 
 
 class _RowLoad(NamedTuple):
@@ -201,7 +202,8 @@ class _RowLoad(NamedTuple):
     modified: int | None
 
     def __call__(self) -> Document:
-        return rows_in_hand([self])[0]()
+        text = well_formed(self.text)
+        return self.finish(text, find_blocks(text) if self.sentence_lengths is None else ())
 
     def finish(self, text: str, blocks: tuple[Block, ...]) -> Document:
         fields, keys = self.fields, self.keys

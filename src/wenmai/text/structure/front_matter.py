@@ -45,7 +45,8 @@ _WIDEST_TITLE = 220  # columns
 _LONGEST_FRONT = 80  # blocks
 _LONGEST_BYLINE = 6
 # Looking up a member is slow.
-_TITLE, _FRONT_MATTER = Role.TITLE, Role.FRONT_MATTER
+_PROSE, _TITLE, _FRONT_MATTER = Role.PROSE, Role.TITLE, Role.FRONT_MATTER
+_MAY_BE_A_TITLE = (Role.PROSE, Role.TABLE, Role.FORMULA)
 _role_of = attrgetter("role")
 
 
@@ -110,16 +111,14 @@ def _mark_title(drafts: list[Draft], cover: list[Draft]) -> None:
             if _could_be_title(draft.text) and not _COVER_LINE.fullmatch(text) and not _is_particular(text):
                 draft.role = Role.TITLE
                 return
-    if len(drafts) < 2 or drafts[0].role not in (Role.PROSE, Role.TABLE, Role.FORMULA) or cover:
+    if len(drafts) < 2 or drafts[0].role not in _MAY_BE_A_TITLE or cover:
         return
     first, second = drafts[:2]
     set_apart = second.start - first.start - len(first.text) > 1
-    if first.role is not Role.PROSE and not (
-        set_apart and first.text[0].isalpha() and "\t" not in first.text
-    ):
+    if first.role is not _PROSE and not (set_apart and first.text[0].isalpha() and "\t" not in first.text):
         return
     if _could_be_title(first.text, set_apart) and _stands_out(first.text, drafts[1:8], set_apart):
-        first.role = Role.TITLE
+        first.role = _TITLE
 
 
 def _could_be_title(block: str, set_apart: bool = False) -> bool:

@@ -10,7 +10,6 @@ from itertools import count
 from wenmai.core.document import Block, Role
 from wenmai.text.lazy import LazyPattern
 from wenmai.text.markup import Unescaped, blank_markup
-from wenmai.text.paragraph_screen import paragraphs_of_each
 from wenmai.text.paragraphs import is_closed, paragraph_offsets
 from wenmai.text.structure.back_matter import is_credit, trailing_credit
 from wenmai.text.structure.code import may_hold_code
@@ -33,7 +32,8 @@ from wenmai.text.structure.wording import (
     shape_of,
 )
 
-_PROSE = Role.PROSE  # looking up a member is slow in a loop
+_PROSE, _BACK_MATTER = Role.PROSE, Role.BACK_MATTER  # looking up a member is slow in a loop
+_MAY_BE_CREDITS = (Role.PROSE, Role.HEADING)
 _FULL_STOPS = frozenset(".。．")
 _NUMBER_INITIALS = frozenset("[［0123456789")
 # A block that ends in a full stop is prose, unless it starts in one of these ways.
@@ -71,11 +71,19 @@ def blocks_of_each(texts: Sequence[str]) -> list[tuple[Block, ...]]:
         elif "&" in text and len((plain := Unescaped(text)).text) < len(text):
             text, escaped[place] = plain.text, plain
         texts[place] = blank_markup(text)
-    found = list(map(_with_roles, texts, paragraphs_of_each(texts), map(further.get, count())))
+    found = list(map(_with_roles, texts, _paragraphs(texts), map(further.get, count())))
     for place, plain in escaped.items():
         back = plain.original_offset
         found[place] = tuple([tuple.__new__(Block, (back(a), back(b), role)) for a, b, role in found[place]])
     return found
+
+
+def _paragraphs(texts: list[str]) -> list[list[tuple[int, int]]]:
+    if len(texts) == 1:
+        return [paragraph_offsets(texts[0])]
+    from wenmai.text.paragraph_screen import paragraphs_of_each  # a job on one text starts without it
+
+    return paragraphs_of_each(texts)
 
 
 def _parts(text: str) -> Iterator[str]:
@@ -179,7 +187,8 @@ def _refine(given: list[Draft]) -> tuple[Block, ...]:
                 drafts[index].role = Role.HEADING
         if has_sections:
             fill_sections(drafts)
-        find_unannounced_references(drafts, numbered)
+        if numbered:
+            find_unannounced_references(drafts, numbered)
         casual = is_casual(drafts, unclosed)
         mark_front(drafts, has_sections, casual)
         if listing:
@@ -210,6 +219,7 @@ def _read(
 
 
 _read_again = lru_cache(1 << 12)(_read)
+_is_credit_again = lru_cache(1 << 12)(is_credit)
 
 
 def _mark_links(drafts: list[Draft], candidates: list[int]) -> None:
@@ -250,10 +260,10 @@ def _split_label(draft: Draft, label: LeadingLabel) -> list[Draft]:
 def _mark_credits(drafts: list[Draft]) -> None:
     for index in range(len(drafts) - 1, max(-1, len(drafts) - 1 - _CREDIT_LINES), -1):
         draft = drafts[index]
-        if draft.role not in (_PROSE, Role.HEADING) or draft.opens:
+        if draft.role not in _MAY_BE_CREDITS or draft.opens:
             continue
-        if index and is_credit(draft.text):
-            draft.role = Role.BACK_MATTER
+        if index and (_is_credit_again if len(draft.text) <= _RECURRING else is_credit)(draft.text):
+            draft.role = _BACK_MATTER
             continue
         if draft.text[-1] not in _FULL_STOPS and (start := trailing_credit(draft.text)):
             drafts.insert(index + 1, Draft(draft.start + start, draft.text[start:], Role.BACK_MATTER))

@@ -184,8 +184,8 @@ def row_load(
 ) -> Callable[[], Document]:
     row, keys, _, text, sentence_lengths, tag_side = record
     parts = row.fields, keys, text, sentence_lengths, tag_side, id, origin, name, modified
-    load = tuple.__new__(_RowLoad, parts)  # twice as quick as the generated constructor
-    return load  # type: ignore[return-value]  # mypy does not see that a tuple can be called
+    # Twice as quick as the generated constructor. mypy does not see that a tuple can be called.
+    return tuple.__new__(_RowLoad, parts)  # type: ignore[return-value]
 
 
 class _RowLoad(NamedTuple):

@@ -172,14 +172,3 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(function, [builder.bitcast(item, cgutils.voidptr_t), for_reading, to_keep, as_data])
 
     return types.void(array, types.int64), generate
-
-
-@_operation
-def call_at(_: Any, function: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any) -> Any:
-    """The C function at an address. On 64-bit systems, one that takes fewer arguments ignores the rest."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(_LONG, [_LONG] * 6)
-        return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
-
-    return types.int64(*[types.int64] * 7), generate

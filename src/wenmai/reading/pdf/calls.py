@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 
 from wenmai.core.arrays import Ints
 
-CALLS_BEFORE_KERNEL = 400_000  # about four papers
+CALLS_BEFORE_KERNEL = 100_000  # about one paper
 _ROWS = 1024  # calls at a time
-_NO_INDICES, _NO_BYTES = np.empty(0, np.int64), np.empty((0, 0), np.uint8)
+_start_of = (ctypes.c_char * 0).from_buffer  # of an array, and quicker than its `ctypes`
 
 as_pointer = ctypes.c_void_p.from_param  # an unchecked function would cut a bare address to 32 bits
 
@@ -43,6 +43,9 @@ class Outputs(NamedTuple):
     pointers: int
 
 
+_NO_OUTPUTS = Outputs(np.int64, 0, 0)
+
+
 class Calls:
     """`function(address[, index], *outputs)` for arrays of addresses, of indices or of both.
 
@@ -58,7 +61,7 @@ class Calls:
         self._function = unchecked(
             function, None if outputs else ctypes.c_int if self._returns_int else ctypes.c_ssize_t
         )
-        self._address = ctypes.cast(function, ctypes.c_void_p).value or 0
+        self._address = ctypes.cast(function, ctypes.c_void_p)
 
     def __call__(self, addresses: int | Ints, indices: Ints | None = None) -> NDArray[Any]:
         count = len(addresses if indices is None else indices)  # type: ignore[arg-type]
@@ -85,7 +88,7 @@ class Calls:
     @cached_property
     def _scratch(self) -> tuple[NDArray[Any], list[list[Any]]]:
         """Memory to write to, and each pointer into each of its rows."""
-        dtype, width, pointers = self._outputs or Outputs(np.int64, 1, 0)
+        dtype, width, pointers = self._outputs or _NO_OUTPUTS
         scratch: NDArray[Any] = np.empty((_ROWS, width), dtype)
         memory = (ctypes.c_char * scratch.nbytes).from_buffer(scratch.data)
         offsets = (
@@ -94,16 +97,25 @@ class Calls:
         return scratch, [list(map(ctypes.byref, repeat(memory), each)) for each in offsets]
 
     def _by_kernel(self, addresses: int | Ints, indices: Ints | None, count: int) -> NDArray[Any]:
-        firsts = np.array(addresses, np.int64, ndmin=1)
-        seconds = _NO_INDICES if indices is None else np.ascontiguousarray(indices, np.int64)
-        results = np.empty(count, np.int64)
-        if not self._outputs:
-            _kernel()(self._address, firsts, seconds, _NO_BYTES, 0, results)
-            return results.astype(np.int32).astype(np.int64) if self._returns_int else results
-        rows: NDArray[Any] = np.empty((count, self._outputs.width), self._outputs.dtype)
+        dtype, width, _ = self._outputs or _NO_OUTPUTS
+        rows: NDArray[Any] = np.empty((count, width), dtype)
         rows.fill(-1)
-        _kernel()(self._address, firsts, seconds, rows.view(np.uint8), rows.itemsize, results)
-        return rows
+        results: NDArray[Any] = np.empty(count, np.int64)
+        if count:
+            _kernel()(
+                self._address,
+                np.asarray(addresses, np.int64).tobytes(),
+                None if indices is None else np.asarray(indices, np.int64).tobytes(),
+                _start_of(results.data),
+                _start_of(rows.data),
+                count,
+                not isinstance(addresses, int),
+                width * rows.itemsize,
+                rows.itemsize,
+            )
+        if self._outputs:
+            return rows
+        return results.astype(np.int32).astype(np.int64) if self._returns_int else results
 
 
 def are_cheap() -> bool:
@@ -114,7 +126,7 @@ def are_cheap() -> bool:
 @cache
 def _kernel() -> Any:
     try:
-        from wenmai.reading.pdf.call_kernel import call_each
-    except (ImportError, OSError):  # a broken Numba must not make every later file look damaged
+        from wenmai.reading.pdf.call_kernel import CALL_EACH
+    except (ImportError, OSError, RuntimeError):  # a broken LLVM must not make every later file look damaged
         return None
-    return call_each
+    return unchecked(CALL_EACH)

@@ -377,6 +377,7 @@ def _set_up_helper() -> None:
     silence()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each thread's buffer counts against the memory cap
     gc.set_threshold(50_000)  # at the usual 700, it walks a document's parts many times and finds nothing
+    bytes(16 << 20)  # once glibc has freed so large a block, it keeps smaller ones, which spares page faults
 
 
 def _discard(*descriptors: int) -> None:

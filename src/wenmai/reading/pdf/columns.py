@@ -6,7 +6,7 @@ cut the page into bands. Each band is read left side first, and each side may ha
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from statistics import median
 
 import numpy as np
@@ -71,18 +71,21 @@ def _is_text(fragment: Fragment) -> bool:
 
 
 def _crosses(row: list[Fragment], x: float) -> bool:
-    return True in [fragment.left < x < fragment.right for fragment in row]
+    for fragment in row:  # noqa: SIM110 (a generator takes three times as long)
+        if fragment.left < x < fragment.right:
+            return True
+    return False
 
 
 def _sides(rows: Rows, x: float) -> tuple[list[Fragment], list[Fragment]]:
-    fragments = [fragment for row in rows for fragment in row]
+    fragments = list(chain.from_iterable(rows))
     return [part for part in fragments if part.left < x], [part for part in fragments if part.left >= x]
 
 
 def _find_gutter(rows: Rows) -> float | None:
-    fragments = [fragment for row in rows for fragment in row]
     if len(rows) < 3:
         return None
+    fragments = list(chain.from_iterable(rows))
     lefts, rights = [part.left for part in fragments], [part.right for part in fragments]
     left, right = min(lefts), max(rights)
     middle, width = (left + right) / 2, right - left

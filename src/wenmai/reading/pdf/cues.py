@@ -25,7 +25,7 @@ starts_field = re.compile(
 ).match
 starts_appendix = re.compile(r"Appendi|APPENDI|Acknowledg|ACKNOWLEDG|附[录錄]|致[谢謝]").match
 _REFERENCES = re.compile(
-    r"[\W\d]*(?:references?|bibliography|literaturecited|workscited|主?要?[参參]考文[献獻](?:\W*references\W*)?)\W*",
+    r"[\W\d]*+(?:references?|bibliography|literaturecited|workscited|主?要?[参參]考文[献獻](?:\W*references\W*)?)\W*",
     re.IGNORECASE,
 )
 

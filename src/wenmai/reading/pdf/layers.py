@@ -32,7 +32,9 @@ from wenmai.reading.visibility import FAINT, THIN_POINTS, TINY_POINTS, are_alike
 _SCALE, _MOST_PIXELS = 1.5, 4_000_000
 _SMALLEST_COVER = 4  # points; anything thinner is a rule
 _MOST_COVERS = 500  # a plot's many small marks hide no text
-_PAIRS_AT_ONCE = 500_000
+_PAIRS_AT_ONCE, _MOST_PAIRS = 500_000, 20_000_000
+_GRAPHICS = (pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_SHADING)
+_REACH = 4  # pixels beyond its box that rounding and smoothing may carry an object's ink
 _FULL_SIZE = 700  # points; the type of a smaller page is enlarged along with it
 _MARGIN = 0.07  # of the page's height, where a picture is a logo or a publisher's stamp
 _MOSTLY, _WHOLLY = 0.5, 0.9  # shares of the page that a scan covers
@@ -209,7 +211,7 @@ class Layers:
         windows = np.array([_edges_of(self._page, box, *size) for box in boxes.tolist()])
         crop = (*windows[:, :2].min(axis=0).tolist(), *np.minimum(windows[:, 2:].max(axis=0), size).tolist())
         if crop[0] < crop[2] and crop[1] < crop[3]:
-            with self._without(self._texts[~suspects]):
+            with self._without(np.append(self._texts[~suspects], self._far_from(boxes, _REACH / scale))):
                 shown = self._drawn(scale, size, crop)
                 with self._without(self._texts[suspects]):
                     ground = self._drawn(scale, size, crop)
@@ -226,6 +228,15 @@ class Layers:
         )
         unseen[on_ink & self._is_unpainted] = False
         return unseen
+
+    def _far_from(self, boxes: Floats, distance: float) -> Ints:
+        """The shapes and images that cannot change a pixel of these boxes, and so need not be drawn."""
+        rows = np.flatnonzero((self.objects.kind[:, None] == _GRAPHICS).any(axis=1))
+        around = boxes + np.array([-distance, -distance, distance, distance])
+        is_far = np.zeros(len(rows), bool)
+        for some in _in_steps(len(rows), len(around)) if len(rows) * len(around) < _MOST_PAIRS else ():
+            is_far[some] = are_apart(self._boxes[rows[some]], around).all(axis=1)
+        return rows[is_far]
 
     def _are_most(self, texts: Flags) -> bool:
         sizes = areas(self._boxes[self._texts])

@@ -8,14 +8,15 @@ from operator import attrgetter
 from wenmai.core.document import Span
 from wenmai.reading.pdf.characters import is_unspaced
 from wenmai.reading.pdf.model import Column, Fragment, PdfPage, TextLine
+from wenmai.text.lazy import LazyPattern
 from wenmai.text.scripts import HAN
 
 LEADING_LABEL = re.compile(r"(?:[图圖表] ?)?\d{1,2}(?:[.-]\d{1,2})*\.?|第.{1,3}[章节節]|\[\d+\]")
 _baseline, _left, _right, _size, _width = map(attrgetter, ("baseline", "left", "right", "size", "width"))
 _CELL_GAP = 1.5
 # 摘 要 and 关 键 词: single characters, spread out for the look of it.
-_SPREAD_WORD = re.compile(f"(?<![{HAN}])[{HAN}](?: [{HAN}](?![{HAN}]))+")
-_SPACED_HAN = re.compile(f" [{HAN}]")
+_SPREAD_WORD = LazyPattern(rf"(?<![{HAN}])[{HAN}](?:\ [{HAN}](?![{HAN}]))+")
+_SPACED_HAN = LazyPattern(rf"\ [{HAN}]")
 _LABEL = re.compile(
     r"\W{1,2}|\W?\w{1,3}(?:[.．]\d+)*\W?|第.{1,3}[章节]|(?:[图表]|Fig\w*\.?|Table) ?[\d.-]+:?"
 )
@@ -42,7 +43,10 @@ def find_rows(fragments: Iterable[Fragment]) -> list[list[Fragment]]:
         else:
             rows.append([fragment])
             widest = fragment
-    return [sorted(row, key=_left) if len(row) > 1 else row for row in rows]
+    for row in rows:
+        if len(row) > 1:
+            row.sort(key=_left)
+    return rows
 
 
 def usual_size(fragments: Iterable[Fragment]) -> float:
@@ -97,7 +101,7 @@ def _join(row: list[Fragment], column: Column) -> TextLine:
             gap = (fragment.left - right) / size
             gaps.append(gap)
             unspaced = is_unspaced(text[-1]) or is_unspaced(fragment.text)
-            is_punctuated = text[-1] in "，。、；：（" or fragment.text[0] in "，。、；：）"
+            is_punctuated = unspaced and (text[-1] in "，。、；：（" or fragment.text[0] in "，。、；：）")
             overlaps = gap < -0.5 and not unspaced and min(len(text), len(fragment.text)) > 2
             text += " " * ((overlaps or gap > (0.7 if unspaced else 0.15)) and not is_punctuated)
         if fragment.size < 0.87 * size and fragment.baseline < main.baseline - 0.2 * size:
@@ -105,7 +109,7 @@ def _join(row: list[Fragment], column: Column) -> TextLine:
         elif fragment.superscripts:
             superscripts += [Span(len(text) + start, len(text) + end) for start, end in fragment.superscripts]
         text += fragment.text
-        right = max(right, fragment.right)
+        right = fragment.right if fragment.right > right else right
     text, superscripts = _close_up(text, superscripts)
     bold = all(fragment.bold for fragment in row if fragment.width > main.width / 2)
     tabular = _is_tabular(row, gaps)
@@ -117,7 +121,7 @@ def _has_spaced_han(text: str) -> bool:
 
 
 def _close_up(text: str, spans: list[Span]) -> tuple[str, list[Span]]:
-    for match in reversed(list(_SPREAD_WORD.finditer(text))) if _has_spaced_han(text) else ():
+    for match in reversed(list(_SPREAD_WORD.compiled.finditer(text))) if _has_spaced_han(text) else ():
         for space in range(match.end() - 2, match.start(), -2):
             text = text[:space] + text[space + 1 :]
             spans = [Span(start - (start > space), end - (end > space)) for start, end in spans]

@@ -127,11 +127,13 @@ class PdfParagraph:
     @property
     def text(self) -> str:
         """The lines side by side: good for testing patterns, but with wraps not mended."""
-        return " ".join([line.text for line in self.lines])
+        lines = self.lines
+        return lines[0].text if len(lines) == 1 else " ".join([line.text for line in lines])
 
     @property
     def size(self) -> float:
-        return sorted([line.size for line in self.lines])[len(self.lines) // 2]
+        lines = self.lines
+        return lines[0].size if len(lines) == 1 else sorted([line.size for line in lines])[len(lines) // 2]
 
     @property
     def page(self) -> PdfPage:

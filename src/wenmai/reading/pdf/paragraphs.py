@@ -65,7 +65,7 @@ def runs_on(line: TextLine, following: TextLine) -> bool:
 
 
 def are_alike(size: float, other: float) -> bool:
-    return max(size, other) < 1.11 * min(size, other)
+    return other < 1.11 * size if size < other else size < 1.11 * other
 
 
 def hangs_below(first: TextLine, line: TextLine) -> bool:
@@ -100,9 +100,9 @@ def _usual_pitches(lines: Sequence[TextLine]) -> dict[int, float]:
 def _continues(paragraph: PdfParagraph, line: TextLine, pitch: float, body_size: float) -> bool:
     first, last = paragraph.lines[0], paragraph.lines[-1]
     step = line.baseline - last.baseline
-    if line.column is not last.column or not 0 < step < max(1.7 * pitch, 2.1 * line.size):
+    if line.column is not last.column or not (0 < step < 1.7 * pitch or 0 < step < 2.1 * line.size):
         return False
-    if cues.is_references_heading(last.text) or _has_leader(last.text):
+    if (last is first and cues.is_references_heading(last.text)) or _has_leader(last.text):
         return False
     if not line.text[0].islower() and (
         is_next_entry(paragraph, line)
@@ -116,7 +116,7 @@ def _continues(paragraph: PdfParagraph, line: TextLine, pitch: float, body_size:
         return True
     if (line.tabular or last.tabular) and not _is_loose_text(paragraph, line):
         return False
-    size = median([above.size for above in paragraph.lines[-3:]])
+    size = _recent_size(paragraph.lines)
     if runs_on(last, line) and step < 1.5 * pitch and 0.75 < line.size / size < 1.33:
         return True
     finished = cues.ends_sentence(last.text)
@@ -147,6 +147,12 @@ def _continues(paragraph: PdfParagraph, line: TextLine, pitch: float, body_size:
         return bool(hangs) if shift > INDENT else not is_indented_too
     is_centred = _are_centred(last, line) and (last.indent > 1 or not finished)
     return abs(shift) < INDENT or is_centred or (shift < 0 and not cues.ends_clause(last.text))
+
+
+def _recent_size(lines: list[TextLine]) -> float:
+    if len(lines) == 1 or lines[-1].size == lines[-2].size:  # as it nearly always is
+        return lines[-1].size
+    return median([line.size for line in lines[-3:]])
 
 
 def _has_leader(text: str) -> bool:

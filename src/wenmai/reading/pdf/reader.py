@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, pairwise
+from time import monotonic
 
 from wenmai.core import limits
 from wenmai.core.document import Block, Document, HiddenText, Role, Span
@@ -36,6 +37,7 @@ _CAUSES = {
 }
 _PAGES_LAID_OUT_IN_ONE_ALLOWANCE = 100
 _PAGES_AT_ONCE, _GLYPHS_AT_ONCE = 50, 20_000
+_RENEWALS = 100  # at most, in the time that a page is allowed
 _UNSPACED = re.compile(r"\S+")
 
 
@@ -144,6 +146,8 @@ def _to_pages(page_seconds: float, drawn_pages: Iterator[DrawnPage | None]) -> l
     pages: list[PdfPage] = []
     waiting: list[tuple[Glyphs, list[Fragment]]] = []  # each with the list that its fragments go to
 
+    renewed = monotonic()
+
     def write() -> None:
         for (_, into), found in zip(waiting, find_fragments([glyphs for glyphs, _ in waiting]), strict=True):
             into += found
@@ -160,7 +164,10 @@ def _to_pages(page_seconds: float, drawn_pages: Iterator[DrawnPage | None]) -> l
             if len(waiting) > _PAGES_AT_ONCE or sum(len(each) for each, _ in waiting) > _GLYPHS_AT_ONCE:
                 write()
         pages.append(page)
-        allow(page_seconds)
+        # Each renewal wakes the caller, so quick pages share one.
+        if monotonic() - renewed > page_seconds / _RENEWALS:
+            allow(page_seconds)
+            renewed = monotonic()
     write()
     return pages
 

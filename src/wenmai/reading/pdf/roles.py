@@ -12,6 +12,7 @@ from wenmai.text.scripts import HAN
 from wenmai.text.structure.code import code_lines, may_hold_code
 
 _IN_FLOATS = (Role.TABLE, Role.CAPTION)
+_MAY_BE_SCRAPS = (Role.PROSE, Role.HEADING)
 _WORDS = re.compile(f"[A-Za-z][A-Za-z]{{2,}}|[{HAN}][{HAN}]*")
 _HAN = re.compile(f"[{HAN}]")
 _MATHS = re.compile("[=<>≤≥≈≠∑∏∫∈×±→√∞|^_α-ω]")
@@ -48,12 +49,15 @@ def with_code_apart(paragraphs: Sequence[PdfParagraph]) -> list[PdfParagraph]:
     parts: list[PdfParagraph] = []
     for is_open, group in groupby(paragraphs, _may_be_code):
         run = list(group)
-        lines = [(paragraph, line) for paragraph in run for line in paragraph.lines]
-        texts = [line.text.strip() or "." for _, line in lines]
-        if not is_open or not may_hold_code(" ".join(texts)):
+        texts = [line.text.strip() or "." for each in run for line in each.lines] if is_open else []
+        if not may_hold_code(" ".join(texts)):
             parts += run
             continue
+        lines = [(paragraph, line) for paragraph in run for line in paragraph.lines]
         marks = code_lines(texts, [line is paragraph.lines[0] for paragraph, line in lines])
+        if not any(marks):
+            parts += run
+            continue
         for (paragraph, is_code), part in groupby(zip(lines, marks, strict=True), lambda x: (x[0][0], x[1])):
             kept = [line for (_, line), _ in part]
             if is_code:
@@ -169,8 +173,11 @@ def _mark_labels(page: list[PdfParagraph], body_size: float) -> None:
     for ordered in (page, page[::-1]):
         beside_float = False
         for paragraph in ordered:
-            is_tiny = paragraph.size < 0.8 * body_size
-            if (beside_float or is_tiny) and _is_scrap(paragraph, body_size):
+            if (
+                paragraph.role in _MAY_BE_SCRAPS
+                and (beside_float or paragraph.size < 0.8 * body_size)
+                and _is_scrap(paragraph, body_size)
+            ):
                 paragraph.role = Role.TABLE
             beside_float = paragraph.role in _IN_FLOATS
     for above, paragraph, below in zip(page, page[1:], page[2:], strict=False):
@@ -180,9 +187,9 @@ def _mark_labels(page: list[PdfParagraph], body_size: float) -> None:
 
 
 def _is_scrap(paragraph: PdfParagraph, body_size: float) -> bool:
-    text, first = paragraph.text, paragraph.lines[0]
-    if paragraph.role not in (Role.PROSE, Role.HEADING) or paragraph.in_references:
+    if paragraph.in_references:
         return False
+    text, first = paragraph.text, paragraph.lines[0]
     if cues.starts_section(text) or cues.starts_field(text) or cues.is_references_heading(text):
         return False
     is_centred = abs(first.indent - first.room) < 1 and paragraph.size > 1.12 * body_size

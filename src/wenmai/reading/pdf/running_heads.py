@@ -105,7 +105,8 @@ def remove_running_heads(pages: Sequence[PdfPage], body_size: float) -> tuple[Ru
             found = _misread_head(rows, nearby)
         heads += [RunningHead(page.number, row.text) for row in sorted(found, key=lambda row: row.depth)]
         gone = {id(fragment) for row in found for fragment in row.fragments}
-        page.fragments = [fragment for fragment in page.fragments if id(fragment) not in gone]
+        if gone:
+            page.fragments = [fragment for fragment in page.fragments if id(fragment) not in gone]
     return tuple(sorted(heads + _remove_stamps(pages), key=lambda head: head.page))
 
 

@@ -9,13 +9,14 @@ from wenmai.reading.pdf.characters import UNSPACED
 from wenmai.reading.pdf.glyphs import DrawnPage, Trait
 from wenmai.reading.pdf.lines import LEADING_LABEL
 from wenmai.reading.pdf.model import Fault, Fragment, PdfPage
+from wenmai.text.lazy import LazyPattern
 
 # A scan often carries a few real characters: a page number, a stamp, or a download notice in small type.
 STAMP_LENGTH = 20
 _NOTICE_LENGTH, _NOTICE_SIZE = 120, 12.5
 _MARGIN = 0.07  # of the page's height
 # The recogniser pads Latin words in Chinese text as it pleases, but the space after a leading number is real.
-_PADDING = re.compile(f"(?<=[{UNSPACED}]) +(?=[!-~])|(?<=[!-~]) +(?=[{UNSPACED}])")
+_PADDING = LazyPattern(rf"(?<=[{UNSPACED}])\ +(?=[!-~])|(?<=[!-~])\ +(?=[{UNSPACED}])")
 # Chinese typesetters leave room after every stop, even in a web address.
 _ADDRESS = re.compile(r"(?:https?://|www\.|@)(?:[\w/-]*\. ?(?=[a-z\d]))+", re.ASCII)
 _COMMON_WORD = re.compile(r"\b(?:the|of|and|in|to|is|for|that|with|on|are|by|we|as)\b", re.IGNORECASE)
@@ -75,7 +76,7 @@ def recognised_page(number: int, found: OcrPage) -> PdfPage:
 def _without_padding(text: str) -> str:
     label = text.partition(" ")[0]
     start = len(label) + 1 if LEADING_LABEL.fullmatch(label) else 0
-    text = text[:start] + _PADDING.sub("", text[start:])
+    text = text[:start] + _PADDING.compiled.sub("", text[start:])
     return _ADDRESS.sub(lambda address: address[0].replace(" ", ""), text)
 
 

@@ -36,28 +36,32 @@ _CERTAIN = 4  # enough without one
 def is_certain_entry(block: str) -> bool:
     """Whether a block that starts with a number is an entry even with no heading above it."""
     if block[0] in "[［":
-        return entry_evidence(block) >= _CERTAIN
+        return entry_evidence(block, _CERTAIN) >= _CERTAIN
     typed = "[" in block or "［" in block
     return (typed or _NUMBERED_NAME.match(block) is not None) and entry_evidence(block) > _CERTAIN
 
 
-def entry_evidence(block: str) -> int:
-    """How much a block looks like one or more entries: points for each sign of one, less any for clauses."""
+def entry_evidence(block: str, enough: int | None = None) -> int:
+    """How much a block looks like one or more entries: points for each sign of one, less any for clauses.
+
+    The count may stop once it is sure to be `enough`.
+    """
     text = plain(block[:_LOOKED_AT])
     number = _NUMBER.match(text)
-    years = _YEAR.count(text)
+    years, verbal = _YEAR.count(text), verbal_words(text)
     marks = (
         (2 if _BRACKETED_NUMBER.match(text) else number is not None)
         + 3 * bool(TYPE_CODE.search(text))
         + bool(years)
-        + (years > 2 and not verbal_words(text))
+        + (years > 2 and not verbal)
         + bool(_AUTHOR.match(text[number.end() if number else 0 :]))
-        + bool(_VENUE.search(text))
-        + bool(_PAGES.search(text))
     )
+    if enough is not None and marks - verbal >= enough:
+        return enough
+    marks += bool(_VENUE.search(text)) + bool(_PAGES.search(text))
     # A title may hold a clause's word or two, and a numbered note a whole sentence.
     allowed = 2 if number else 1 if marks > 2 else 0
-    return marks - max(0, min(verbal_words(text), 5) - allowed)
+    return marks - max(0, min(verbal, 5) - allowed)
 
 
 _LONGEST_CREDIT = 80

@@ -133,7 +133,7 @@ def _fill_references(body: list[Draft]) -> None:
         if is_biography(draft.text):
             draft.role = Role.BACK_MATTER
             pieces, unfinished = [], False
-        elif draft.role is Role.REFERENCE or entry_evidence(draft.text) >= LIKELY:
+        elif draft.role is Role.REFERENCE or entry_evidence(draft.text, LIKELY) >= LIKELY:
             for piece in (*pieces, draft):
                 piece.role = Role.REFERENCE
             pieces, paragraphs, unfinished = [], 0, not is_closed(draft.text)

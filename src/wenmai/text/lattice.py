@@ -19,7 +19,7 @@ _GAIN_BITS, _LENGTH_BITS = 22, 5
 _GAIN_MASK = (1 << _GAIN_BITS) - 1
 # Among this many overlapping words, rounding cannot move the difference of two sums of gains by _TIE.
 _MOST_OVERLAPPING, _TIE = 32, 64
-_CHARACTERS_AT_ONCE, _BYTES_AT_ONCE = 1 << 17, 1 << 18
+_CHARACTERS_AT_ONCE, _BYTES_AT_ONCE = 1 << 18, 1 << 18
 _FEW = 5
 _SAMPLED, _SAMPLE_RUN = 101, 12  # one word in this many, in runs of this many characters
 

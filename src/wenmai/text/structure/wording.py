@@ -52,9 +52,11 @@ def plain(text: str) -> str:
     """The text in half-width, simplified characters, with square brackets of one kind. Keeps length."""
     if text.isascii():
         return text.replace("\n", " ")
-    # These are most of what changes, and need no call back for each.
+    # These are most of what changes, and are quickest replaced without a search.
     text = text.replace("，", ",").replace("（", "(").replace("）", ")").replace("：", ":")
-    return _NOT_PLAIN.compiled.sub(lambda found: chr(_PLAIN[ord(found[0])]), text)
+    for character in set(_NOT_PLAIN.compiled.findall(text)):
+        text = text.replace(character, chr(_PLAIN[ord(character)]))
+    return text
 
 
 def spellings(character: str) -> set[str]:

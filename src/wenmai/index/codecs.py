@@ -1,5 +1,6 @@
 """Codecs turn blocks of small integers into bytes and back. A segment names the one it was written with."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Protocol
@@ -25,12 +26,31 @@ class Codec(Protocol):
         """The `(n, BLOCK)` array of any rows that `encode` made. Their checksums have been checked."""
 
 
+class _JoinedCodec(ABC):
+    """A codec that lays its rows end to end, which is how a segment holds them."""
+
+    @abstractmethod
+    def encode_joined(self, blocks: Ints) -> tuple[bytes, Ints]: ...
+
+    def encode(self, blocks: Ints) -> list[bytes]:
+        whole, bounds = self.encode_joined(blocks)
+        return [whole[start:end] for start, end in pairwise(bounds.tolist())]
+
+
+def encode_joined(codec: Codec, blocks: Ints) -> tuple[bytes, Ints]:
+    """The bytes of all the rows, and the bounds of each."""
+    if isinstance(codec, _JoinedCodec) and type(codec).encode is _JoinedCodec.encode:
+        return codec.encode_joined(blocks)
+    encoded = codec.encode(blocks)
+    return b"".join(encoded), bounds_of(np.fromiter(map(len, encoded), np.int64))
+
+
 HEADER = 2  # the width, with the bytes of an exception's high bits above it; the number of exceptions
 BYTES_PER_BIT = BLOCK // 8
 _PLACE_BITS = BLOCK.bit_length() - 1
 
 
-class PForDelta:
+class PForDelta(_JoinedCodec):
     """PForDelta (Zukowski et al., 2006), with exceptions kept as in NewPFD (Yan, Ding and Suel, 2009).
 
     A block packs the low bits of every value at the width that makes it smallest. The few values that need
@@ -39,7 +59,7 @@ class PForDelta:
 
     name = "pfor"
 
-    def encode(self, blocks: Ints) -> list[bytes]:
+    def encode_joined(self, blocks: Ints) -> tuple[bytes, Ints]:
         most = int(blocks.max(initial=0))
         blocks = blocks.astype(np.min_scalar_type(most), copy=False)
         widths, exceptions, high_bytes = _smallest_layout(blocks, most.bit_length())
@@ -57,8 +77,7 @@ class PForDelta:
             data[places] = highs
             more = np.flatnonzero(highs > 0xFF)
             places, highs = places[more], highs[more] >> 8
-        whole = data.tobytes()
-        return [whole[start:end] for start, end in pairwise(bounds.tolist())]
+        return data.tobytes(), bounds
 
     def decode(self, encoded: Sequence[bytes]) -> Ints:
         data = np.frombuffer(b"".join((*encoded, bytes(8))), np.uint8)
@@ -179,12 +198,12 @@ def _steps(width: int, lane: int) -> Iterator[tuple[int, int, int]]:
 _MORE = 0x80
 
 
-class VariableByte:
+class VariableByte(_JoinedCodec):
     """Seven bits a byte, low bits first, with the top bit set where more follow."""
 
     name = "vbyte"
 
-    def encode(self, blocks: Ints) -> list[bytes]:
+    def encode_joined(self, blocks: Ints) -> tuple[bytes, Ints]:
         values = blocks.ravel()
         sizes = np.ones(len(values), np.uint8)
         for bits in (7, 14, 21, 28):
@@ -195,8 +214,7 @@ class VariableByte:
             more = values >= _MORE
             data[places] = values.astype(np.uint8) | more.view(np.uint8) << 7
             values, places = values[more] >> 7, places[more] + 1
-        whole = data.tobytes()
-        return [whole[start:end] for start, end in pairwise(bounds[::BLOCK].tolist())]
+        return data.tobytes(), bounds[::BLOCK]
 
     def decode(self, encoded: Sequence[bytes]) -> Ints:
         data = np.frombuffer(b"".join(encoded), np.uint8)

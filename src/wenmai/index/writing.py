@@ -8,7 +8,7 @@ import numpy as np
 from wenmai.core.arrays import Ints, bounds_of
 from wenmai.core.document import Document
 from wenmai.core.errors import UsageError
-from wenmai.index.codecs import BLOCK, DEFAULT_CODEC, Codec, find_codec
+from wenmai.index.codecs import BLOCK, DEFAULT_CODEC, Codec, encode_joined, find_codec
 from wenmai.index.container import PAGE, ContainerWriter
 from wenmai.index.fields import NO_TOKENS, Field, FieldColumn, FieldColumns, Tokens, columns_of
 from wenmai.index.inverting import Inverted
@@ -79,13 +79,13 @@ def _encoded(
 ) -> Iterator[bytes]:
     """The blocks' bytes. Each block's size and the sum of its values are added to the two lists."""
     for blocks in _in_blocks(pieces):
-        encoded = codec.encode(blocks)
-        sizes.append(np.fromiter(map(len, encoded), np.int64))
-        if len(encoded) != len(blocks) or sizes[-1].max() > PAGE:
+        encoded, bounds = encode_joined(codec, blocks)
+        sizes.append(np.diff(bounds))
+        if len(sizes[-1]) != len(blocks) or sizes[-1].max() > PAGE:
             raise UsageError("index.codec_output", name=codec.name, most=PAGE)
         if totals is not None:
             totals.append(blocks.sum(axis=1, dtype=np.int64))
-        yield b"".join(encoded)
+        yield encoded
 
 
 def _in_blocks(pieces: Iterable[Ints]) -> Iterator[Ints]:

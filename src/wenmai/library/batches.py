@@ -18,6 +18,7 @@ from wenmai.library.papers import pack_paper
 from wenmai.reading.ocr import Recognised
 from wenmai.reading.ocr.scheduling import PageStore, Scheduler
 from wenmai.reading.stream import Task, after_ocr, portable, run_tasks, scans_among
+from wenmai.runtime.columnar import Columnar
 from wenmai.runtime.parallel import BATCH_WEIGHT, Jobs, cut_by_weight, is_cluster, map_in_order
 from wenmai.text.analyzer import Analyzer
 from wenmai.text.cutting import tag_side_of
@@ -35,7 +36,7 @@ _DOCUMENT_OVERHEAD = 100
 
 # A document that proves to have one of the digests is held already, and is not analysed.
 IndexTask: TypeAlias = tuple[Task, tuple[bytes, ...]]
-# The document, any notice, and its place in the segment if it was analysed. Plain tuples pickle quickest.
+# The document, any notice, and its place in the segment if it was analysed.
 PreparedDocument: TypeAlias = tuple[Packed | ReadError, Message | None, int | None]
 
 
@@ -89,7 +90,7 @@ def in_large_batches(
 
 
 def prepare(analyzer: Analyzer, codec: Codec, requests: Sequence[IndexTask]) -> PreparedBatch:
-    outcomes: list[PreparedDocument] = []
+    outcomes = Columnar[PreparedDocument]()
     size, first_tagged = 0, None
 
     def changed() -> Iterator[Document]:
@@ -123,7 +124,7 @@ def _prepare_all(
 ) -> Iterator[PreparedBatch]:
     if is_cluster(jobs):
         batches = ([(portable(task), held) for task, held in requests] for requests in batches)
-    return _each_batch(prepare, analyzer, codec, batches, jobs, lambda request: request[0].weight)
+    return _each_batch(prepare, analyzer, codec, map(Columnar, batches), jobs, lambda r: r[0].weight)
 
 
 def prepare_all(

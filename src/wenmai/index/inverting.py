@@ -93,7 +93,7 @@ def _gaps(values: Ints, opens: Flags) -> Ints:
 
 def _numbered(columns: Sequence[FieldColumn]) -> tuple[Lexicon, list[Ints]]:
     """The terms that are used, and for each column a table from its ids to their numbers among those."""
-    names: list[str] = []
+    spellings = []
     runs = []
     for book, group in groupby(columns, lambda column: column.book):
         run = list(group)
@@ -101,9 +101,10 @@ def _numbered(columns: Sequence[FieldColumn]) -> tuple[Lexicon, list[Ints]]:
         for column in run:
             is_used[column.ids.astype(np.intp)] = True
         used = np.flatnonzero(is_used)
-        names += from_codes(used.astype(np.uint32)) if book is None else book.spell(used)
+        spellings.append((used, np.ones_like(used)) if book is None else book.letters(used))
         runs.append((len(run), len(is_used), used))
-    lexicon, numbers = Lexicon.of(names)
+    codes, lengths = map(np.concatenate, zip(*spellings, strict=True))
+    lexicon, numbers = Lexicon.of_joined(from_codes(codes), lengths)
     tables: list[Ints] = []
     for count, size, used in runs:
         table = np.zeros(size, np.uint64)

@@ -44,12 +44,17 @@ class Lexicon:
     @classmethod
     def of(cls, terms: Sequence[str]) -> tuple[Self, Ints]:
         """The lexicon of terms, which may repeat, and the number that it gives each."""
-        data, bounds = _in_utf8(terms)
+        return cls.of_joined("".join(terms), np.fromiter(map(len, terms), np.int64, len(terms)))
+
+    @classmethod
+    def of_joined(cls, terms: str, lengths: Ints) -> tuple[Self, Ints]:
+        """The same, for terms that stand end to end."""
+        data, bounds = _in_utf8(terms, lengths)
         widths = np.diff(bounds)
         if not widths.all():
             raise ValueError("a term cannot be empty")
         order = stable_order(widths)
-        buckets, numbers, done = {}, np.empty(len(terms), np.int64), 0
+        buckets, numbers, done = {}, np.empty(len(lengths), np.int64), 0
         for places in np.split(order, np.flatnonzero(changes(widths[order])))[1:]:
             width = int(widths[places[0]])
             keys = np.ndarray(len(data) - width + 1, f"S{width}", data, strides=(1,))[bounds[places]]
@@ -109,11 +114,11 @@ class Lexicon:
         ]
 
 
-def _in_utf8(terms: Sequence[str]) -> tuple[bytes, Ints]:
-    """The terms end to end, and the bounds of each."""
-    data = "".join(terms).encode("utf-8", "surrogatepass")
+def _in_utf8(terms: str, lengths: Ints) -> tuple[bytes, Ints]:
+    """With the bounds of each term."""
+    data = terms.encode("utf-8", "surrogatepass")
     characters = np.flatnonzero(np.frombuffer(data + b"\0", np.uint8) & 0xC0 != 0x80)
-    return data, characters[bounds_of(np.fromiter(map(len, terms), np.int64, len(terms)))]
+    return data, characters[bounds_of(lengths)]
 
 
 def _distinct(keys: Bucket) -> tuple[Bucket, Ints]:

@@ -83,6 +83,12 @@ class Wordbook:
     def spell(self, ids: Ints) -> list[str]:
         return spelt(self._letters, self._bounds.take(ids), self._bounds.take(ids + 1) - 1)
 
+    def letters(self, ids: Ints) -> tuple[Ints, Ints]:
+        """The words' code points end to end, and how many each has."""
+        starts = self._bounds.take(ids)
+        lengths = self._bounds.take(ids + 1) - starts - 1
+        return self._letters.take(spread(starts, lengths)), lengths
+
     def initials(self, ids: Ints) -> Ints:
         return self._letters.take(self._bounds.take(ids))
 

@@ -64,3 +64,13 @@ def test_a_lost_worker_is_one_clear_error():
     with pytest.raises(WenmaiError) as raised:
         list(run(lambda _: os.getpid() == parent or os._exit(1), range(50)))
     assert raised.value.code == "runtime.lost_worker"
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_work_done_meanwhile_is_done_here_if_its_fork_dies(jobs):
+    here = os.getpid()
+    with parallel.meanwhile(os.getpid, jobs) as result:
+        assert result() == result()
+        assert (result() != here) == parallel.has_forks(jobs)
+    with parallel.meanwhile(lambda: os.getpid() == here or os._exit(1), jobs) as result:
+        assert result() is True

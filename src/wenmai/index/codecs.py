@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import Protocol
 
@@ -169,7 +170,7 @@ def unpack(data: Ints, starts: Ints, width: int) -> Ints:
         groups[:, :, column] = read.copy() >> shift if shift else read
     words = groups.reshape(-1)
     words &= (1 << held) - 1
-    for low, high, gap in reversed(list(_steps(width, lane))):
+    for low, high, gap in reversed(_steps(width, lane)):
         moved = words & high
         moved <<= gap
         words &= low
@@ -187,12 +188,15 @@ def _lane(width: int) -> int:
     return 8 if width <= 8 else 16 if width <= 16 else 32 if width <= 30 else _WORD
 
 
-def _steps(width: int, lane: int) -> Iterator[tuple[int, int, int]]:
+@cache
+def _steps(width: int, lane: int) -> list[tuple[int, int, int]]:
     """For each pairing of lanes: the lower one's bits, the upper one's once closed up, and the gap."""
+    steps = []
     while width < lane < _WORD:
         low = sum((1 << width) - 1 << start for start in range(0, _WORD, 2 * lane))
-        yield low, low << width, lane - width
+        steps.append((low, low << width, lane - width))
         width, lane = 2 * width, 2 * lane
+    return steps
 
 
 _MORE = 0x80

@@ -153,7 +153,7 @@ def _columns(batch: list[_Titled], analysed: _AnalysedTexts) -> FieldColumns:
         Field.CHARACTERS: column(characters, is_counted & has_words),
         Field.TITLE: column(terms, is_title),
         Field.TITLE_CHARACTERS: column(characters, is_title & has_words),
-        Field.CITING: FieldColumn.of([NO_TOKENS] * len(batch)),
+        Field.CITING: FieldColumn(None, NO_TOKENS.positions, NO_TOKENS.positions, np.zeros_like(firsts)),
     }
 
 

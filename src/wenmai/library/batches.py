@@ -21,7 +21,7 @@ from wenmai.reading.stream import Task, after_ocr, portable, run_tasks, scans_am
 from wenmai.runtime.columnar import Columnar
 from wenmai.runtime.parallel import BATCH_WEIGHT, Jobs, cut_by_weight, is_cluster, map_in_order
 from wenmai.text.analyzer import Analyzer
-from wenmai.text.cutting import tag_side_of
+from wenmai.text.cutting import expect_much_text, tag_side_of
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -32,6 +32,7 @@ SEGMENT_WEIGHT, GROWTH = 500_000, 6
 # The first two batches stay smaller, as workers are idle until those have been read.
 _OPENING, _OPENING_GROWTH = 4, 2
 _DOCUMENT_OVERHEAD = 100
+_WARM_UP_WEIGHT = 50_000
 
 
 # A document that proves to have one of the digests is held already, and is not analysed.
@@ -113,6 +114,14 @@ def prepare(analyzer: Analyzer, codec: Codec, requests: Sequence[IndexTask]) -> 
 
     segment = segment_of(changed(), analyzer, codec)
     return PreparedBatch(outcomes, segment, size, first_tagged)
+
+
+def warm_up(analyzer: Analyzer, codec: Codec, requests: Sequence[IndexTask]) -> None:
+    """Prepare a few rows for nothing, so that forks share the dictionaries and patterns that those need."""
+    rows = [request for request in requests if request[0].columns and request[0].weight < BATCH_WEIGHT]
+    if rows and analyzer.can_batch:
+        expect_much_text()
+        prepare(analyzer, codec, next(cut_by_weight(rows, lambda row: row[0].weight, _WARM_UP_WEIGHT)))
 
 
 def _with_packed(document: Document) -> tuple[Document, Packed]:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, islice
 from typing import TypeAlias
 
 import numpy as np
@@ -18,6 +19,7 @@ from wenmai.library.batches import (
     in_large_batches,
     prepare_all,
     segments_from,
+    warm_up,
 )
 from wenmai.library.embedding import SMALLER_COMMITS, STAGE, Commit, Embedding, Unembedded
 from wenmai.library.errors import DamagedDocumentError
@@ -31,11 +33,13 @@ from wenmai.library.vectors import embedded_twin
 from wenmai.library.writer import Writer
 from wenmai.reading.sources import Input
 from wenmai.reading.stream import Task
-from wenmai.runtime.parallel import Jobs, worker_count
+from wenmai.runtime.parallel import Jobs, has_forks, meanwhile, worker_count
 from wenmai.text.analyzer import Analyzer
 
 OnFile: TypeAlias = Callable[[FileChanges], object] | None
 _Ready: TypeAlias = tuple[list[Arrival], PreparedBatch]
+
+_ROWS_TO_WARM_UP = 500
 
 
 class _WrongGuessError(Exception):
@@ -62,10 +66,8 @@ class Indexing:
         self._placing = Placing(writer, analyzer, codec, replace, callbacks)
 
     def run(self, arrivals: Arrivals, jobs: Jobs, inputs: Sequence[Input], prune: bool) -> Changes:
-        try:
-            guess = arrivals.guess if worker_count(jobs) > 1 and not self._embedding else None
-            self._store_all(guess or Guess(arrivals.changed, lambda: True), jobs)
-        except _WrongGuessError:
+        guess = arrivals.guess if worker_count(jobs) > 1 and not self._embedding else None
+        if not (guess and self._store_if_right(guess, jobs)):
             self._store_all(Guess(arrivals.changed, lambda: True), jobs)
         for source in arrivals.unchanged:
             count = len(self._catalog.numbers_from(source.origin))
@@ -90,6 +92,17 @@ class Indexing:
             pruned=tuple(gone.values()) if prune else (),
             **self._placing.counts,
         )
+
+    def _store_if_right(self, guess: Guess, jobs: Jobs) -> bool:
+        """While one core tests the guess, another loads what each worker would have had to."""
+        with meanwhile(guess.holds, jobs) as holds, suppress(_WrongGuessError):
+            arrivals = iter(guess.changed)
+            first = list(islice(arrivals, _ROWS_TO_WARM_UP if has_forks(jobs) else 0))
+            rows = [self._placing.index_task(a.task, a) for a in first if isinstance(a.task, Task)]
+            warm_up(self._analyzer, self._codec, rows)
+            self._store_all(Guess(chain(first, arrivals), holds), jobs)
+            return True
+        return False
 
     def _store_all(self, guess: Guess, jobs: Jobs) -> None:
         """Nothing is stored until the guess has proved right."""

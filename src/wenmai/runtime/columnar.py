@@ -7,8 +7,8 @@ Chinese. For the rows of a table, those two were most of the cost of sending the
 from codecs import utf_16_le_decode, utf_16_le_encode
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import repeat
-from operator import is_, itemgetter
+from itertools import accumulate, pairwise, repeat
+from operator import is_
 from typing import Any, TypeAlias, TypeVar
 
 Item = TypeVar("Item")
@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 _Seen: TypeAlias = dict[int, tuple[Sequence[Any], object]]
 
 _FEWEST_RECORDS, _SAMPLES, _DEEPEST = 8, 8, 6
+_TEXTS_JOINED = 256
 
 
 class Columnar(list[Item]):
@@ -49,7 +50,8 @@ def _of_one_type(values: Sequence[Any], seen: _Seen, depth: int) -> object:
     first, kind = values[0], type(values[0])
     if kind is str and _is_wide("".join(text[:100] for text in values[:: len(values) // _SAMPLES])):
         with suppress(UnicodeEncodeError):  # half a surrogate pair
-            return _Call(_texts, list(map(itemgetter(0), map(utf_16_le_encode, values))))
+            runs = [values[start : start + _TEXTS_JOINED] for start in range(0, len(values), _TEXTS_JOINED)]
+            return _Call(_texts, [(utf_16_le_encode("".join(run))[0], list(map(len, run))) for run in runs])
     elif kind is dict and first and len(set(map(tuple, values))) == 1 and set(map(type, first)) == {str}:
         columns = zip(*map(dict.values, values), strict=True)
         return _Call(_dicts, tuple(first), *(_column(column, seen, depth) for column in columns))
@@ -67,8 +69,12 @@ def _is_record(value: object) -> bool:
     return (is_named or type(value) is tuple) and value != ()
 
 
-def _texts(encoded: list[bytes]) -> list[str]:
-    return list(map(itemgetter(0), map(utf_16_le_decode, encoded)))
+def _texts(runs: list[tuple[bytes, list[int]]]) -> list[str]:
+    texts = []
+    for encoded, lengths in runs:
+        joined = utf_16_le_decode(encoded)[0]
+        texts += [joined[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
+    return texts
 
 
 def _dicts(keys: tuple[str, ...], *columns: Sequence[object]) -> list[dict[str, object]]:

@@ -4,9 +4,9 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, Generic, Protocol, SupportsIndex, TypeAlias, TypeGuard, TypeVar
 
@@ -74,6 +74,36 @@ def worker_count(jobs: Jobs) -> int:
         raise UsageError("runtime.jobs_wrong_kind", value=repr(jobs))
     check_count("jobs", count := jobs.__index__())
     return count
+
+
+def has_forks(jobs: Jobs) -> bool:
+    """Whether there would be workers that start with all that this process has loaded."""
+    if is_cluster(jobs) or worker_count(jobs) == 1:
+        return False
+    import multiprocessing
+
+    # Python knows where a fork is safe, and a program can overrule it with `set_start_method`.
+    method = multiprocessing.get_start_method(allow_none=True) or multiprocessing.get_all_start_methods()[0]
+    return method == "fork"
+
+
+@contextmanager
+def meanwhile(function: Callable[[], Result], jobs: Jobs) -> Iterator[Callable[[], Result]]:
+    """The way to `function()`, which a fork works out during the block if `jobs` allows one."""
+    if not has_forks(jobs):
+        yield cache(function)
+        return
+    from wenmai.runtime.workers import CrashError, Worker
+
+    def result() -> Result:
+        with closing(worker), suppress(CrashError):
+            found: list[Result] = worker.result()
+            return found[0]
+        return function()
+
+    with closing(worker := Worker(partial(_keep, lambda _: function()), fork=True)):
+        worker.start(_run_batch, [None])
+        yield cache(result)
 
 
 def map_in_order(
@@ -184,20 +214,15 @@ class _LocalBackend:
 
     def __init__(self, function: Callable[[Any], Any], size: int) -> None:
         # Imported here, as most runs are too short for workers.
-        import multiprocessing
         from concurrent.futures import ThreadPoolExecutor
 
         from wenmai.runtime.workers import Worker
 
-        # Python knows where a fork is safe, and a program can overrule it with `set_start_method`.
-        method = (
-            multiprocessing.get_start_method(allow_none=True) or multiprocessing.get_all_start_methods()[0]
-        )
         self.size, self._threads = size, ThreadPoolExecutor(size)
         self._idle: deque[Worker] = deque()
         with ExitStack() as stack:
             for _ in range(size):
-                self._idle.append(Worker(partial(_keep, function), fork=method == "fork"))
+                self._idle.append(Worker(partial(_keep, function), fork=has_forks(size)))
                 stack.callback(self._idle[-1].close)
             # These run in reverse: killing the workers frees the threads, and then the pipes can close.
             stack.callback(self._threads.shutdown, cancel_futures=True)

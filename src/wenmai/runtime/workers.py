@@ -12,7 +12,6 @@ import gc
 import os
 import pickle
 import signal
-import struct
 import subprocess
 import sys
 import traceback
@@ -25,13 +24,21 @@ from threading import Event, Semaphore, Thread
 from typing import Any, NoReturn, TypeAlias, TypeVar
 
 from wenmai.core.errors import WenmaiError
+from wenmai.runtime.pipes import (
+    ClosedPipeError,
+    Pieces,
+    new_pipe,
+    pickled,
+    read_message,
+    read_value,
+    write_message,
+)
 
 Result = TypeVar("Result")
 OnReport: TypeAlias = Callable[[float, object], object]
 
 _TICK_SECONDS = 0.1
 _START_SECONDS = 120
-_LENGTH = struct.Struct("!Q")
 _PROGRAM = (
     "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[1:]; "
     f"from {__name__} import _serve_standard_streams as serve; serve()"
@@ -67,8 +74,8 @@ class Worker:
     def __init__(self, setup: Callable[[], object] | None = None, *, fork: bool = False) -> None:
         self._setup, self._is_fork = None if fork else setup, fork
         self._is_importing = False
-        their_requests, self._requests = _pipe()
-        self._replies, their_replies = _pipe()
+        their_requests, self._requests = new_pipe()
+        self._replies, their_replies = new_pipe()
         self._process: _Fork | subprocess.Popen[bytes] | None = None
         with their_requests, their_replies, _signals_held():
             _running.add(self)
@@ -92,9 +99,9 @@ class Worker:
         if self._setup:
             setup, self._setup = self._setup, None
             self.call(setup)
-        request = _pickled((function, args), self._is_fork)
+        request = pickled((function, args), self._is_fork)
         try:
-            _write(self._requests, request)
+            write_message(self._requests, request)
         except OSError:
             raise CrashError("runtime.crashed") from None
 
@@ -105,9 +112,14 @@ class Worker:
 
     def call(self, function: Callable[..., Result], *args: object) -> Result:
         """`function(*args)`, however long it takes."""
-        *_, outcome = self._exchange(function, args)
-        result: Result = _returned(*outcome)
+        self.start(function, *args)
+        result: Result = self.result()
         return result
+
+    def result(self) -> Any:
+        """Wait for the call that was started."""
+        *_, outcome = self._read_replies()
+        return _returned(*outcome)
 
     def watch(
         self,
@@ -122,7 +134,8 @@ class Worker:
 
         def listen() -> None:  # on a thread, as Windows cannot wait on a pipe with a timeout
             try:
-                for reply in self._exchange(function, args):
+                self.start(function, *args)
+                for reply in self._read_replies():
                     replies.put(reply)
             except BaseException as error:
                 replies.put(("broken", error))
@@ -167,20 +180,16 @@ class Worker:
             self._process.wait()
             self._close_pipes()
 
-    def _exchange(
-        self, function: Callable[..., object], args: tuple[object, ...]
-    ) -> Iterator[tuple[str, Any]]:
+    def _read_replies(self) -> Iterator[tuple[str, Any]]:
         """A call's replies, as a kind and a value. The last is its outcome."""
-        self.start(function, *args)
         kind = ""
         while kind not in ("result", "error"):
             try:
                 if self._is_importing:
-                    self._is_importing = not _read(self._replies)
-                reply = _read(self._replies)
-            except (EOFError, OSError):
+                    self._is_importing = not read_message(self._replies)
+                kind, value = read_value(self._replies)
+            except ClosedPipeError:
                 raise CrashError("runtime.crashed") from None
-            kind, value = pickle.loads(reply)
             yield kind, value
 
     def _close_pipes(self) -> None:
@@ -326,19 +335,19 @@ def _returned(kind: str, value: Any) -> Any:
 def report(share: float, stage: object = None) -> None:
     """Tell the caller how much of the call is done, from 0 to 1, and in which stage. This renews its time."""
     if _to_parent:
-        _write(_to_parent, pickle.dumps(("report", (share, stage))))
+        write_message(_to_parent, [pickle.dumps(("report", (share, stage)))])
 
 
 def allow(seconds: float) -> None:
     """The call is stopped unless it returns, or calls this again, within `seconds`."""
     if _to_parent:
-        _write(_to_parent, pickle.dumps(("allow", seconds)))
+        write_message(_to_parent, [pickle.dumps(("allow", seconds))])
 
 
 def renew() -> None:
     """The call has made progress, so its time starts again."""
     if _to_parent:
-        _write(_to_parent, pickle.dumps(("allow", None)))
+        write_message(_to_parent, [pickle.dumps(("allow", None))])
 
 
 def cap_memory(size: int) -> None:
@@ -408,7 +417,7 @@ def _serve(
         setup()
     while True:
         try:
-            _write(replies, _answer(waiting.get(), is_fork))
+            write_message(replies, _answer(waiting.get(), is_fork))
         except OSError:
             _end_as_orphan()
 
@@ -426,7 +435,7 @@ def _receive(requests: FileIO, waiting: SimpleQueue[bytearray]) -> None:
     """The pipe closes when the parent ends, however it ends, and the worker then follows."""
     try:
         while True:
-            waiting.put(_read(requests))
+            waiting.put(read_message(requests))
     finally:
         _end_as_orphan()
 
@@ -439,19 +448,19 @@ def _end_as_orphan() -> NoReturn:
         os._exit(0)
 
 
-def _answer(request: bytearray, is_fork: bool) -> bytes:
+def _answer(request: bytearray, is_fork: bool) -> Pieces:
     try:
         function, args = pickle.loads(request)
         del request  # it may be a large file
-        return _pickled(("result", function(*args)), is_fork)
+        return pickled(("result", function(*args)), is_fork)
     except Exception as error:
         details = traceback.format_exc()
         if not isinstance(error, WenmaiError):
             error.add_note(f"In the worker:\n{details}")
         try:
-            pickle.loads(reply := _pickled(("error", error), is_fork))
+            pickle.loads(b"".join(reply := pickled(("error", error), is_fork)))
         except Exception:  # not every library's errors survive pickling
-            reply = pickle.dumps(("error", RuntimeError(details)))
+            reply = [pickle.dumps(("error", RuntimeError(details)))]
         return reply
     finally:
         _flush_output()  # a worker is ended without warning
@@ -461,51 +470,6 @@ def _flush_output() -> None:
     for stream in (sys.stdout, sys.stderr):
         with suppress(AttributeError, ValueError, OSError):
             stream.flush()
-
-
-# ---- Between the two ----
-
-
-def _pipe() -> tuple[FileIO, FileIO]:
-    """Unbuffered, as a buffer has a lock that a fork could copy while another thread holds it."""
-    reading, writing = os.pipe()
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):  # a batch then passes in fewer turns
-            fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 2**18)
-    return FileIO(reading, "r"), FileIO(writing, "w")
-
-
-def _pickled(value: object, is_fork: bool) -> bytes:
-    """A fresh interpreter cannot import what the user's script or notebook defines, so that goes by value."""
-    if is_fork:
-        return pickle.dumps(value)
-    with suppress(pickle.PicklingError, AttributeError):
-        if b"__main__" not in (data := pickle.dumps(value)):
-            return data
-    import cloudpickle  # slower than pickle
-
-    by_value: bytes = cloudpickle.dumps(value)
-    return by_value
-
-
-def _write(pipe: FileIO, message: bytes) -> None:
-    for part in (_LENGTH.pack(len(message)), message):
-        rest = memoryview(part)
-        while rest:
-            rest = rest[pipe.write(rest) :]
-
-
-def _read(pipe: FileIO, size: int | None = None) -> bytearray:
-    """The next message, or `size` bytes."""
-    message = bytearray(_LENGTH.unpack(_read(pipe, _LENGTH.size))[0] if size is None else size)
-    rest = memoryview(message)
-    while rest:
-        if not (count := pipe.readinto(rest)):
-            raise EOFError
-        rest = rest[count:]
-    return message
 
 
 # ---- This process's own ----

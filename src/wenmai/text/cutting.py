@@ -141,6 +141,12 @@ def _matches_at(text: str, pattern: re.Pattern[str], places: Ints) -> Iterator[r
             yield match
 
 
+def expect_much_text() -> None:
+    """The lattice is then made for the first long text."""
+    global _characters_cut
+    _characters_cut += _CHARACTERS_BEFORE_LATTICE
+
+
 def _lattice_for(characters: int) -> "Lattice | None":
     """None for a short text, and until this process has cut enough to expect much more."""
     global _characters_cut

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import wenmai
-from wenmai.keywords.locating import Trie, _apart, _Places
+from wenmai.keywords.locating import Trie, _apart, _Places, _places_among, _vary
 from wenmai.keywords.tokens import WordFeatures
 from wenmai.keywords.traits import singulars
 from wenmai.text.analyzer import STOP
@@ -39,6 +39,28 @@ def test_runs_are_found_wherever_they_stand_in_their_group(seed):
         and items[start : start + len(run)] == run
         and all(continues[start + 1 : start + len(run)])
     ]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_hashing_finds_a_key_where_a_binary_search_does(seed):
+    chance = np.random.default_rng(seed)
+    keys = chance.integers(0, 50, 5000) << 32 | chance.integers(0, 300, 5000)
+    nodes = np.unique(keys[: 5**seed * 3])
+    held = np.isin(keys, nodes)
+    assert np.array_equal(_places_among(nodes, keys)[held], nodes.searchsorted(keys[held]))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_phrase_varies_if_it_has_two_spellings(seed):
+    chance = random.Random(seed)
+    text = chance.choices([0, 0, 0, 1], k=30)
+    spans = sorted(
+        (owner, start, min(30, start + chance.choice([2, 2, 2, 3])))
+        for owner in range(40)
+        for start in chance.sample(range(30), chance.randint(1, 3))
+    )
+    wanted = [len({tuple(text[a:b]) for own, a, b in spans if own == owner}) > 1 for owner in range(40)]
+    assert _vary(np.array(text), _Places(*np.array(spans).T), 40).tolist() == wanted
 
 
 @pytest.mark.parametrize("seed", range(20))

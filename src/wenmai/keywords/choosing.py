@@ -1,6 +1,7 @@
 """Each document's best phrases, without those that repeat a better one."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -59,7 +60,7 @@ def best_distinct(phrases: Phrases, scores: Floats, n: int | None) -> list[list[
     """Each document's `n` best, by falling score. Ties go to the earlier, then the longer."""
     order, bounds = best_first_within(scores, phrases.bounds), phrases.bounds
     # Those that are likely to be looked at are spelt together, and a document's others if they prove wanted.
-    sizes = np.minimum(np.diff(bounds), _AT_ONCE if n is None else min(3 * n, _AT_ONCE))
+    sizes = np.minimum(np.diff(bounds), _AT_ONCE if n is None else min(3 * n // 2 + 5, _AT_ONCE))
     likely = _Spelt(phrases, order.take(spread(bounds[:-1], sizes)))
 
     def others(first: int, end: int) -> Iterator[Candidate]:
@@ -103,13 +104,13 @@ def _without_repeats(
     found: list[int] = []
     chosen, within_chosen, spelt = set[str](), set[str](), set[str]()
     # A few are quickest to search one by one. Among many, each piece of a phrase is looked up.
-    are_few, listed = n is not None and n <= _FEW, ""
+    are_few, listed, shortest = n is not None and n <= _FEW, "", sys.maxsize
     wordings = _Wordings() if in_long_text else None
     later, bounds = phrases.later.data, phrases.later_bounds.data
     for phrase, word, length, place, all_units, all_letters in candidates:
         units = all_units[place] if length == 1 else "".join(all_units[place : place + length])
         if are_few:
-            if units in listed or any(map(units.__contains__, chosen)):
+            if units in listed or (len(units) > shortest and any(map(units.__contains__, chosen))):
                 continue
         elif units in within_chosen or not chosen.isdisjoint(pieces := _cutter(len(units))(units)):
             continue
@@ -141,6 +142,8 @@ def _without_repeats(
         chosen.add(units)
         if are_few:
             listed += f"\n{units}"
+            if len(units) < shortest:
+                shortest = len(units)
         else:
             within_chosen.update(pieces)
         if wordings:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wenmai.core.arrays import (
+    HASH_MULTIPLIER,
     SCORE_DECIMALS,
     Flags,
     Floats,
@@ -23,6 +24,8 @@ from wenmai.keywords.phrases import Phrases
 from wenmai.keywords.results import Keywords, from_columns
 from wenmai.keywords.tokens import WordFeatures, WordView
 from wenmai.text.folding import to_codes
+
+_FEWEST_HASHED = 500
 
 
 class _Level(NamedTuple):
@@ -62,7 +65,7 @@ class Trie:
         found, labels = [(starts[:0], starts[:0])], groups
         for depth, (nodes, has_children, bounds, ending) in enumerate(self._levels):
             items, continues = read(starts + depth)
-            labels = nodes.searchsorted(keys := labels << 32 | items)
+            labels = _places_among(nodes, keys := labels << 32 | items)
             is_hit = nodes.take(labels, mode="clip") == keys
             hits = np.flatnonzero(is_hit & continues if depth else is_hit)
             starts, labels = starts.take(hits), labels.take(hits)
@@ -73,6 +76,23 @@ class Trie:
             starts, labels = starts.take(kept), labels.take(kept)
         owners, starts = map(np.concatenate, zip(*found, strict=True))
         return owners, starts
+
+
+def _places_among(nodes: Ints, keys: Ints) -> Ints:
+    """Where each key is in the sorted `nodes`, if it is there. Hashing spares most keys a binary search."""
+    if len(keys) < _FEWEST_HASHED:
+        return nodes.searchsorted(keys)
+    bits = len(nodes).bit_length() + 4
+    homes, sought = (
+        (own.view(np.uint64) * HASH_MULTIPLIER >> 64 - bits).view(np.int64) for own in (nodes, keys)
+    )
+    slots, numbers = np.zeros(1 << bits, np.int32), np.arange(len(nodes), dtype=np.int32)
+    slots[homes] = numbers
+    slots[homes.compress(slots.take(homes) != numbers)] = -1
+    places = slots.take(sought).astype(np.intp)
+    shared = np.flatnonzero(places < 0)
+    places[shared] = nodes.searchsorted(keys.take(shared))
+    return places
 
 
 class _Places(NamedTuple):
@@ -91,7 +111,7 @@ def locate(phrases: Phrases, scores: Floats, chosen: list[list[int]]) -> list[Ke
     members = tokens.at(spread(phrases.first_words.take(rows), lengths))
     owners, words = _same_words(tokens, members.keys, lengths)
     same_words = _Places(owners, tokens.starts.take(words), tokens.at(words + lengths.take(owners) - 1).ends)
-    texts = _spellings(outline.text, same_words, tokens.at(words))
+    texts = _spellings(tokens, same_words, words)
     places = _apart(same_words, *_other_cuts(tokens, members, lengths, documents))
     shifts = outline.text_bounds[documents].take(places.owners)
     edges = np.column_stack((places.starts - shifts, places.ends - shifts)).ravel().tolist()
@@ -121,18 +141,36 @@ def _same_words(tokens: WordFeatures, keys: Ints, lengths: Ints) -> tuple[Ints, 
     return owners.take(order), starts.take(order)
 
 
-def _spellings(text: str, places: _Places, first_words: WordView) -> list[str]:
-    written = [
-        text[start:end] for start, end in zip(places.starts.tolist(), places.ends.tolist(), strict=True)
-    ]
-    mid_sentence = (first_words.have("running") & ~first_words.have("opens")).data
-    spellings = []
-    for first, end in pairwise([*np.flatnonzero(changes(places.owners)).tolist(), len(written)]):
-        own = written[first:end]
-        spellings.append(
-            own[0] if own.count(own[0]) == end - first else _best_spelling(own, mid_sentence[first:end])
-        )
+def _spellings(tokens: WordFeatures, places: _Places, first_words: Ints) -> list[str]:
+    text, firsts = tokens.outline.text, np.flatnonzero(changes(places.owners))
+
+    def written(rows: Ints | slice) -> list[str]:
+        spans = zip(places.starts[rows].tolist(), places.ends[rows].tolist(), strict=True)
+        return [text[start:end] for start, end in spans]
+
+    spellings, bounds = written(firsts), np.append(firsts, len(first_words))
+    # The code points of a very long text would take too much memory.
+    varied = np.diff(bounds) > 1 if tokens.outline.is_cut_up else _vary(to_codes(text), places, len(firsts))
+    if varied.any():
+        words = tokens.at(first_words)
+        mid_sentence = (words.have("running") & ~words.have("opens")).data
+        for phrase in np.flatnonzero(varied).tolist():
+            own = slice(bounds[phrase], bounds[phrase + 1])
+            spellings[phrase] = _best_spelling(written(own), mid_sentence[own])
     return spellings
+
+
+def _vary(codes: Ints, places: _Places, phrases: int) -> Flags:
+    """Whether each phrase is anywhere written otherwise than at the place before."""
+    owners, starts, ends = places
+    sizes, varied = ends - starts, np.zeros(phrases, np.bool_)
+    later = np.flatnonzero(~changes(owners))
+    varied[owners.take(later).compress(sizes.take(later) != sizes.take(later - 1))] = True
+    # A span that is compared with a longer one after it still ends inside the text.
+    here, before = (codes.take(spread(starts.take(own), sizes.take(later))) for own in (later, later - 1))
+    differing = sizes.take(later).cumsum().searchsorted(np.flatnonzero(here != before), "right")
+    varied[owners.take(later.take(differing))] = True
+    return varied
 
 
 def _best_spelling(spellings: list[str], mid_sentence: Iterable[int]) -> str:
@@ -182,7 +220,7 @@ def _other_cuts(tokens: WordFeatures, members: WordView, lengths: Ints, document
         bounds = folded.places_of(outline.text_bounds).clip(max=len(codes))
         likely = is_opening.take(_pair_hashes(codes, np.arange(len(bounds) - 1), np.diff(bounds)))
         if (sizes == 1).any():
-            likely |= np.isin(codes, letters.take(firsts[sizes == 1]), kind="table")
+            likely |= _among(codes, letters.take(firsts[sizes == 1]))
         places: Ints = np.flatnonzero(likely)
         groups = owners_of(places.searchsorted(bounds))
         owners, places = trie.find(places, groups, partial(_read, codes))
@@ -191,10 +229,17 @@ def _other_cuts(tokens: WordFeatures, members: WordView, lengths: Ints, document
         first, end = tokens.starts[:-1].searchsorted(np.array([shift, shift + reach], tokens.starts.dtype))
         is_start, is_end = np.zeros((2, reach + 2), np.bool_)
         is_start[(tokens.starts[first:end] - shift).astype(np.intp)] = True
-        is_end.put(WordView(tokens, slice(first, end)).ends - shift, True, mode="clip")
+        is_end[np.minimum(WordView(tokens, slice(first, end)).ends - shift, reach + 1, dtype=np.intp)] = True
         kept = np.flatnonzero(is_start.take(starts) | is_end.take(ends))
         kept = kept.take(stable_order(owners.take(kept)))
         yield _Places(chinese.take(owners.take(kept)), starts.take(kept) + shift, ends.take(kept) + shift)
+
+
+def _among(codes: Ints, wanted: Ints) -> Flags:
+    """`np.isin`, which makes several more passes."""
+    table = np.zeros(int(wanted.max()) + 2, np.bool_)
+    table[wanted] = True
+    return table.take(codes, mode="clip")
 
 
 def _read(codes: Ints, places: Ints) -> tuple[Ints, Flags]:

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wenmai.core.arrays import Ints
+from wenmai.core.arrays import Flags, Ints
 from wenmai.text.cutting import ADDRESS
 from wenmai.text.folding import to_codes
-from wenmai.text.lexicon import UNLISTED, chinese_tags, rarities, rarity, tag_of
+from wenmai.text.lexicon import UNLISTED, Tag, chinese_tags, rarities, rarity, tag_of
 from wenmai.text.scripts import is_han
 from wenmai.text.wordbook import PerWord, Wordbook
 from wenmai.text.wordlists import BUILT_IN
@@ -224,29 +224,45 @@ def _is_wordlike(form: str) -> bool:
     return any(map(str.isalnum, form))
 
 
+def _are_plain_numbers(codes: Ints, starts: Ints, sizes: Ints) -> Flags:
+    """Digits with any stops and commas among them, but for four digits alone, which may be a year."""
+    digits = (codes >= ord("0")) & (codes <= ord("9"))
+    numeric = np.logical_and.reduceat(digits | (codes == ord(".")) | (codes == ord(",")), starts)
+    like_a_year = (sizes == 4) & np.logical_and.reduceat(digits, starts)
+    found: Flags = numeric & digits.take(starts) & ~like_a_year & (sizes <= _LONGEST_WORD)
+    return found
+
+
 def _records(book: Wordbook, forms: Ints) -> NDArray[Any]:
     written = book.spell(forms)
     sizes = np.fromiter(map(len, written), np.intp, len(forms))
     codes, starts = to_codes("".join(written)), sizes.cumsum() - sizes
-    # Most new words are Chinese ones whose spelling shows nothing more. They need no step of their own.
-    is_plain = ~np.logical_or.reduceat((codes < 0x4E00) | (codes > 0x9FA5), starts)
-    is_plain &= ~np.isin(codes.take(starts), to_codes(_TELLING_INITIALS), kind="table")
-    flags, hundredths, records = (
-        np.empty(len(forms), "<u4"),
-        np.empty(len(forms)),
-        np.empty(len(forms), RECORD),
-    )
-    if plain := list(compress(written, is_plain.tolist())):
-        flags[is_plain] = (
-            np.fromiter(map(_LISTED.get, plain, repeat(0)), "<u4") | _BIT["han"] | _BIT["wordlike"]
-        )
-        hundredths[is_plain] = list(map(rarities("zh").get, plain, repeat(UNLISTED)))
-        records["tag"][is_plain] = np.frombuffer(chinese_tags(plain), np.uint8)
-    others = list(compress(written, (~is_plain).tolist()))
-    folded = list(map(str.lower, others))  # segmented text comes as it was written
-    flags[~is_plain] = list(map(_flags, others, folded))
-    hundredths[~is_plain] = list(map(rarity, folded))
-    records["tag"][~is_plain] = np.frombuffer(bytes(map(tag_of, folded)), np.uint8)
+    is_chinese = ~np.logical_or.reduceat((codes < 0x4E00) | (codes > 0x9FA5), starts)
+    # Most new words are numbers, or Chinese whose spelling shows nothing more. Arrays settle those.
+    is_plain = is_chinese & ~np.isin(codes.take(starts), to_codes(_TELLING_INITIALS), kind="table")
+    is_number = _are_plain_numbers(codes, starts, sizes)
+    flags, hundredths = np.empty(len(forms), "<u4"), np.empty(len(forms))
+    records = np.empty(len(forms), RECORD)
+
+    def those(wanted: Flags) -> list[str]:
+        return list(compress(written, wanted.tolist()))
+
+    if chinese := those(is_chinese):
+        hundredths[is_chinese] = np.fromiter(map(rarities("zh").get, chinese, repeat(UNLISTED)), np.float64)
+        records["tag"][is_chinese] = np.frombuffer(chinese_tags(chinese), np.uint8)
+    if numbers := those(is_number):
+        hundredths[is_number] = np.fromiter(map(rarities("en").get, numbers, repeat(UNLISTED)), np.float64)
+        records["tag"][is_number] = Tag.NUMBER
+    rest = ~is_chinese & ~is_number
+    folded = list(map(str.lower, those(rest)))  # segmented text comes as it was written
+    hundredths[rest] = list(map(rarity, folded))
+    records["tag"][rest] = np.frombuffer(bytes(map(tag_of, folded)), np.uint8)
+
+    listed = np.fromiter(map(_LISTED.get, those(is_plain), repeat(0)), "<u4")
+    flags[is_plain] = listed | _BIT["han"] | _BIT["wordlike"]
+    flags[is_number] = _BIT["wordlike"] | _BIT["figure"] | _BIT["bad start"]
+    others = those(rest := ~is_plain & ~is_number)
+    flags[rest] = list(map(_flags, others, map(str.lower, others)))
     records["flags"] = flags.view(np.uint8).reshape(-1, 4)[:, :3]
     records["rarity"] = np.rint(100 * hundredths)
     records["size"] = sizes.clip(max=np.iinfo(np.int16).max)

@@ -89,7 +89,10 @@ def _find_gutter(rows: Rows) -> float | None:
     lefts, rights = [part.left for part in fragments], [part.right for part in fragments]
     left, right = min(lefts), max(rights)
     middle, width = (left + right) / 2, right - left
-    ends = {2.0 * (part.right // 2) + 3 for part in filter(_is_text, fragments)}
+    texts = list(filter(_is_text, fragments))
+    if not _may_have_gutter(fragments, texts, left, width):
+        return None
+    ends = {2.0 * (part.right // 2) + 3 for part in texts}
     places = sorted(x for x in ends | {middle} if left + 0.15 * width < x < right - 0.15 * width)
     lines = np.array(places)[:, None]
     starts_before = np.array(lefts) < lines
@@ -109,6 +112,16 @@ def _find_gutter(rows: Rows) -> float | None:
         if evidence and (merit := (evidence, -crossed.count(1))) > best_merit:
             best, best_merit = x, merit
     return best
+
+
+def _may_have_gutter(fragments: list[Fragment], texts: list[Fragment], left: float, width: float) -> bool:
+    """A quick look for the least that `_evidence` asks for, which a single column seldom has."""
+    margin = left + 0.14 * width
+    if len([part for part in texts if part.left > margin]) >= 3:
+        return True
+    least, start, end = 0.39 * width, left + 0.41 * width, left + 0.59 * width
+    halves = [part for part in fragments if (part.right < end or part.left > start) and part.width > least]
+    return len(halves) >= 5
 
 
 def _evidence(band: Rows, x: float, half: float | None) -> int:
@@ -144,8 +157,7 @@ def _bands(rows: Rows, gutter: float) -> Iterator[tuple[Rows, bool]]:
         if above and _is_last_line(band[0], above, gutter):
             yield [band.pop(0)], False
         for part in _split_at_breaks(band, gutter):
-            left, right = _sides(part, gutter)
-            yield part, len(part) > 1 and any(map(_is_text, left + right))
+            yield part, len(part) > 1 and any(map(_is_text, chain.from_iterable(part)))
 
 
 def _is_last_line(row: list[Fragment], above: list[Fragment], gutter: float) -> bool:
@@ -157,7 +169,7 @@ def _split_at_breaks(band: Rows, gutter: float) -> Iterator[Rows]:
     """Cut off what lies above the columns (a masthead, authors, a table), and references that start below."""
     if not band:
         return
-    widths = [max((part.width for part in side), default=0.0) for side in _sides(band, gutter)]
+    widths = [max([part.width for part in side], default=0.0) for side in _sides(band, gutter)]
     steps = [below[0].baseline - above[0].baseline for above, below in pairwise(band)]
     usual_step = median(steps) if len(steps) > 3 else 0.0
     start, has_body = 0, False

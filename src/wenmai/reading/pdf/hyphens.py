@@ -93,6 +93,8 @@ class WrapMender:
 
 
 def _last_word(line: str) -> str:
+    if (last := line.rpartition(" ")[2].removesuffix("-")).isascii() and last.isalpha():  # as it mostly is
+        return last
     return next((words[-1] for part in reversed(line.split()) if (words := _WORD.findall(part))), "")
 
 

@@ -44,6 +44,7 @@ _NO_PAINT, _WHITE = -1, 0xFFFFFFFF
 _get_modes = Calls(pdfium.FPDFTextObj_GetTextRenderMode)
 _get_draw_modes = Calls(pdfium.FPDFPath_GetDrawMode, Outputs(np.int32, 2, 2))
 _get_font_name = unchecked(pdfium.FPDFFont_GetBaseFontName, ctypes.c_size_t)
+_to_device = unchecked(pdfium.FPDF_PageToDevice)
 _set_active = Calls(pdfium.FPDFPageObj_SetIsActive)
 
 
@@ -220,8 +221,9 @@ class Layers:
                 np.flatnonzero(suspects).tolist(), (windows - crop[:2] * 2).tolist(), strict=True
             ):
                 if (change := is_changed[top:bottom, left:right]).size and not change.any():
-                    contrast = np.ptp(ground[top:bottom, left:right], axis=(0, 1)).max()
-                    unseen[text], on_ink[text] = True, contrast > 2 * FAINT
+                    unseen[text] = True
+                    if self._is_unpainted[text] or self._pictured > _MOSTLY:  # else nothing asks
+                        on_ink[text] = np.ptp(ground[top:bottom, left:right], axis=(0, 1)).max() > 2 * FAINT
         # Some programs put a scan's text under the picture, where it need not be invisible.
         self._is_scan = self._pictured > _MOSTLY and self._are_most(
             unseen if self._pictured > _WHOLLY else on_ink
@@ -264,8 +266,9 @@ def window_of(page: Any, box: Box, width: int, height: int) -> tuple[slice, slic
 
 def _edges_of(page: Any, box: Sequence[float], width: int, height: int) -> tuple[int, int, int, int]:
     x, y, corners = ctypes.c_int(), ctypes.c_int(), []
+    outputs = ctypes.byref(x), ctypes.byref(y)
     for corner in (box[:2], box[2:]):
-        pdfium.FPDF_PageToDevice(page.raw, 0, 0, width, height, 0, *corner, x, y)
+        _to_device(page.raw, 0, 0, width, height, 0, *map(ctypes.c_double, corner), *outputs)
         corners.append((x.value, y.value))
     (left, right), (top, bottom) = map(sorted, zip(*corners, strict=True))
     return max(left, 0), max(top, 0), max(right, left + 1, 0), max(bottom, top + 1, 0)

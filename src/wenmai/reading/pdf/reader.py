@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from time import monotonic
 
 from wenmai.core import limits
@@ -175,8 +175,8 @@ def _to_pages(page_seconds: float, drawn_pages: Iterator[DrawnPage | None]) -> l
 def _body_size(pages: Sequence[PdfPage]) -> float:
     """Measured before the references, whose smaller type can fill most of a survey."""
     fragments = [fragment for page in pages for fragment in page.fragments]
-    headings = [index for index, fragment in enumerate(fragments) if is_references_heading(fragment.text)]
-    end = next((index for index in headings if index > len(fragments) / 5), len(fragments))
+    later = range(len(fragments) // 5 + 1, len(fragments))
+    end = next((index for index in later if is_references_heading(fragments[index].text)), len(fragments))
     return usual_size(fragments[:end])
 
 
@@ -213,9 +213,10 @@ def assemble(paragraphs: Sequence[PdfParagraph], page_count: int) -> Document:
     for paragraph in paragraphs:
         start = offset
         texts = [line.text for line in paragraph.lines]
-        mended = [*(mender.mend(line, following) for line, following in pairwise(texts)), texts[-1]]
+        mended = [*map(mender.mend, texts, texts[1:]), texts[-1]]
         for line, piece in zip(paragraph.lines, mended, strict=True):
-            pages += [offset] * (line.column.page.number - len(pages))
+            while len(pages) < line.column.page.number:
+                pages.append(offset)
             for first, last in line.superscripts:
                 _extend(superscripts, Span(offset + first, offset + min(last, len(piece))))
             offset += len(piece)

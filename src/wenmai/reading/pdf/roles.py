@@ -92,9 +92,11 @@ def _own_role(paragraph: PdfParagraph, body_size: float) -> Role:
         return Role.PROSE
     if cues.ends_sentence(text) and lines[0].indent < 0.5 and not lines[0].tabular and "=" not in text:
         return Role.HEADING if _stands_out(paragraph, body_size) and _wordiness(text) > 0.5 else Role.PROSE
+    is_row = lines[0].tabular and all(line.tabular for line in lines)
+    if is_row and text[-1] not in ")）" and "=" not in text and not cues.ends_sentence(text):
+        return Role.TABLE  # as below, where its words would be counted for nothing
     wordiness = _wordiness(text)
     numbered = text[-1] in ")）" and _EQUATION_NUMBER.search(text) and (lines[-1].tabular or wordiness < 0.2)
-    is_row = all(line.tabular for line in lines)
     if numbered or (
         (not is_row or "=" in text)
         and _MATHS.search(text)

@@ -87,7 +87,15 @@ def is_code(line: str) -> bool:
         return False
     if _COMMAND.match(bare):
         return not (bare[-1] in ".?!:," and bare[-2].isalpha())
-    return bare[-1] != "." and _STATEMENT.match(bare) is not None and not _WORDS_IN_A_ROW.search(bare)
+    if bare[-1] == "." or not _may_be_a_statement(bare):
+        return False
+    return _STATEMENT.match(bare) is not None and not _WORDS_IN_A_ROW.search(bare)
+
+
+def _may_be_a_statement(line: str) -> bool:
+    """What every form of `_STATEMENT` needs, and most lines of prose lack."""
+    has_sign = "(" in line or "=" in line or ";" in line or "{" in line or line[-1] == ":"
+    return has_sign or not line[0].isalpha() or line.startswith(("import ", "from ", "return"))
 
 
 def _bare(line: str) -> str:

@@ -5,6 +5,8 @@ from functools import partial
 from itertools import chain, pairwise
 from typing import Unpack
 
+import numpy as np
+
 from wenmai.core.arrays import Floats, best_first_within
 from wenmai.core.document import Document
 from wenmai.core.errors import UsageError, check_choice, check_count
@@ -25,6 +27,8 @@ from wenmai.vectors.counts import count_together
 METHODS = ("default", "textrank", "tfidf")
 # Of a very long text's phrases, at first only so many are held for each keyword wanted, and so many more.
 _HELD_A_KEYWORD, _HELD_BESIDES = 20, 200
+# Likewise of the Chinese phrases that occur once in a document, where there are enough words for that to pay.
+_SCORED_A_KEYWORD, _SCORED_BESIDES, _FEWEST_SCREENED = 2, 4, 10_000
 
 
 class KeywordOptions(SolverOptions, total=False):
@@ -66,8 +70,7 @@ class Extractor:
     ) -> list[Keywords]:
         """`extract` of each. Short texts go several times quicker together."""
         groups = long_ones_apart(self.analyzer, as_documents(sources))
-        each = (locate(*self._chosen(WordFeatures(self.analyzer, group), collection)) for group in groups)
-        return list(chain.from_iterable(each))
+        return list(chain.from_iterable(self._found(group, collection) for group in groups))
 
     def extract_each(self, sources: Iterable[str | Document], jobs: Jobs) -> Iterator[Keywords]:
         collection = None
@@ -80,10 +83,27 @@ class Extractor:
             Batched(partial(self.extract_batch, collection=collection), BATCH_SCALE), sources, jobs
         )
 
+    def _found(
+        self, documents: Sequence[Document], collection: DocumentFrequencies | None, screened: bool = True
+    ) -> list[Keywords]:
+        """The few documents in which a phrase that was screened out might be chosen are done again."""
+        phrases, scores, chosen, unsure = self._chosen(
+            WordFeatures(self.analyzer, documents), collection, screened
+        )
+        found = locate(phrases, scores, chosen)
+        if unsure:
+            again = self._found([documents[number] for number in unsure], collection, screened=False)
+            for number, keywords in zip(unsure, again, strict=True):
+                found[number] = keywords
+        return found
+
     def _chosen(
-        self, tokens: WordFeatures, collection: DocumentFrequencies | None
-    ) -> tuple[Phrases, Floats, list[list[int]]]:
-        """The phrases, their scores, and each document's best. Ties go to the earlier, then the longer."""
+        self, tokens: WordFeatures, collection: DocumentFrequencies | None, screened: bool
+    ) -> tuple[Phrases, Floats, list[list[int]], list[int]]:
+        """The phrases, their scores, each document's best, and the documents for which those are unsure.
+
+        Ties go to the earlier, then the longer.
+        """
         n = self._n
         if self.method != "default":
             phrases, scores = (
@@ -91,16 +111,16 @@ class Extractor:
                 if self.method == "tfidf"
                 else textrank(tokens, self._tags, self._window, self._keep, self._solver)
             )
-            order = best_first_within(scores, phrases.bounds)
-            return (
-                phrases,
-                scores,
-                [order[first:end][:n].tolist() for first, end in pairwise(phrases.bounds.tolist())],
-            )
+            order, parts = best_first_within(scores, phrases.bounds), pairwise(phrases.bounds.tolist())
+            return phrases, scores, [order[first:end][:n].tolist() for first, end in parts], []
         most = None if n is None else _HELD_A_KEYWORD * n + _HELD_BESIDES
+        screened &= not tokens.outline.is_cut_up and tokens.chinese_sizes.sum() >= _FEWEST_SCREENED
+        unrepeated = _SCORED_A_KEYWORD * n + _SCORED_BESIDES if n and screened else None
         while True:
-            phrases, scores, floor = scored_terms(tokens, most)
+            phrases, scores, floors = scored_terms(tokens, most, unrepeated)
             chosen = best_distinct(phrases, scores, n)
-            if not (most and floor) or (len(chosen[0]) == n and scores[chosen[0][-1]] >= floor):
-                return phrases, scores, chosen
+            last = [scores.data[own[-1]] if own and len(own) == n else 0 for own in chosen]
+            unsure = np.flatnonzero(floors > last).tolist()
+            if not (most and unsure and tokens.outline.is_cut_up):
+                return phrases, scores, chosen, unsure
             most *= 10

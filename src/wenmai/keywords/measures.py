@@ -18,10 +18,24 @@ Weighed: TypeAlias = Callable[[str], bool]
 # the edge of a sentence, or the "first" of a single word.
 SLOT_VALUES = (*(tag.name.lower() for tag in Tag), "nothing")
 # Beyond this many words, a later first occurrence is no further evidence against a phrase.
-_OPENING_WORDS = 400
+OPENING_WORDS = 400
 # In words. The weights for long texts start to count at the first, and count in full from the second.
 SHORT, LONG = 1000, 2500
 _STRETCHES = 10
+CHARACTER_COUNTS = (
+    (1, "one character"),
+    (3, "three characters"),
+    (4, "four characters"),
+    (5, "five characters"),
+)
+
+
+def long_text(sizes: Ints) -> Floats:
+    return np.asarray(np.log(np.clip(sizes / 100, 1, 10)))  # to the fitted texts' length
+
+
+def text_size(sizes: Ints) -> Floats:
+    return np.asarray(np.log(np.minimum(sizes, 5 * LONG) / LONG))
 
 
 def slots(phrases: Phrases) -> Iterator[tuple[str, Ints]]:
@@ -47,20 +61,20 @@ def _prominence(phrases: Phrases, weighed: Weighed) -> Measures:
     """How often and how early a phrase and its words occur, against how rare they are elsewhere."""
     tokens, words, single = phrases.tokens, phrases.words, ~phrases.several
     length, count = phrases.lengths.astype(np.float64), np.log(phrases.counts)
-    long_text = phrases.by_phrase(np.log(np.clip(tokens.sizes / 100, 1, 10)))  # to the fitted texts' length
+    how_long = phrases.by_phrase(long_text(tokens.sizes))
     rarity = phrases.total(words.rarities) / (100 * length)
     word_counts = tokens.log_counts.take(words.entries) * words.content
     yield "count", count
     yield "repeated", phrases.counts > 1
-    yield "count in a long text", count * long_text
+    yield "count in a long text", count * how_long
     yield "count of one word", count * single
     yield "count of many words", count * (length > 2)
     yield "count by rarity", count * (rarity - 5)
-    yield "long text", long_text
+    yield "long text", how_long
     if weighed("first place") or weighed("first share"):
-        place = np.minimum(_places(phrases), _OPENING_WORDS)
+        place = np.minimum(_places(phrases), OPENING_WORDS)
         yield "first place", np.log(place + 10)
-        yield "first share", place / phrases.by_phrase(np.minimum(tokens.sizes, _OPENING_WORDS))
+        yield "first share", place / phrases.by_phrase(np.minimum(tokens.sizes, OPENING_WORDS))
     yield "in the title", phrases.ever(phrases.first.have("title") | phrases.first.have("keywords"))
     if (in_title := tokens.outline.in_title).any():
         yield "title words", phrases.count(in_title.take(words.entries)) / length
@@ -92,12 +106,7 @@ def _shape(phrases: Phrases, weighed: Weighed) -> Measures:
         yield name, length == number
     yield "hyphenated", length < phrases.lengths
     yield "characters", np.log(characters)
-    for number, name in (
-        (1, "one character"),
-        (3, "three characters"),
-        (4, "four characters"),
-        (5, "five characters"),
-    ):
+    for number, name in CHARACTER_COUNTS:
         yield name, characters == number
     if weighed("Han characters past six"):
         yield "Han characters past six", np.maximum(han - 6, 0)
@@ -160,7 +169,7 @@ def long_measures(phrases: Phrases) -> Measures:
     stretches = (places * _STRETCHES / phrases.by_occurrence(sizes)).astype(np.intp)
     reached = 1 << stretches[: len(phrases)]
     np.bitwise_or.at(reached, phrases.owners, 1 << stretches[len(phrases) :])
-    yield "size", np.log(np.minimum(sizes, 5 * LONG) / LONG)
+    yield "size", text_size(sizes)
     yield "spread", np.bitwise_count(reached) / _STRETCHES
     yield "in the opening", np.log1p(phrases.times(stretches == 0))
     yield "acronym", single & head.capital & (head.from_end(0) <= ord("Z"))

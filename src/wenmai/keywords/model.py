@@ -33,6 +33,7 @@ from wenmai.keywords.measures import (
 )
 from wenmai.keywords.phrases import Phrases
 from wenmai.keywords.routine import Routine
+from wenmai.keywords.screening import Screen
 from wenmai.keywords.subjects import (
     CLOSE_BEHIND,
     prefer_full_forms,
@@ -53,15 +54,20 @@ _DICTIONARY_WEIGHT = 2.0
 _KEYWORD_LINE_WEIGHT = 3.0
 # Set too: the share of its chance that a routine phrase keeps.
 ROUTINE_SHARE = 0.001
+_CHINESE_SETS = CHINESE, CHINESE_LONG, CHINESE_EVERYDAY
 
 
-def scored_terms(tokens: WordFeatures, most: int | None = None) -> tuple[Phrases, Floats, float]:
-    """The terms and their chances; and a chance above that of any term which was left out, or else 0.
+def scored_terms(
+    tokens: WordFeatures, most: int | None = None, most_unrepeated: int | None = None
+) -> tuple[Phrases, Floats, Floats]:
+    """The terms and their chances; and in each document a chance above that of any left out, or else 0.
 
-    Of a text so long that they come in shares, only about the `most` best are held.
+    Of a text so long that they come in shares, only about the `most` best are held. Of other texts' Chinese
+    phrases that occur once, only about the `most_unrepeated` best are scored.
     """
     model, held, floor = Model(tokens), list[tuple[Phrases, _Verdicts]](), 0.0
-    for phrases in find_terms(tokens):
+    screen = model.screen(most_unrepeated) if most_unrepeated else None
+    for phrases in find_terms(tokens, screen.kept if screen else None):
         held.append((phrases, model.verdicts(phrases)))
         if most is not None and tokens.outline.is_cut_up:
             hopes = [verdicts.hopes(own) for own, verdicts in held]
@@ -70,7 +76,12 @@ def scored_terms(tokens: WordFeatures, most: int | None = None) -> tuple[Phrases
             held = [_taken(*part, own >= floor) for part, own in zip(held, hopes, strict=True)]
     phrases, verdicts = _joined(held) if len(held) > 1 else held[0]
     prefer_full_forms(phrases, verdicts.log_odds, verdicts.by_rules)
-    return phrases, verdicts.chances(), floor
+    floors = np.full(len(tokens.sizes), floor)
+    return (
+        phrases,
+        verdicts.chances(),
+        np.maximum(floors, 1 / (1 + np.exp(-screen.floors))) if screen else floors,
+    )
 
 
 class _Verdicts(NamedTuple):
@@ -113,6 +124,11 @@ class Model:
         self._chinese_shares = _chinese_shares(tokens)
         self.how_long = self._longness()
         self.how_everyday = self._everydayness()
+
+    def screen(self, most: int) -> Screen:
+        """Any phrase of a text that exhorts may be routine, which a bound would overrate."""
+        shares = np.array([np.ones(len(self.how_long)), self.how_long, self.how_everyday])
+        return Screen(self._tokens, _CHINESE_SETS, shares, self.routine.exhorting, most)
 
     def verdicts(self, phrases: Phrases) -> _Verdicts:
         chinese = phrases.first.have("chinese")
@@ -286,6 +302,4 @@ class Weights:
 
 @cache
 def _weights(chinese: bool) -> Weights:
-    return Weights(
-        [CHINESE, CHINESE_LONG, CHINESE_EVERYDAY] if chinese else [ENGLISH, ENGLISH_LONG, ENGLISH_EVERYDAY]
-    )
+    return Weights(_CHINESE_SETS if chinese else [ENGLISH, ENGLISH_LONG, ENGLISH_EVERYDAY])

@@ -1,10 +1,10 @@
 """Candidate keywords: short runs of neighbouring words that start and end with a content word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,8 @@ from wenmai.keywords.tokens import WordFeatures, WordView, is_one_of, of_next, p
 from wenmai.text.lexicon import Tag
 
 Values = TypeVar("Values", bound=np.generic)
+# Given the starts of the phrases of one word that occur once, and of those of two, it says which are kept.
+Sieve: TypeAlias = Callable[[Ints, Ints], Sequence[Flags]]
 
 LONGEST_PHRASE = 5
 _SIZEABLE, _LONGEST_IN_PASSING = 250, 2  # in words. Few abstracts are longer than the first.
@@ -256,14 +258,14 @@ def _parts_played(words: WordView) -> Ints:
     return packed([opens & words.have("topical"), closes, extends, tells, in_work, marked])
 
 
-def find_phrases(tokens: WordFeatures) -> Iterator[Phrases]:
+def find_phrases(tokens: WordFeatures, sieve: Sieve | None = None) -> Iterator[Phrases]:
     """Runs of up to `LONGEST_PHRASE` words, and titles between 《 and 》, which are never cut.
 
-    A long text's come in shares, by their first word, so that few are held at once.
+    A long text's come in shares, by their first word, so that few are held at once, and are not sifted.
     """
     parts = tokens.for_each_word(_parts_played)
     if not tokens.outline.is_cut_up:
-        yield _runs_from(tokens, parts, np.flatnonzero((parts & _OPENS).astype(np.bool_)))
+        yield _runs_from(tokens, parts, np.flatnonzero((parts & _OPENS).astype(np.bool_)), sieve)
         return
     number = min(_MOST_SHARES, tokens.size // _WORDS_A_SHARE + 1)
     shares = tokens.for_each_word(lambda words: (words.keys % number + 1).astype(np.uint8))
@@ -272,7 +274,7 @@ def find_phrases(tokens: WordFeatures) -> Iterator[Phrases]:
         yield _runs_from(tokens, parts, np.flatnonzero(shares == share))
 
 
-def _runs_from(tokens: WordFeatures, parts: Ints, starts: Ints) -> Phrases:
+def _runs_from(tokens: WordFeatures, parts: Ints, starts: Ints, sieve: Sieve | None = None) -> Phrases:
     """Each step lengthens the runs by a word, and sorts them so that those with one label stand together."""
     labels, ends, runs, found = np.zeros_like(starts), starts, starts[:0], []
     told: Ints = np.zeros(len(starts), np.uint8)
@@ -288,7 +290,7 @@ def _runs_from(tokens: WordFeatures, parts: Ints, starts: Ints) -> Phrases:
         played = parts.take(starts + (length - 1))
         told = told.take(order) | (played & _TELLS)
         whole = np.flatnonzero(told | (played & _CLOSES) == _TELLS | _CLOSES)
-        found.append((changes(labels.take(whole)), starts.take(whole), np.full(len(whole), length)))
+        found.append((changes(labels.take(whole)), starts.take(whole)))
         goes_on = (parts.take(starts + length) & _EXTENDS).astype(np.bool_)
         if length >= LONGEST_PHRASE:
             goes_on &= (parts.take(starts) & _IN_WORK).astype(np.bool_)
@@ -296,8 +298,21 @@ def _runs_from(tokens: WordFeatures, parts: Ints, starts: Ints) -> Phrases:
             break
         starts, labels, told = starts.take(longer), labels.take(longer), told.take(longer)
         ends = starts + length
-    is_first, starts, lengths = map(np.concatenate, zip(*found, strict=True))
+    if sieve and len(found) > 1:
+        found[:2] = _sifted(found[:2], sieve)
+    is_first, starts = map(np.concatenate, zip(*found, strict=True))
+    lengths = np.arange(1, len(found) + 1).repeat([len(own) for _, own in found])
     return Phrases.of_runs(tokens, np.flatnonzero(is_first), starts, lengths)
+
+
+def _sifted(found: list[tuple[Flags, Ints]], sieve: Sieve) -> Iterator[tuple[Flags, Ints]]:
+    """For each length, whether each occurrence is its phrase's first, and its start."""
+    once = [np.flatnonzero(is_first & of_next(is_first)) for is_first, _ in found]
+    verdicts = sieve(*(starts.take(own) for (_, starts), own in zip(found, once, strict=True)))
+    for (is_first, starts), own, verdict in zip(found, once, verdicts, strict=True):
+        is_kept = np.ones(len(starts), np.bool_)
+        is_kept[own] = verdict
+        yield is_first.take(kept := np.flatnonzero(is_kept)), starts.take(kept)
 
 
 def _in_passing(tokens: WordFeatures, parts: Ints, starts: Ints) -> Flags:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from wenmai.core.arrays import Flags
-from wenmai.keywords.phrases import Phrases, find_phrases
+from wenmai.keywords.phrases import Phrases, Sieve, find_phrases
 from wenmai.keywords.tokens import WordFeatures, WordView, of_previous
 from wenmai.text.lexicon import Tag
 
@@ -16,10 +16,10 @@ _EVERYDAY = 390  # the rarity of 感到 and 达到 is under this, and that of �
 _NEARLY_ALWAYS = 0.8
 
 
-def find_terms(tokens: WordFeatures) -> Iterator[Phrases]:
+def find_terms(tokens: WordFeatures, sieve: Sieve | None = None) -> Iterator[Phrases]:
     """Of each share of `find_phrases`: the well formed, the titles of works, and the user's dictionary's."""
     numbered = _numbered_names(tokens)
-    for phrases in find_phrases(tokens):
+    for phrases in find_phrases(tokens, sieve):
         works = phrases.ever(phrases.first.have("in work"))
         # Under the same name, so that what the rules looked up is freed first.
         yield (phrases := phrases.only(~_flawed(phrases, numbered) | works | dictionary_entries(phrases)))

@@ -142,9 +142,10 @@ def why_unfit(reply: dict[str, str] | str) -> Message:
     return Message("runtime.versions_differ", differences=differences)
 
 
-def versions(packages: Iterable[str] = _DECISIVE) -> dict[str, str]:
+def versions(packages: Iterable[str] | None = None) -> dict[str, str]:
     """Of the software that every worker must share with the caller."""
     python = "{}.{}".format(*sys.version_info)  # which fixes the Unicode tables
+    packages = _DECISIVE if packages is None else packages
     return {"wenmai": __version__, "Python": python} | {name: _installed(name) for name in packages}
 
 

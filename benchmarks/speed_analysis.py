@@ -13,7 +13,7 @@ from common import arguments, load, process_cost
 from speed_jobs import floor
 
 # Times the floor of `speed_jobs.py`, which leaves out parsing the table.
-TARGETS = {"zh": 2.8, "en": 3.6}
+TARGETS = {"zh": 2.8, "en": 2.7}
 MEMORY_TARGET = 4  # times the size of one long text
 READ = "import sys, wenmai; list(wenmai.read(sys.argv[1]))"
 

@@ -46,7 +46,7 @@ test-lowest:
 bench: install
 	@test -d "$(DATA)" || { echo "usage: make bench DATA=folder"; exit 2; }
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$(EXTRAS),bench]'
-	for script in benchmarks/speed_*.py; do $(BIN)/python $$script "$(DATA)" || exit; done
+	status=0; for script in benchmarks/speed_*.py; do $(BIN)/python $$script "$(DATA)" || status=1; done; exit $$status
 
 clean:
 	rm -rf .venv .venv-lowest build dist .*_cache .hypothesis

@@ -78,3 +78,12 @@ def test_copies_are_one_node_and_each_shows_the_citations(shell, papers):
     assert sum(node["pagerank"] for node in nodes) == pytest.approx(1)
     graph = networkx.parse_graphml(shell.run("citations", papers, "--format", "graphml").stdout)
     assert (len(graph), list(graph.edges)) == (2, [("p/a.txt", "p/b.txt")])
+
+
+@pytest.mark.parametrize(("count", "listed"), [(100, 100), (101, 2)])
+def test_very_many_copies_are_listed_once(shell, count, listed):
+    rows = shell.file("rows.txt", "We laid straw on clay.\n" * count)
+    first, *others = shell.records("citations", rows, "--lines")
+    assert len(first["copies"]) == count
+    assert {len(other["copies"]) for other in others} == {listed}
+    assert all(other["copies"][0] == first["id"] and other["id"] in other["copies"] for other in others)

@@ -83,7 +83,7 @@ class Index:
         lexicon, numbers = Lexicon.union([reader.lexicon for reader in readers])
         sizes = np.zeros(lexicon.size, np.int64)
         for reader, own in zip(readers, numbers, strict=True):
-            sizes[own] += np.diff(reader.list_bounds.astype(np.int64))
+            sizes[own] += reader.frequencies(np.arange(len(own)))
         kept = sizes > (np.sort(sizes)[-count - 1] if count < len(sizes) else 0)
         return lexicon.only(kept).terms(), sizes[kept]
 

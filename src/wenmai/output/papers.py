@@ -14,6 +14,8 @@ _CONTEXT_COLUMNS = ("rank", "citing", "page", "start", "end", "score", "before",
 _NODE_KEYS = {"title": "string", "authors": "string", "year": "int", "doi": "string", "pagerank": "double"}
 _NOT_IN_XML = re.compile("[\0-\b\v\f\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _AUTHORS_SHOWN = 3
+# More copies than this are listed only once, or the output would grow with their square.
+_COPIES_REPEATED = 100
 
 
 def _byline(work: Citations | MissingWork) -> str:
@@ -67,8 +69,10 @@ def citations_view(n: int | None, *, shown: int | None, neighbours: bool) -> Vie
             fields_of(entry) | {"year": entry.year, "paper": entry.paper} for entry in paper.references
         ]
         where = {"publication": paper.publication._asdict()} if paper.publication else {}
+        lists_all = paper.id == paper.work or len(paper.copies) <= _COPIES_REPEATED
         return fields_of(paper) | {
             **where,
+            "copies": paper.copies if lists_all else (paper.work, paper.id),
             "year": paper.year,
             "references": references,
             "contexts": paper.contexts[:n],

@@ -20,7 +20,7 @@ ANALYZERS = [
 
 @pytest.mark.parametrize("seed", range(30))
 def test_a_batch_gives_the_segment_of_its_documents_analysed_alone(seed, monkeypatch):
-    monkeypatch.setattr("wenmai.index.fields.BATCH_WEIGHT", 200)
+    monkeypatch.setattr("wenmai.index.fields._CHARACTERS_TOGETHER", 200)
     chance = random.Random(seed)
     analyzer = ANALYZERS[seed % len(ANALYZERS)] if seed % 3 == 0 else Analyzer()
     documents = [Document(awkward_text(chance), title=awkward_text(chance)[:9]) for _ in range(seed + 1)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from wenmai.core.arrays import Flags, Ints, bounds_of, narrowed, spread
 from wenmai.core.document import Document, Role, TagSide
-from wenmai.runtime.parallel import BATCH_WEIGHT, cut_by_weight
+from wenmai.runtime.parallel import cut_by_weight
 from wenmai.text.analyzer import STOP, Analyzer, Words
 from wenmai.text.batch import JoinedWords
 from wenmai.text.folding import HAN_CHARACTER, Folded, from_codes, to_codes
@@ -21,6 +21,7 @@ TITLE_GAP = 16
 # What a stretch of text holds, as bits: 1 for anything but spaces, and 2 for the start of a word.
 _MARKS_ALONE = 1
 _LETTERS = 26
+_CHARACTERS_TOGETHER = 500_000
 _TITLE = Role.TITLE
 
 
@@ -116,7 +117,7 @@ def columns_of(documents: Iterable[Document], analyzer: Analyzer) -> Iterator[Fi
     """Every field of many documents, in batches that are small enough to stay in cache."""
     together = analyzer.can_batch and not keeps_every_token(analyzer)
     analysed = _analysed_together if together else _analysed_separately
-    for batch in cut_by_weight(map(_titled, documents), _weight, BATCH_WEIGHT):
+    for batch in cut_by_weight(map(_titled, documents), _weight, _CHARACTERS_TOGETHER):
         yield _columns(batch, analysed(analyzer, [text for titled in batch for text in titled.texts]))
 
 
@@ -190,11 +191,10 @@ def _analysed_together(analyzer: Analyzer, texts: list[Document]) -> _AnalysedTe
     """Cutting the texts as one is several times faster than cutting each."""
     words = JoinedWords(analyzer, texts)
     folded, word_bounds = words.folded, words.word_bounds
-    positions, letters = word_positions(folded, words.starts)
+    positions, han, han_positions = _positions(folded, words.starts, words.cut_starts)
     codes, han_bounds = to_codes(""), np.zeros_like(word_bounds)
-    if folded and isinstance(letters.terms, str):
-        han = np.flatnonzero(folded.kinds == HAN_CHARACTER)
-        codes, han_bounds = to_codes(letters.terms), han.searchsorted(folded.places_of(words.text_bounds))
+    if folded and len(han):
+        codes, han_bounds = folded.codes.take(han), han.searchsorted(folded.places_of(words.text_bounds))
 
     def some_words(ids: Ints, flags: Flags) -> FieldColumn:
         kept = np.flatnonzero(flags)
@@ -203,7 +203,7 @@ def _analysed_together(analyzer: Analyzer, texts: list[Document]) -> _AnalysedTe
 
     starts, lasts = np.full(len(texts), 2**32), np.zeros(len(texts), np.int64)
     has_words = np.diff(word_bounds) > 0
-    for places, edges in ((positions, word_bounds), (letters.positions, han_bounds)):
+    for places, edges in ((positions, word_bounds), (han_positions, han_bounds)):
         held = np.flatnonzero(has_words & (np.diff(edges) > 0))
         starts[held] = np.minimum(starts[held], places[edges[held]])
         lasts[held] = np.maximum(lasts[held], places[edges[held + 1] - 1])
@@ -212,7 +212,7 @@ def _analysed_together(analyzer: Analyzer, texts: list[Document]) -> _AnalysedTe
         some_words(words.terms, ~stopped),
         some_words(words.forms, stopped),
         some_words(words.forms, _in_capitals(words.text, words.starts, words.ends, stopped)),
-        FieldColumn(None, codes, letters.positions, np.diff(han_bounds)),
+        FieldColumn(None, codes, han_positions, np.diff(han_bounds)),
         starts,
         (lasts - starts) * has_words,
     )
@@ -272,23 +272,52 @@ def tokens_of(words: Words) -> IndexedDocument:
 
 def word_positions(folded: Folded | None, offsets: Ints) -> tuple[Ints, Tokens]:
     """The position of the word at each offset, and the Han characters with theirs."""
+    positions, letters, letter_positions = _positions(folded, offsets)
+    if folded is None or not len(letters):
+        return positions, NO_TOKENS
+    return positions, Tokens(from_codes(folded.codes.take(letters)), letter_positions)
+
+
+def _positions(folded: Folded | None, offsets: Ints, near: Ints | None = None) -> tuple[Ints, Ints, Ints]:
+    """The words' positions, where the Han characters are in the folded text, and their positions."""
     if folded is None or not (han := folded.kinds == HAN_CHARACTER).any() or not len(offsets):
-        return np.arange(len(offsets), dtype=np.uint32), NO_TOKENS
-    codes = folded.codes
-    # Words folded out of one character, as from ½, share an offset and must not share a place.
-    order = np.arange(len(offsets))
-    starts = np.maximum.accumulate(folded.places_of(offsets) - order) + order
+        return np.arange(len(offsets), dtype=np.uint32), np.zeros(0, np.intp), NO_TOKENS.positions
+    starts = _folded_starts(folded, offsets, near)
     steps = han.astype(np.uint8)
     steps[starts] = 1
-    # Punctuation or a line break between Han characters leaves a place empty: no word runs across it.
-    edges = np.flatnonzero(np.diff(han, prepend=False))
-    holds = np.bitwise_or.reduceat((codes != ord(" ")).view(np.uint8) | steps + steps, edges)
-    steps[edges[2::2][holds[1:-1:2] == _MARKS_ALONE]] = 2
+    # Marks leave a place empty, so that no word runs across them.
+    steps += _after_marks(folded.codes, han, steps)
     places = steps.astype(np.uint32)
+    places[:1] -= 1
     np.cumsum(places, out=places)
-    places -= 1
     letters = np.flatnonzero(han)
-    return places.take(starts), Tokens(from_codes(codes.take(letters)), places.take(letters))
+    return places.take(starts), letters, places.take(letters)
+
+
+def _folded_starts(folded: Folded, offsets: Ints, near: Ints | None) -> Ints:
+    """A place of its own for each word. `near` is where they were cut, which spares a search for most."""
+    if near is None or folded.sources is None:
+        starts = folded.places_of(offsets)
+    else:
+        starts, inner = near.copy(), np.flatnonzero(folded.sources[0].take(near - 1) >= offsets)
+        starts[inner] = folded.places_of(offsets.take(inner))
+    if (starts[1:] > starts[:-1]).all():
+        return starts
+    # Words folded out of one character, as from ½, share an offset and must not share a place.
+    order = np.arange(len(offsets))
+    return np.maximum.accumulate(starts - order) + order
+
+
+def _after_marks(codes: Ints, han: Flags, steps: Ints) -> Flags:
+    """Which Han characters follow another with only punctuation or a line break between."""
+    holds = (codes != ord(" ")).view(np.uint8) | steps + steps
+    # Most gaps are of one character, and need no reduction.
+    is_lone, flags = np.zeros((2, len(han)), np.bool_)
+    is_lone[1:-1] = han[:-2] & han[2:] & ~han[1:-1]
+    flags[1:] = (is_lone & (holds == _MARKS_ALONE))[:-1]
+    edges = np.flatnonzero(np.diff(han | is_lone, prepend=False))
+    flags[edges[2::2]] = np.bitwise_or.reduceat(holds, edges)[1:-1:2] == _MARKS_ALONE
+    return flags
 
 
 def _chosen(names: list[str], ids: Ints) -> list[str]:

@@ -41,19 +41,23 @@ class JoinedWords:
     ) -> None:
         """Of one document or more. `each` is their words, where those are at hand."""
         self.documents, self.book = documents, book or shared_book()
+        self.cut_starts: Ints | None = None  # in the folded text, if they were cut together
         if each is None and not analyzer.can_batch:
             each = list(map(analyzer.words, documents))
         if each is None:
             cut = analyzer.cut_together(documents)
             self.text, self.text_bounds, self.folded = cut.text, cut.bounds, cut.folded
-            self.starts, self.ends = cut.original_spans()
+            self.cut_starts, (self.starts, self.ends) = cut.starts, cut.original_spans()
             self.forms = self.book.ids(cut.codes, cut.starts, cut.ends)
             self.terms = analyzer.terms_in(self.book, self.forms)
             # Where each document's words begin, and then where the last one's end.
             self.word_bounds: Ints = self.starts.searchsorted(self.text_bounds)
         else:
             self._join(each)
-        self.word_documents = owners_of(self.word_bounds)
+
+    @cached_property
+    def word_documents(self) -> Ints:
+        return owners_of(self.word_bounds)
 
     def _join(self, each: Sequence[Words]) -> None:
         self.text, self.text_bounds = joined_text(self.documents)

@@ -1,6 +1,7 @@
 """Names for the NumPy array types used throughout, and the few operations that every layer needs."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import accumulate
 from typing import Any, TypeAlias
 
@@ -20,6 +21,12 @@ _PIECE = 1 << 15
 def pieces(size: int) -> Iterator[slice]:
     """Slices that cover a long array. The temporaries of one stay in cache, and need no fresh memory."""
     return (slice(start, start + _PIECE) for start in range(0, size, _PIECE))
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Until glibc has freed a large array, it gives back each batch's memory and faults it in again."""
+    np.empty(30 << 20, np.uint8)
 
 
 def sums_by(groups: Ints, values: Floats | Ints | Flags, size: int) -> Floats:

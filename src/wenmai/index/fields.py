@@ -7,7 +7,7 @@ from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from wenmai.core.arrays import Flags, Ints, bounds_of, narrowed, spread
+from wenmai.core.arrays import Flags, Ints, bounds_of, keep_freed_memory, narrowed, spread
 from wenmai.core.document import Document, Role, TagSide
 from wenmai.runtime.parallel import cut_by_weight
 from wenmai.text.analyzer import STOP, Analyzer, Words
@@ -114,9 +114,10 @@ def index_document(source: str | Document, analyzer: Analyzer) -> IndexedDocumen
 
 
 def columns_of(documents: Iterable[Document], analyzer: Analyzer) -> Iterator[FieldColumns]:
-    """Every field of many documents, in batches that are small enough to stay in cache."""
+    """Every field of many documents, in batches that bound the memory of analysis."""
     together = analyzer.can_batch and not keeps_every_token(analyzer)
     analysed = _analysed_together if together else _analysed_separately
+    keep_freed_memory()
     for batch in cut_by_weight(map(_titled, documents), _weight, _CHARACTERS_TOGETHER):
         yield _columns(batch, analysed(analyzer, [text for titled in batch for text in titled.texts]))
 

@@ -6,7 +6,7 @@ Analysis takes some sixty times a text's size in memory, so a very long text is 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import groupby
 from typing import Any, TypeAlias
 
@@ -18,6 +18,7 @@ from wenmai.core.arrays import (
     Ints,
     bounds_of,
     distinct,
+    keep_freed_memory,
     owners_of,
     run_numbers,
     runs_of,
@@ -84,7 +85,7 @@ class Outline:
             self.sentence_bounds = bounds_of([len(self.columns["roles"]) - 1])
         else:
             if len(documents) > 1:
-                _keep_freed_memory()
+                keep_freed_memory()
             batch = batch or Batch(analyzer, documents, book=self.book)
             self.text, self._folded = batch.text, batch.folded
             whole = {**_columns(batch), **keep(batch, 0)}
@@ -204,12 +205,6 @@ class Outline:
             documents = np.append(documents, np.array(beside)[given.word_documents])
             terms = np.append(terms, given.terms)
         return distinct((documents << 32 | terms)[terms != STOP])
-
-
-@cache
-def _keep_freed_memory() -> None:
-    """Until glibc has freed a large array, it gives back each batch's memory and faults it in again."""
-    np.empty(30 << 20, np.uint8)
 
 
 def _has_title_beside(document: Document) -> bool:

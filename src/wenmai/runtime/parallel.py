@@ -210,24 +210,28 @@ def _backend_for(cluster: Any, function: Callable[[Any], Any]) -> Backend:
 
 
 class _LocalBackend:
-    """Workers on this machine, each with a thread here that waits for it."""
+    """Workers on this machine, each with a thread here that waits for it. One more pickles the next batch."""
 
     def __init__(self, function: Callable[[Any], Any], size: int) -> None:
         # Imported here, as most runs are too short for workers.
         from concurrent.futures import ThreadPoolExecutor
+        from queue import SimpleQueue
+        from threading import Lock
 
         from wenmai.runtime.workers import Worker
 
-        self.size, self._threads = size, ThreadPoolExecutor(size)
-        self._idle: deque[Worker] = deque()
+        self.size, self._threads = size, ThreadPoolExecutor(size + 1)
+        self._idle: SimpleQueue[Worker] = SimpleQueue()
+        self._turn, self._is_fork, workers = Lock(), has_forks(size), []
         with ExitStack() as stack:
             for _ in range(size):
-                self._idle.append(Worker(partial(_keep, function), fork=has_forks(size)))
-                stack.callback(self._idle[-1].close)
+                workers.append(Worker(partial(_keep, function), fork=self._is_fork))
+                stack.callback(workers[-1].close)
             # These run in reverse: killing the workers frees the threads, and then the pipes can close.
             stack.callback(self._threads.shutdown, cancel_futures=True)
-            for worker in self._idle:
+            for worker in workers:
                 stack.callback(worker.kill)
+                self._idle.put(worker)
             self._cleanup = stack.pop_all()
 
     def submit(self, batch: list[Any]) -> Callable[[], Iterable[Any]]:
@@ -237,15 +241,21 @@ class _LocalBackend:
         self._cleanup.close()
 
     def _run(self, batch: list[Any]) -> list[Any]:
+        from wenmai.runtime.pipes import pickled
         from wenmai.runtime.workers import CrashError
 
-        worker = self._idle.popleft()
+        with self._turn:  # or a later batch would take the worker that this one waits for
+            request = pickled((_run_batch, (batch,)), self._is_fork)
+            worker = self._idle.get()
         try:
-            return worker.call(_run_batch, batch)
+            worker.send(request)
+            del request
+            results: list[Any] = worker.result()
+            return results
         except CrashError:
             raise CrashError("runtime.lost_worker") from None
         finally:
-            self._idle.append(worker)
+            self._idle.put(worker)
 
 
 # In a worker. It is sent once, so that a large dictionary is not sent, and caches lost, with every batch.

@@ -96,10 +96,13 @@ class Worker:
 
     def start(self, function: Callable[..., object], *args: object) -> None:
         """Begin `function(*args)`, without waiting for its result."""
+        self.send(pickled((function, args), self._is_fork))
+
+    def send(self, request: Pieces) -> None:
+        """As `start`, with the function and its arguments pickled already."""
         if self._setup:
             setup, self._setup = self._setup, None
             self.call(setup)
-        request = pickled((function, args), self._is_fork)
         try:
             write_message(self._requests, request)
         except OSError:

@@ -8,13 +8,14 @@ from collections import Counter
 from contextlib import closing
 from itertools import pairwise
 
+import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
 import pytest
 import wordfreq
 from reading.pdf.pdf_writer import Sheet, prose, wrap, write_pdf
 
-from wenmai.reading.pdf import calls, cues
+from wenmai.reading.pdf import calls, columns, cues
 from wenmai.reading.pdf.characters import UNKNOWN, spell
 from wenmai.reading.pdf.engine import stand_in_fonts
 from wenmai.reading.pdf.fragments import find_fragments, line_bounds, run_bounds
@@ -22,8 +23,8 @@ from wenmai.reading.pdf.glyphs import Glyphs
 from wenmai.reading.pdf.hyphens import WrapMender, _is_rare_word
 from wenmai.reading.pdf.layers import Layers
 from wenmai.reading.pdf.letter_spacing import loose_runs
-from wenmai.reading.pdf.lines import share_a_line
-from wenmai.reading.pdf.model import Glyph, Space
+from wenmai.reading.pdf.lines import find_rows, share_a_line
+from wenmai.reading.pdf.model import Fragment, Glyph, Space
 from wenmai.reading.pdf.objects import Box
 from wenmai.reading.pdf.reader import parse_pdf
 from wenmai.reading.pdf.text_page import TextPage
@@ -180,3 +181,36 @@ def test_the_packed_list_of_rare_words_answers_as_wordfreq_does():
     words = chance.sample([word for word in listed if len(word) > 6 and word.isalpha()], 100)
     for word in (*words, *(word[1:] for word in words), *(word[:-1] for word in words)):
         assert _is_rare_word(word) == (word in listed)
+
+
+def test_the_quick_look_for_a_gutter_misses_none(monkeypatch):
+    chance, pages = random.Random(0), []
+    for _ in range(400):
+        spans = [(left, left + chance.choice([20, 60, 95, 130, 190])) for left in (0, 0, 30, 120, 200, 230)]
+        spans = chance.sample(spans, chance.randint(2, 3))
+        size = chance.choice([8, 10, 24])
+        parts = [
+            Fragment("text", left, right, 30 * row + chance.choice([0, 3]), size, False, [])
+            for row in range(chance.randint(3, 8))
+            for left, right in spans
+            if chance.random() < 0.7
+        ]
+        pages.append(find_rows(parts))
+    found = list(map(columns._find_gutter, pages))
+    monkeypatch.setattr(columns, "_may_have_gutter", lambda *_: True)
+    assert found == list(map(columns._find_gutter, pages))
+    assert 20 < found.count(None) < 380
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_leaving_distant_shapes_undrawn_hides_the_same_text(seed, monkeypatch):
+    chance, sheet = random.Random(seed), Sheet().lines(50, 40, wrap(prose("river", 30), 45))
+    for _ in range(40):
+        x, y, width, height = (chance.randint(5, most) for most in (500, 750, 200, 90))
+        grey, paint = chance.choice("01"), chance.choice("ffS")
+        sheet.commands.append(f"q {grey} g 9 w {x} {y} {width} {height} re {paint} Q")
+        sheet.put(chance.randint(5, 500), chance.randint(300, 750), "bank")
+    found = parse_pdf(write_pdf(sheet), "paper.pdf", 60)
+    monkeypatch.setattr(Layers, "_far_from", lambda *_: np.empty(0, int))
+    assert found == parse_pdf(write_pdf(sheet), "paper.pdf", 60)
+    assert found.hidden

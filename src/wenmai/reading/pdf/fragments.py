@@ -181,7 +181,7 @@ def _write(glyphs: Glyphs, bounds: Ints) -> list[Fragment]:
             glyphs.respell(span, _with_latin(glyphs.text[span].tolist(), glyphs.narrowed[span].tolist()))
     ems = sizes.repeat(lengths)
     pieces = _spaced(glyphs, ems, starts.repeat(lengths))
-    texts = ["".join(pieces[start:end]) for start, end in pairwise((2 * bounds).tolist())]
+    texts = _cut(pieces, (2 * starts).tolist())
     superscripts: list[list[Span]] = [[] for _ in texts]
     raised = np.flatnonzero(glyphs.size < 0.87 * ems)
     raised = raised[glyphs.baseline[raised] < baselines[runs[raised]] - 0.2 * ems[raised]]
@@ -197,6 +197,16 @@ def _write(glyphs: Glyphs, bounds: Ints) -> list[Fragment]:
     is_bold = np.add.reduceat(glyphs.bold, starts, dtype=np.intp) > 0.8 * lengths
     columns = (glyphs.left[starts], np.maximum.reduceat(glyphs.right, starts), baselines, sizes, is_bold)
     return list(map(Fragment, texts, *(column.tolist() for column in columns), superscripts))
+
+
+def _cut(pieces: list[str], starts: list[int]) -> list[str]:
+    """The text from each start, whose own piece is empty. `spell` gives no null, so one marks each cut."""
+    for start in starts:
+        pieces[start] = "\0"
+    texts = "".join(pieces).split("\0")[1:]
+    for start in starts:
+        pieces[start] = ""
+    return texts
 
 
 def _measure(glyphs: Glyphs, bounds: Ints, runs: Ints) -> tuple[Floats, Floats]:

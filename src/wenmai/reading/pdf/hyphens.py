@@ -57,12 +57,13 @@ class WrapMender:
 
     def mend(self, line: str, following: str) -> str:
         """The line as it should stand directly before the following one."""
-        if is_unspaced(line[-1]) or is_unspaced(following[0]):
+        is_ascii = line.isascii() and following.isascii()
+        if not is_ascii and (is_unspaced(line[-1]) or is_unspaced(following[0])):
             return line
         if line[-1].isalnum():
             return line + " "
         end = line.rpartition(" ")[2]
-        if _BROKEN_ADDRESS.search(end) or (_ADDRESS_AT_STOP.search(end) and following[0].islower()):
+        if _BROKEN_ADDRESS.search(end) or (following[0].islower() and _ADDRESS_AT_STOP.search(end)):
             return line
         if line[-1] == "-" and len(line) > 1 and line[-2] != " ":
             if following.startswith(("and ", "or ")) and not self._is_word(line, following):

@@ -59,6 +59,8 @@ showImports(refresh);
 watchFolders(refresh);
 
 showFiles();
+// A box may have been ticked before this script arrived.
+byId("remove-selected").disabled = !selected().length;
 document.addEventListener("toggle", ({ target }) => target.id === "files" && !target.querySelector("ul") && showFiles(), true);
 document.addEventListener("change", ({ target }) => {
   if (target.id === "select-page") {

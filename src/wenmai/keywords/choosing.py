@@ -102,7 +102,10 @@ def _without_repeats(
     A long text has many ways to say one thing, so there a rewording is dropped too.
     """
     found: list[int] = []
-    chosen, within_chosen, spelt = set[str](), set[str](), set[str]()
+    unmarked: list[tuple[int, int, int]] = []  # the chosen that are not yet in `covered`
+    chosen: set[str] = set()
+    within_chosen: set[str] = set()
+    spelt: set[str] = set()
     # A few are quickest to search one by one. Among many, each piece of a phrase is looked up.
     are_few, listed, shortest = n is not None and n <= _FEW, "", sys.maxsize
     wordings = _Wordings() if in_long_text else None
@@ -110,14 +113,20 @@ def _without_repeats(
     for phrase, word, length, place, all_units, all_letters in candidates:
         units = all_units[place] if length == 1 else "".join(all_units[place : place + length])
         if are_few:
-            if units in listed or (len(units) > shortest and any(map(units.__contains__, chosen))):
+            if units in listed or (len(units) > shortest and _holds_any(units, chosen)):
                 continue
         elif units in within_chosen or not chosen.isdisjoint(pieces := _cutter(len(units))(units)):
             continue
         if wordings and wordings.has(units):
             continue
         # A phrase that overlaps one of a single word holds it, so only longer ones need be compared.
-        if length > 1:
+        # Likewise it would hold a longer one, unless that holds its first unit or its last.
+        if length > 1 and (not are_few or units[0] in listed or units[-1] in listed):
+            while unmarked:
+                other, first, size = unmarked.pop()
+                mark = b"\1" * size
+                for start in first, *later[bounds[other] : bounds[other + 1]]:
+                    covered[start : start + size] = mark
             starts = [word, *later[bounds[phrase] : bounds[phrase + 1]]]
             clear = len(starts) * (1 - _MOST_OVERLAP)  # how many more must be clear of the chosen
             for start in starts:
@@ -136,9 +145,7 @@ def _without_repeats(
         if len(found) == n:
             break
         if length > 1:
-            mark = b"\1" * length
-            for start in starts:
-                covered[start : start + length] = mark
+            unmarked.append((phrase, word, length))
         chosen.add(units)
         if are_few:
             listed += f"\n{units}"
@@ -149,6 +156,13 @@ def _without_repeats(
         if wordings:
             wordings.add(units)
     return found
+
+
+def _holds_any(units: str, others: set[str]) -> bool:
+    for other in others:  # noqa: SIM110, as this is twice as quick as `any`
+        if other in units:
+            return True
+    return False
 
 
 class _Wordings:

@@ -27,6 +27,7 @@ from wenmai.text.batch import Batch
 from wenmai.text.folding import to_codes
 from wenmai.text.lexicon import Tag
 from wenmai.text.outline import Columns, Outline, numbered_within
+from wenmai.text.wordbook import PerWord, Wordbook
 
 # Where a document says what it is about. Words elsewhere, as in its references, do not count.
 TOPICAL_ROLES = frozenset([Role.TITLE, Role.ABSTRACT, Role.KEYWORDS, Role.HEADING, Role.PROSE, Role.CAPTION])
@@ -335,16 +336,23 @@ def of_next(values: NDArray[Any]) -> NDArray[Any]:
     return np.concatenate((values[1:], values[:1]))
 
 
+def _shapes(book: Wordbook, forms: Ints) -> Ints:
+    traits = traits_of(book, forms)
+    return packed(_have(traits, trait) for trait in ("han", "wordlike", "dotted"))
+
+
+# The traits that are looked up for every word, in a table small enough to stay in the processor's cache.
+_SHAPES, (_HAN, _WORDLIKE, _DOTTED) = PerWord(_shapes, np.uint8), (1, 2, 4)
+
+
 def _kept(batch: Batch, shift: int) -> Columns:
     """What only the text around a word can show."""
-    traits, codes = (
-        traits_of(batch.book, batch.forms),
-        _BYTE_OF_CODE.take(to_codes(batch.text + " "), mode="clip"),
-    )
-    han, opens = _have(traits, "han"), np.zeros(len(batch.forms) + 1, np.bool_)
+    traits = _SHAPES.at(batch.book, batch.forms)
+    codes = _BYTE_OF_CODE.take(to_codes(batch.text + " "), mode="clip")
+    han, opens = traits & _HAN != 0, np.zeros(len(batch.forms) + 1, np.bool_)
     opens[batch.sentence_words] = True
     continues, initials = ~opens[:-1], codes.take(batch.starts)
-    content = (batch.terms != STOP) & _have(traits, "wordlike") & ~_in_addresses(batch, codes, traits, han)
+    content = (batch.terms != STOP) & (traits & _WORDLIKE != 0) & ~_in_addresses(batch, codes, traits, han)
     adjacent, hyphenated = _gaps(batch, codes, han, continues)
     works, lengths = _works(batch, codes)
     in_work = np.zeros(len(han), np.bool_)
@@ -383,7 +391,7 @@ def _works(batch: Batch, codes: Ints) -> tuple[Ints, Ints]:
     return firsts[whole], (ends - firsts)[whole]
 
 
-def _in_addresses(batch: Batch, codes: Ints, traits: NDArray[Any], han: Flags) -> Flags:
+def _in_addresses(batch: Batch, codes: Ints, traits: Ints, han: Flags) -> Flags:
     """The words of an email address, a handle (@ash) or a path (src/tarn/main.py)."""
     found, latin = np.zeros(len(han), np.bool_), ~han
     before = codes.take(batch.starts - 1)
@@ -395,7 +403,7 @@ def _in_addresses(batch: Batch, codes: Ints, traits: NDArray[Any], han: Flags) -
     links = tied & of_previous(latin)
     words = np.flatnonzero(links | of_next(links) | after_at | after_slash)
     chains = (~links[words]).cumsum()
-    dotted = _have(traits[words], "dotted") | (tied & (before == ord(".")))[words]
+    dotted = (traits[words] & _DOTTED != 0) | (tied & (before == ord(".")))[words]
     at, slash, dot = (np.bincount(chains, held) > 0 for held in (after_at[words], after_slash[words], dotted))
     found[words] = (at | (slash & dot))[chains]
     return found

@@ -166,8 +166,8 @@ class Wording:
         started = ~self._found(
             lambda text: text[0].islower(), ~self.chinese & ~_among(self._firsts, ascii_uppercase)
         )
-        ended = _among(self._lasts, _ENDS)
-        ended |= self._found(lambda text: text.rstrip(_AFTER_THE_END).endswith(tuple(_ENDS)), ~ended)
+        ended, ends = _among(self._lasts, _ENDS), tuple(_ENDS)
+        ended |= self._found(lambda text: text.rstrip(_AFTER_THE_END).endswith(ends), ~ended)
         for usual in (started, ended):
             doubts = np.maximum(doubts, ~usual * np.minimum(table.means(usual) / USUAL_SHARE, 1))
         return doubts
@@ -304,9 +304,10 @@ def word_counts(table: SentenceTable, named: dict[str, str]) -> Iterator[tuple[s
         [by_entry.take(outline.entries[outline.words_of(own)]) for own in outline.stretches()]
     )
     listed = np.flatnonzero(by_word > 0)
-    numbers, sentences = by_word[listed], owners_of(listed.searchsorted(outline.sentence_words))
+    numbers, sentences = by_word.take(listed), owners_of(listed.searchsorted(outline.sentence_words))
     for number, name in enumerate(named, 1):
-        yield name, np.bincount(sentences[numbers == number], minlength=len(outline.roles))[table.sentences]
+        counts = np.bincount(sentences.compress(numbers == number), minlength=len(outline.roles))
+        yield name, counts.take(table.sentences)
 
 
 def _by_characters(texts: Sequence[str]) -> tuple[Ints, Ints, Flags]:
@@ -326,7 +327,7 @@ def _by_characters(texts: Sequence[str]) -> tuple[Ints, Ints, Flags]:
     found = np.zeros((len(CUES), len(texts)), np.bool_)
     for cue, places in zip(cues, patterns.starts(text), strict=True):
         if places:
-            found[cue, ends.searchsorted(places, "right")] = True
+            found[cue, ends.searchsorted(np.fromiter(places, np.intp, len(places)), "right")] = True
     return firsts, lasts, found
 
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 from io import BufferedReader, FileIO, RawIOBase
 from typing import Any, TypeAlias
 
+_LONGER_THAN_A_FRAME = 1 << 18  # of a pickle
 _LENGTH = struct.Struct("!Q")
 _PIPE_BYTES, _BUFFER_BYTES = 2**18, 2**17
 
@@ -43,7 +44,8 @@ def pickled(value: object, is_fork: bool) -> Pieces:
     """A fresh interpreter cannot import what the user's script or notebook defines, so that goes by value."""
     with suppress(*(() if is_fork else (pickle.PicklingError, AttributeError))):
         pickle.dump(value, pieces := _Written())
-        if is_fork or not any(b"__main__" in piece for piece in pieces):
+        # Names are in frames. A longer piece is one string or a file's bytes, and slow to search.
+        if is_fork or not any(b"__main__" in piece for piece in pieces if len(piece) < _LONGER_THAN_A_FRAME):
             return pieces
     import cloudpickle  # slower than pickle
 

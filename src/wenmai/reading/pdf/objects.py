@@ -81,6 +81,9 @@ class PageObjects:
         self._forms = [-1]  # the row of each holder
         self._parts: list[tuple[Ints, Ints, int]] = []  # addresses and kinds, with their holder
         self._count = 0
+        self._windows = {0: _EVERYWHERE}  # by the holder
+        self._clips: dict[tuple[int, int], Box] = {}
+        self._crops: dict[int, dict[int, Box]] = defaultdict(dict)
         self._add(_get_on_page(address_of(page), np.arange(pdfium.FPDFPage_CountObjects(page))))
         addresses, kinds, holders = zip(*self._parts, strict=True)
         self.address, self.kind = np.concatenate(addresses), np.concatenate(kinds)
@@ -133,26 +136,23 @@ class PageObjects:
         rows = np.flatnonzero((self.kind == pdfium.FPDF_PAGEOBJ_TEXT) & (self.holder > 0))
         if not len(rows):
             return self.address[:0]
-        windows = {0: _EVERYWHERE}
-        known: dict[tuple[int, int], Box] = {}
-        crops: dict[int, dict[int, Box]] = defaultdict(dict)
+        return self.address[rows[are_empty(overlaps(self.box[rows], self._clipped(rows)))]]
 
-        def window_of(holder: int) -> Box:
-            if holder not in windows:
-                windows[holder] = clipped(np.array([self._forms[holder]]))[0]
-            return windows[holder]
+    def _window_of(self, holder: int) -> Box:
+        if holder not in self._windows:
+            self._windows[holder] = self._clipped(np.array([self._forms[holder]]))[0]
+        return self._windows[holder]
 
-        def clipped(rows: Ints) -> list[Box]:
-            clips = list(map(as_pointer, _get_clips(self.address[rows]).tolist()))
-            # Objects that share the last path of their clipping share all of it.
-            lasts = [_get_segment(clip, _count_paths(clip) - 1, 0) for clip in clips]
-            keys = list(zip(self.holder[rows].tolist(), lasts, strict=True))
-            for key, clip in dict(zip(keys, clips, strict=True)).items():
-                if key not in known:
-                    known[key] = _within(window_of(key[0]), clip, self._to_page[key[0]], crops[key[0]])
-            return [known[key] for key in keys]
-
-        return self.address[rows[are_empty(overlaps(self.box[rows], clipped(rows)))]]
+    def _clipped(self, rows: Ints) -> list[Box]:
+        clips, known = list(map(as_pointer, _get_clips(self.address[rows]).tolist())), self._clips
+        # Objects that share the last path of their clipping share all of it.
+        lasts = [_get_segment(clip, _count_paths(clip) - 1, 0) for clip in clips]
+        keys = list(zip(self.holder[rows].tolist(), lasts, strict=True))
+        for (holder, last), clip in dict(zip(keys, clips, strict=True)).items():
+            if (holder, last) not in known:
+                window = self._window_of(holder)
+                known[holder, last] = _within(window, clip, self._to_page[holder], self._crops[holder])
+        return [known[key] for key in keys]
 
     def pictured(self, area: float) -> float:
         """The share of a page that pictures cover. Shapes count for a little, or a crowd of them for most."""

@@ -31,6 +31,8 @@ _STRIDES = (16, 4, 1)
 _SAME_PLACE = 0.001  # points; pdfium works in single precision
 _FONT_NAME_BYTES = 128
 _NOT_A_CHARACTER = 0x110000
+_KEY = np.dtype([("font", np.int64), ("size", np.float32), ("matrix", np.float32, 4)])  # of a style
+_unpack_key = struct.Struct("=qf16s").unpack
 
 _get_unicode = Calls(pdfium.FPDFText_GetUnicode)
 _is_hyphen = Calls(pdfium.FPDFText_IsHyphen)
@@ -192,13 +194,19 @@ class TextPage:
         firsts, items = places[starts], objects[starts]
         whole = _get_matrix(self._address, firsts)
         # Without their translations, a page has few matrices.
-        matrices = whole[:, :4].copy().view("V16")[:, 0].tolist()
-        keys = zip(get_fonts(items).tolist(), get_font_sizes(items)[:, 0].tolist(), matrices, strict=True)
-        known: dict[tuple[int, float, bytes], int] = {}
-        samples, style = renumbered(np.fromiter(map(known.setdefault, keys, range(len(firsts))), np.intp))
-        fonts = dict(zip((font for font, _, _ in known), samples.tolist(), strict=True))
+        keys = np.empty(len(items), _KEY)
+        keys["font"], keys["size"], keys["matrix"] = (
+            get_fonts(items),
+            get_font_sizes(items)[:, 0],
+            whole[:, :4],
+        )
+        known: dict[bytes, int] = {}
+        packed = keys.view(f"V{_KEY.itemsize}").tolist()
+        samples, style = renumbered(np.fromiter(map(known.setdefault, packed, range(len(keys))), np.intp))
+        used = list(map(_unpack_key, known))
+        fonts = dict(zip((font for font, _, _ in used), samples.tolist(), strict=True))
         names = {font: self._font_name(int(firsts[sample])) for font, sample in fonts.items()}
-        table = [_style_of(names[font], size, matrix) for font, size, matrix in known]
+        table = [_style_of(names[font], size, matrix) for font, size, matrix in used]
         size, bold, turns = np.array(table, float).T[:, style]
         if len(small := np.flatnonzero(size < 2)):
             # Bitmap fonts do not report their scale, so their size is measured from what they draw.
@@ -212,7 +220,7 @@ class TextPage:
             bold.astype(bool).repeat(lengths),
             turns.astype(np.int8).repeat(lengths),
             level.repeat(lengths),
-            [names[font].decode("latin-1") for font, _, _ in known],
+            [names[font].decode("latin-1") for font, _, _ in used],
         )
 
     def _font_name(self, place: int) -> bytes:

@@ -39,12 +39,12 @@ def _units(book: Wordbook, stems: Ints) -> list[str]:
     def written(stem: int) -> str:
         return chr(_FIRST_STEM + stem % _STEMS)
 
-    return [
-        word
-        if is_han(word[0])
-        else "".join(map(written, book.ids_of(word.split()).tolist() if " " in word else [stem]))
-        for word, stem in zip(book.spell(stems), stems.tolist(), strict=True)
-    ]
+    units, initials = book.spell(stems), book.initials(stems)
+    for place in np.flatnonzero((initials < 0x4E00) | (initials > 0x9FA5)).tolist():  # the rest are Han
+        if not is_han((word := units[place])[0]):
+            parts = book.ids_of(word.split()).tolist() if " " in word else [stems.data[place]]
+            units[place] = "".join(map(written, parts))
+    return units
 
 
 def _letters(book: Wordbook, forms: Ints) -> list[str]:
@@ -90,8 +90,8 @@ class _Spelt:
         self._columns = rows.data, firsts.data, lengths.data, (lengths.cumsum() - lengths).data
 
     def part(self, first: int, end: int) -> Iterator[Candidate]:
-        rows, firsts, lengths, places = (column[first:end] for column in self._columns)
-        return zip(rows, firsts, lengths, places, self._units, self._letters, strict=False)
+        (rows, firsts, lengths, places), own = self._columns, slice(first, end)
+        return zip(rows[own], firsts[own], lengths[own], places[own], self._units, self._letters)  # noqa: B905
 
 
 def _without_repeats(

@@ -40,7 +40,7 @@ class Screen:
         for starts, hopes in zip(by_length, self.hopes(*by_length), strict=True):
             levels = ((hopes + (_ROUNDING - _LOWEST)) / _STEP).clip(0, _LEVELS - 1).astype(np.intp)
             cells.append(outline.entry_documents.take(outline.entries.take(starts)) * _LEVELS + levels)
-        held = sum(np.bincount(own, minlength=count * _LEVELS) for own in cells).reshape(count, _LEVELS)
+        held = np.bincount(np.concatenate(cells), minlength=count * _LEVELS).reshape(count, _LEVELS)
         held[:, -1] = 0
         above = held[:, ::-1].cumsum(axis=1)[:, ::-1] - held
         is_kept = above < self._most
@@ -143,7 +143,7 @@ class Screen:
 
     def _weight(self, name: str) -> Floats:
         """In each document."""
-        return np.dot([own.get(name, 0.0) for own in self._sets], self._shares)
+        return np.asarray(np.dot([own.get(name, 0.0) for own in self._sets], self._shares))
 
     def _long_weight(self, name: str) -> Floats:
         """Of one of the `long_measures`, which the everyday weights count only for phrases that recur."""

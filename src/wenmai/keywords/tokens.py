@@ -130,7 +130,7 @@ class WordFeatures:
     def entries_have(self, trait: str) -> Flags:
         """One of FLAGS."""
         name, bit = _BITS[trait]
-        return (self.by_entry[name][:-1] & bit).astype(np.bool_)
+        return np.asarray(self.by_entry[name][:-1] & bit, np.bool_)
 
     def for_each_word(self, rule: "Callable[[WordView], NDArray[Any]]") -> NDArray[Any]:
         """What a rule says of every word and of the blank. It may look at the words on either side."""

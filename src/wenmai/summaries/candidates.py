@@ -121,7 +121,7 @@ class SentenceTable:
         self.stretches = [slice(*own) for own in pairwise(edges.tolist())]  # of rows
 
         counted = np.flatnonzero(outline.terms != STOP)
-        firsts, columns = numbered_within(outline.terms.take(counted), outline.entry_documents.take(counted))
+        firsts, columns = _numbered_terms(outline, counted)
         self.column_entries = counted.take(firsts)  # the first with each column's term
         self.width = len(firsts)
         self._names = [""] * self.width  # scoring needs no names, and `of_document` gives them
@@ -245,6 +245,22 @@ class SentenceTable:
         outline = self.outline
         terms = outline.terms[outline.entries[outline.words_of(slice(sentence, sentence + 1))]]
         return outline.book.spell(terms[terms != STOP])
+
+
+def _numbered_terms(outline: Outline, entries: Ints) -> tuple[Ints, Ints]:
+    """`numbered_within` of these entries' terms. Only a term that is some other form's can come twice."""
+    terms, is_stem = outline.terms.take(entries), np.zeros(outline.book.size, np.bool_)
+    is_stem[terms.compress(terms != outline.forms.take(entries))] = True
+    doubtful = np.flatnonzero(is_stem.take(terms))
+    firsts, numbers = numbered_within(
+        terms.take(doubtful), outline.entry_documents.take(entries.take(doubtful))
+    )
+    firsts, is_first = doubtful.take(firsts), np.ones(len(entries), np.bool_)
+    is_first[doubtful], is_first[firsts] = False, True
+    places, columns = np.flatnonzero(is_first), np.empty(len(entries), np.intp)
+    columns[places] = np.arange(len(places))
+    columns[doubtful] = columns.take(firsts).take(numbers)
+    return places, columns
 
 
 class _Texts(Sequence[str]):

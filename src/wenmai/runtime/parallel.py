@@ -245,7 +245,8 @@ class _LocalBackend:
         from wenmai.runtime.workers import CrashError
 
         with self._turn:  # or a later batch would take the worker that this one waits for
-            request = pickled((_run_batch, (batch,)), self._is_fork)
+            # In one piece, as this thread would wait for the interpreter's lock after each.
+            request = [b"".join(pickled((_run_batch, (batch,)), self._is_fork))]
             worker = self._idle.get()
         try:
             worker.send(request)

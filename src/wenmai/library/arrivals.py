@@ -138,7 +138,9 @@ def from_files(
     ids = cache(partial(ids_among, every if needs_ids else [], stored=True))
     tables = sum(source.size for source in every if isinstance(source, Source) and source.format in TABLES)
     guess = None
-    if needs_ids and tables >= _BYTES_WORTH_A_GUESS:
+    # A fork tests the guess, and SQLite must not be used in one.
+    has_library = any(isinstance(source, LibraryFolder) for source in every)
+    if needs_ids and tables >= _BYTES_WORTH_A_GUESS and not has_library:
         guess = Guess(_arrivals(changed, partial(ids_among, [], stored=True)), lambda: not ids().any_clash)
     return Arrivals(_arrivals(changed, ids), unchanged, every, guess)
 

@@ -9,6 +9,7 @@ from unittest.mock import Mock
 import pytest
 from reading.samples import BRIDGE, FERRY, STRAW, blocks, only, refusal, rows, rows_and_errors, write
 
+import wenmai
 from wenmai import read
 from wenmai.api.work import Work
 from wenmai.core import limits
@@ -189,3 +190,18 @@ def test_a_text_file_loads_no_other_format_library():
     write("a.txt", FERRY)
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"lxml", "pyromark", "pypdfium2", "python_calamine", "trafilatura"} & set(loaded.split())
+
+
+@pytest.mark.parametrize(("room", "readings"), [(10**6, 1), (2000, 2), (0, 2)])
+def test_a_table_that_fits_in_memory_is_read_once(tmp_path, room, readings, monkeypatch):
+    path = tmp_path / "rows.jsonl"
+    path.write_text("".join(f'{{"id": {n % 8}, "text": "Row {n}."}}\n' for n in range(9)) + "{broken\n")
+    calls, read_records = [], records.read_records
+    monkeypatch.setattr(records, "read_records", lambda source: calls.append(source) or read_records(source))
+    monkeypatch.setattr(records, "_KEPT_BYTES", room)
+    errors = []
+    found = [(document.id, document.text) for document in wenmai.read(path, on_error=errors.append)]
+    assert [text for _, text in found] == [f"Row {n}." for n in range(9)]
+    assert found[0][0].endswith("0#1")
+    assert found[1][0] == "1"
+    assert (len(errors), len(calls)) == (1, readings)

@@ -39,7 +39,7 @@ def without_nested(sources: Iterable[Listed], on_notice: OnNotice) -> list[Liste
 def ids_among(sources: Sequence[Listed], *, stored: bool = False) -> RowIds:
     """The ids for one run. In a library, a row without an id is named as if among several inputs."""
     files = [source for source in sources if isinstance(source, Source)]
-    ids = learn_ids(files, several_inputs=stored or len(sources) > 1)
+    ids = learn_ids(files, several_inputs=stored or len(sources) > 1, keep=not stored)
     for source in sources:
         if isinstance(source, LibraryFolder) and len(sources) > 1:
             ids.learn_given(_stored_ids(source))

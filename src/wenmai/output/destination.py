@@ -15,6 +15,8 @@ from wenmai.core.sharing import once_free, require_free
 from wenmai.library.inputs import stored_files
 from wenmai.reading.sources import STANDARD_INPUT, Input, file_holding, files_in, is_library
 
+_BUFFER_BYTES = 2**18
+
 
 def check_not_an_input(output: Path, inputs: Iterable[Input]) -> None:
     """Refuse a place in any library's folder, and a file that is, or was indexed as, an input by any name."""
@@ -79,7 +81,7 @@ def _draft_of(path: Path) -> Iterator[BinaryIO]:
     # Hidden, so that reading the folder it is in passes over it.
     draft = path.with_name(f".{os.urandom(8).hex()}.part")
     try:
-        with draft.open("xb") as stream:
+        with draft.open("xb", _BUFFER_BYTES) as stream:
             if path.exists():
                 shutil.copymode(path, draft)
             yield stream

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from wenmai.core.document import Document, Origin
 from wenmai.reading.sources import UPLOADED
+from wenmai.reading.tables.records import KeptRecords
 from wenmai.reading.tables.rows import Row, place_of
 
 
@@ -24,6 +25,7 @@ class RowIds:
 
     def __init__(self, file_names: Iterable[str], *, several_inputs: bool) -> None:
         self._several_inputs = several_inputs
+        self.kept = KeptRecords()
         self._taken = set(file_names)
         self._shared: set[str] = set()
         self._repeated_in: dict[str, set[str]] = {}

@@ -147,12 +147,12 @@ def after_ocr(task: Task, outcomes: Mapping[str, Recognised | ReadError]) -> Tas
     return task._replace(load=replace(task.load, recognised=outcome))
 
 
-def learn_ids(files: Sequence[Source], *, several_inputs: bool) -> RowIds:
-    """The ids of these files' documents. A table that has ids is read through for them."""
+def learn_ids(files: Sequence[Source], *, several_inputs: bool, keep: bool = True) -> RowIds:
+    """The ids of these files' documents. A table that has ids is read through for them, and its rows kept."""
     ids = RowIds((file.name for file in files if not has_rows(file)), several_inputs=several_inputs)
     for file in files:
         if file.format in TABLES:
-            ids.learn(file.name, given_ids(file))
+            ids.learn(file.name, given_ids(ids.kept.first_reading(file) if keep else read_records(file)))
     return ids
 
 
@@ -296,7 +296,7 @@ def _row_tasks(source: Source, ids: RowIds) -> Tasks:
     share, said = 0.0, None
     table, path, modified = source.name, source.origin, source.modified
     new = tuple.__new__  # twice as quick as the generated constructor of a named tuple
-    for record in read_records(source):
+    for record in ids.kept.reading(source):
         if isinstance(record, ReadError):
             yield record, share
             continue

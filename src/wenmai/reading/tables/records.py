@@ -1,6 +1,7 @@
 """From a table's rows to documents."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -21,6 +22,9 @@ from wenmai.text.structure import blocks_of_each, find_blocks
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 400  # of each row
+
+# A generous count of rows' memory: their file's bytes, their text, and some for each row and cell.
+_KEPT_BYTES, _ROW_BYTES, _CELL_BYTES = 96 * 2**20, 500, 100
 
 
 class Record(NamedTuple):
@@ -47,9 +51,36 @@ def read_records(source: Source) -> Iterator[Record | ReadError]:
         yield ReadError(source.name, "reading.no_text")
 
 
-def given_ids(source: Source) -> Iterator[tuple[Row, str | None]]:
+class KeptRecords:
+    """The records of tables that were read through for their ids, so that they need no second reading."""
+
+    def __init__(self) -> None:
+        self._room = _KEPT_BYTES
+        self._tables: dict[Source, deque[Record | ReadError]] = {}
+
+    def first_reading(self, source: Source) -> Iterator[Record | ReadError]:
+        records, room, kept = read_records(source), self._room - source.size, deque[Record | ReadError]()
+        while room > 0:
+            if (record := next(records, None)) is None:
+                self._room, self._tables[source] = room, kept
+                return
+            kept.append(record)
+            is_row = isinstance(record, Record)
+            room -= _ROW_BYTES + (len(record.text) + _CELL_BYTES * len(record.row.fields) if is_row else 0)
+            yield record
+        kept.clear()
+        yield from records
+
+    def reading(self, source: Source) -> Iterator[Record | ReadError]:
+        """Each is let go as it is taken."""
+        if (kept := self._tables.pop(source, None)) is None:
+            return read_records(source)
+        return (kept.popleft() for _ in range(len(kept)))
+
+
+def given_ids(records: Iterable[Record | ReadError]) -> Iterator[tuple[Row, str | None]]:
     """Each row that has text, with the id that it gives. It stops once it is clear that no row gives one."""
-    for record in read_records(source):
+    for record in records:
         if isinstance(record, Record):
             if record.keys.id is None and record.row.has_every_column:
                 return

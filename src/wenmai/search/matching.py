@@ -6,8 +6,9 @@ Places sort by document and then position, so every question about order or dist
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise, repeat
+from itertools import chain, pairwise, repeat
 from math import fsum
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
@@ -26,6 +27,7 @@ POSITION_BITS = 32
 IN_TITLE = {Field.WORDS: Field.TITLE, Field.CHARACTERS: Field.TITLE_CHARACTERS}
 _LISTS_KEPT = 128
 _BATCH_POSTINGS = 200_000
+_width = attrgetter("width")
 _ABSENT = Postings(NOTHING, NOTHING)
 # Positions that may part the words of a pair: in the query's order, and in either.
 _PHRASE_GAP, _LONGEST_PHRASE_GAP, _NEAR_GAP = 1, 3, 6
@@ -84,13 +86,13 @@ class Occurrences:
 
     def pair_lists(self, pairs: Sequence[WordPair]) -> dict[str, Lists]:
         """How often the second word follows the first as a phrase, and how often it is near."""
-        words = [word for first, second, _ in pairs for word in (first, second)]
-        first, second = np.array([word.width for word in words]).reshape(-1, 2).T
-        gaps = (np.array([pair.distance for pair in pairs]) - first).clip(_PHRASE_GAP, _LONGEST_PHRASE_GAP)
+        firsts, seconds, distances = zip(*pairs, strict=True)
+        words = list(chain.from_iterable(zip(firsts, seconds, strict=True)))
+        first, second = np.fromiter(map(_width, words), np.int64, len(words)).reshape(-1, 2).T
+        gaps = (np.array(distances) - first).clip(_PHRASE_GAP, _LONGEST_PHRASE_GAP)
         reaches = np.column_stack((first, first + gaps, -second - _NEAR_GAP, first + _NEAR_GAP))
         if self._resident:
-            terms = [(Field.CHARACTERS if spelt else field, term) for term, field, spelt in words]
-            phrases, near = self._resident.together(terms, reaches)
+            phrases, near = self._resident.together(words, reaches)
         else:
             found = [
                 self._together(pair, *reach) for pair, reach in zip(pairs, reaches.tolist(), strict=True)

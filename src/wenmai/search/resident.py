@@ -23,6 +23,7 @@ from wenmai.search.place_kernels import (
     read_following,
     write_character,
 )
+from wenmai.search.terms import Word
 
 _TERM_COST = 20  # a term's own entries take as much memory as this many places
 _POSTINGS_AT_ONCE = 2**17
@@ -145,14 +146,15 @@ class Resident:
             count_places(spans, store.places.array, before, found)
             return _copied(*found)
 
-    def together(self, words: Sequence[tuple[Field, str]], reaches: Ints) -> list[Lists]:
+    def together(self, words: Sequence[Word], reaches: Ints) -> list[Lists]:
         """For each two words, how often the second is within each of their reaches of the first."""
-        fields = np.array([field for field, _ in words])
+        characters = Field.CHARACTERS
+        fields = [characters if by_character else field for _, field, by_character in words]
         with self._lock:
             store, slots = self._with_room(), np.empty(len(words), np.int64)
-            for field in {field for field, _ in words}:
-                own = fields == field
-                slots[own] = store.find(field, [term for _, term in compress(words, own.tolist())])
+            for field in dict.fromkeys(fields):
+                own = [place for place, one in enumerate(fields) if one is field]
+                slots[own] = store.find(field, [words[place][0] for place in own])
             spans, sizes = store.slots.array[slots], np.empty((2, len(reaches)), np.int64)
             room = store.scratch(self._most_postings(spans[::2]))
             inner, outer = (sizes[0], room[0], room[1]), (sizes[1], room[2], room[3])

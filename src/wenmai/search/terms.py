@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import product
 from math import log
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from wenmai.text.scripts import is_han
 # Of a document that stands for a query: the commonest words that are weighed, and the best that are kept.
 _WEIGHED, _KEPT = 500, 30
 LONG_QUERY_WORDS = 64
+_terms_of = attrgetter("terms")
 
 
 class Word(NamedTuple):
@@ -87,7 +89,7 @@ class Terms(NamedTuple):
 
 def query_terms(clauses: Sequence[Wording], analyzer: Analyzer) -> Terms:
     """Stop words count only if there is no other word."""
-    field = Field.WORDS if any(any(clause.terms) for clause in clauses) else Field.STOPS
+    field = Field.WORDS if any(map(any, map(_terms_of, clauses))) else Field.STOPS
     known = _WORDS[field, analyzer.segmented]
     counts: dict[Word, int] = {}
     pairs: dict[tuple[Word, Word], WordPair] = {}
@@ -98,9 +100,9 @@ def query_terms(clauses: Sequence[Wording], analyzer: Analyzer) -> Terms:
                 word = known[term]
                 counts[word] = counts.get(word, 0) + 1
                 if before and before != word:
-                    pairs.setdefault((before, word), WordPair(before, word, end - start))
+                    pairs.setdefault((before, word), tuple.__new__(WordPair, (before, word, end - start)))
                 before, start = word, end
-    return Terms(counts, tuple(pairs.values())[:LONG_QUERY_WORDS], {})
+    return tuple.__new__(Terms, (counts, tuple(pairs.values())[:LONG_QUERY_WORDS], {}, ()))
 
 
 def telling_terms(document: Document, analyzer: Analyzer, index: Index) -> Terms:

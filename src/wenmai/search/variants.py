@@ -69,6 +69,8 @@ class Variants:
         kept = list(dict.fromkeys([other for one in clauses for other in self._alternatives(one)]))
         if kept and _is_shouted(_BETWEEN.join(one.text for one in clauses)):
             kept = [other for other in kept if other.kind != "acronym"]
+        if not kept and not found:
+            return terms
         if terms.field is Field.STOPS:
             terms = _acronyms_alone(terms, {fold_text(a.typed) for a in kept if a.kind == "acronym"})
         compounds = {word: found[word.term] for word in terms.counts if word.term in found}

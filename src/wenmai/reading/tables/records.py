@@ -65,8 +65,9 @@ class KeptRecords:
                 self._room, self._tables[source] = room, kept
                 return
             kept.append(record)
-            is_row = isinstance(record, Record)
-            room -= _ROW_BYTES + (len(record.text) + _CELL_BYTES * len(record.row.fields) if is_row else 0)
+            room -= _ROW_BYTES
+            if isinstance(record, Record):
+                room -= len(record.text) + _CELL_BYTES * len(record.row.fields)
             yield record
         kept.clear()
         yield from records

@@ -120,8 +120,10 @@ def _without_repeats(
         if wordings and wordings.has(units):
             continue
         # A phrase that overlaps one of a single word holds it, so only longer ones need be compared.
-        # Likewise it would hold a longer one, unless that holds its first unit or its last.
-        if length > 1 and (not are_few or units[0] in listed or units[-1] in listed):
+        # Likewise it would hold a longer one, unless that holds its first word or its last.
+        if length > 1 and (
+            not are_few or all_units[place] in listed or all_units[place + length - 1] in listed
+        ):
             while unmarked:
                 other, first, size = unmarked.pop()
                 mark = b"\1" * size

@@ -208,9 +208,8 @@ def _other_cuts(tokens: WordFeatures, members: WordView, lengths: Ints, document
     if not is_chinese.any():
         return
     chinese, own = np.flatnonzero(is_chinese), is_chinese[phrase_of]
-    forms = outline.book.spell(outline.forms.take(members.entries[own]))
-    letters = to_codes("".join(forms))
-    sizes = np.bincount(phrase_of[own], np.fromiter(map(len, forms), np.intp)).astype(np.intp)[chinese]
+    letters, sizes = outline.book.letters(outline.forms.take(members.entries.compress(own)))
+    sizes = np.bincount(phrase_of.compress(own), sizes).astype(np.intp).take(chinese)
     trie, firsts = Trie(letters, sizes, documents[chinese]), sizes.cumsum() - sizes
     # Few places hold the first two characters of one of their document's phrases.
     is_opening = np.zeros(1 << 16, np.bool_)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import count
 from typing import TypeAlias, TypeVar
 
@@ -23,8 +23,9 @@ from wenmai.keywords.tokens import WordFeatures, WordView, is_one_of, of_next, p
 from wenmai.text.lexicon import Tag
 
 Values = TypeVar("Values", bound=np.generic)
-# Given the starts of the phrases of one word that occur once, and of those of two, it says which are kept.
-Sieve: TypeAlias = Callable[[Ints, Ints], Sequence[Flags]]
+# Given the starts of the phrases that occur once, for each length from 1, and the first and second places of
+# the words that occur twice, it says which of each are kept. The words come last.
+Sieve: TypeAlias = Callable[[Sequence[Ints], Ints, Ints], Sequence[Flags]]
 
 LONGEST_PHRASE = 5
 _SIZEABLE, _LONGEST_IN_PASSING = 250, 2  # in words. Few abstracts are longer than the first.
@@ -275,44 +276,62 @@ def find_phrases(tokens: WordFeatures, sieve: Sieve | None = None) -> Iterator[P
 
 
 def _runs_from(tokens: WordFeatures, parts: Ints, starts: Ints, sieve: Sieve | None = None) -> Phrases:
-    """Each step lengthens the runs by a word, and sorts them so that those with one label stand together."""
-    labels, ends, runs, found = np.zeros_like(starts), starts, starts[:0], []
-    told: Ints = np.zeros(len(starts), np.uint8)
+    """Each step lengthens the runs by a word, and sorts them so that those with one label stand together.
+
+    Most are soon *lone*, unlike any other, and need no more sorting.
+    """
+    once: list[Ints] = []
+    recurring: list[tuple[Flags, Ints]] = []  # whether each occurrence is its phrase's first, and its start
+    is_lone = (tokens.key_counts == 1).take(tokens.at(starts).keys)
+    lone, starts = starts.compress(is_lone), starts.compress(~is_lone)
+    labels = np.zeros_like(starts)
     for length in count(1):
-        order, runs = runs_of(tokens.at(ends).keys, labels)
-        labels = run_numbers(runs, len(order))
+        order, runs = runs_of(tokens.at(starts + (length - 1)).keys, labels)
+        is_first = np.zeros(len(order), np.bool_)
+        is_first[runs] = True
+        is_lone = is_first & of_next(is_first)
+        lone = np.concatenate((lone, starts.take(order.compress(is_lone))))
         if length > _LONGEST_IN_PASSING:
-            kept = np.ones(len(order), np.bool_)
-            once = runs.compress(np.diff(runs, append=len(order)) == 1)
-            kept[once] = ~_in_passing(tokens, parts, starts.take(order.take(once)))
-            order, labels = order.compress(kept), labels.compress(kept)
-        starts = starts.take(order)
-        played = parts.take(starts + (length - 1))
-        told = told.take(order) | (played & _TELLS)
-        whole = np.flatnonzero(told | (played & _CLOSES) == _TELLS | _CLOSES)
-        found.append((changes(labels.take(whole)), starts.take(whole)))
-        goes_on = (parts.take(starts + length) & _EXTENDS).astype(np.bool_)
-        if length >= LONGEST_PHRASE:
-            goes_on &= (parts.take(starts) & _IN_WORK).astype(np.bool_)
-        if not len(longer := np.flatnonzero(goes_on)):
+            lone = lone.compress(~_in_passing(tokens, parts, lone))
+        shared = np.flatnonzero(~is_lone)
+        starts, labels = starts.take(order.take(shared)), is_first.take(shared).astype(np.intp).cumsum()
+        is_whole, goes_on = _whole_and_going_on(parts, lone, length)
+        once.append(lone.compress(is_whole))
+        lone = lone.compress(goes_on)
+        whole, longer = map(np.flatnonzero, _whole_and_going_on(parts, starts, length))
+        recurring.append((changes(labels.take(whole)), starts.take(whole)))
+        starts, labels = starts.take(longer), labels.take(longer)
+        if not (len(starts) or len(lone)):
             break
-        starts, labels, told = starts.take(longer), labels.take(longer), told.take(longer)
-        ends = starts + length
-    if sieve and len(found) > 1:
-        found[:2] = _sifted(found[:2], sieve)
+    if sieve:
+        once[:LONGEST_PHRASE], recurring[0] = _sifted(once[:LONGEST_PHRASE], *recurring[0], sieve)
+    found = recurring + [(np.ones(len(own), np.bool_), own) for own in once]
     is_first, starts = map(np.concatenate, zip(*found, strict=True))
-    lengths = np.arange(1, len(found) + 1).repeat([len(own) for _, own in found])
+    lengths = np.tile(np.arange(1, len(once) + 1), 2).repeat([len(own) for _, own in found])
     return Phrases.of_runs(tokens, np.flatnonzero(is_first), starts, lengths)
 
 
-def _sifted(found: list[tuple[Flags, Ints]], sieve: Sieve) -> Iterator[tuple[Flags, Ints]]:
-    """For each length, whether each occurrence is its phrase's first, and its start."""
-    once = [np.flatnonzero(is_first & of_next(is_first)) for is_first, _ in found]
-    verdicts = sieve(*(starts.take(own) for (_, starts), own in zip(found, once, strict=True)))
-    for (is_first, starts), own, verdict in zip(found, once, verdicts, strict=True):
-        is_kept = np.ones(len(starts), np.bool_)
-        is_kept[own] = verdict
-        yield is_first.take(kept := np.flatnonzero(is_kept)), starts.take(kept)
+def _whole_and_going_on(parts: Ints, starts: Ints, length: int) -> tuple[Flags, Flags]:
+    """Whether each run of this length is a phrase, and whether it may be lengthened."""
+    played = [parts[step:].take(starts) for step in range(length + 1)]
+    told = reduce(np.bitwise_or, played[:-1]) & _TELLS
+    goes_on = (played[-1] & _EXTENDS).astype(np.bool_)
+    if length >= LONGEST_PHRASE:
+        goes_on &= (played[0] & _IN_WORK).astype(np.bool_)
+    return told | (played[-2] & _CLOSES) == _TELLS | _CLOSES, goes_on
+
+
+def _sifted(
+    once: list[Ints], is_first: Flags, places: Ints, sieve: Sieve
+) -> tuple[list[Ints], tuple[Flags, Ints]]:
+    """What the sieve keeps of the phrases that occur once, and of the occurrences of single words."""
+    is_last = of_next(is_first)
+    twice = np.flatnonzero(is_first & ~is_last & of_next(is_last))
+    *verdicts, verdict = sieve(once, places.take(twice), places.take(twice + 1))
+    is_kept = np.ones(len(places), np.bool_)
+    is_kept[twice] = is_kept[twice + 1] = verdict
+    kept = np.flatnonzero(is_kept)
+    return list(map(np.compress, verdicts, once)), (is_first.take(kept), places.take(kept))
 
 
 def _in_passing(tokens: WordFeatures, parts: Ints, starts: Ints) -> Flags:
@@ -320,7 +339,6 @@ def _in_passing(tokens: WordFeatures, parts: Ints, starts: Ints) -> Flags:
     sizeable = tokens.chinese_sizes > _SIZEABLE
     if not sizeable.any():
         return np.zeros(len(starts), np.bool_)
-    words = tokens.at(starts)
-    marked = (parts.take(starts) & _MARKED).astype(np.bool_) | is_one_of(words.from_start(-1), '"“「')
-    found: Flags = ~marked & sizeable.take(tokens.outline.entry_documents.take(words.entries))
-    return found
+    found = sizeable.take(tokens.outline.entry_documents.take(tokens.at(starts).entries))
+    before = tokens.at(starts).from_start(-1)
+    return np.asarray(found & ~(parts.take(starts) & _MARKED).astype(np.bool_) & ~is_one_of(before, '"“「'))

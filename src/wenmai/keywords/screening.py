@@ -1,10 +1,12 @@
-"""An upper bound on the log odds of a Chinese phrase that occurs once, which spares most of them the model.
+"""An upper bound on the log odds of a rare Chinese phrase, which spares most of them the model.
 
-Three in four of an article's phrases occur once, and few of those are chosen. For them, most measures depend
-on one word, so they are weighed once for each entry. This is only a bound: the model is the definition.
+Most of an article's phrases occur once, or are a word that occurs twice, and few of those are chosen. For
+them, most measures depend on one word, so they are weighed once for each entry. This is only a bound: the
+model is the definition.
 """
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -12,8 +14,10 @@ from wenmai.core.arrays import Flags, Floats, Ints
 from wenmai.core.document import Role
 from wenmai.keywords.measures import CHARACTER_COUNTS, OPENING_WORDS, SLOT_VALUES, long_text, text_size
 from wenmai.keywords.tokens import NO_TAG, WordFeatures, is_one_of, of_next, of_previous
+from wenmai.text.lexicon import Tag
 
-_MOST_CHARACTERS = 6
+_MOST_CHARACTERS = 20
+_WORD_COUNTS = {3: "three words", 4: "four words", 5: "five words"}
 _ROUNDING = 0.001  # more than sums of single precision can be out
 # Hopes are ranked in so many levels, of this step from the lowest. The last is for those with no bound.
 _LEVELS, _STEP, _LOWEST = 128, 0.125, -12
@@ -32,29 +36,34 @@ class Screen:
     ) -> None:
         self._tokens, self._sets, self._shares, self._exempt, self._most = tokens, sets, shares, exempt, most
         self.floors = np.full(len(tokens.sizes), -np.inf)
+        self._weights: dict[str, Floats] = {}
 
-    def kept(self, *by_length: Ints) -> list[Flags]:
+    def kept(self, once: Sequence[Ints], firsts: Ints, seconds: Ints) -> list[Flags]:
         """A `Sieve`."""
         outline, count = self._tokens.outline, len(self.floors)
-        cells = []
-        for starts, hopes in zip(by_length, self.hopes(*by_length), strict=True):
+        rows, cells = outline.entry_documents * _LEVELS, []
+        for starts, hopes in zip([*once, firsts], self.hopes(once, firsts, seconds), strict=True):
             levels = ((hopes + (_ROUNDING - _LOWEST)) / _STEP).clip(0, _LEVELS - 1).astype(np.intp)
-            cells.append(outline.entry_documents.take(outline.entries.take(starts)) * _LEVELS + levels)
-        held = np.bincount(np.concatenate(cells), minlength=count * _LEVELS).reshape(count, _LEVELS)
+            cells.append(rows.take(outline.entries.take(starts)) + levels)
+        # Longer phrases mostly overlap one another, so they do not count among the `most`.
+        held, longer = (
+            np.bincount(np.concatenate(own), minlength=count * _LEVELS).reshape(count, _LEVELS)
+            for own in ([*cells[:2][: len(once)], cells[-1]], [firsts[:0], *cells[2:-1]])
+        )
         held[:, -1] = 0
-        above = held[:, ::-1].cumsum(axis=1)[:, ::-1] - held
-        is_kept = above < self._most
+        is_kept = held[:, ::-1].cumsum(axis=1)[:, ::-1] - held < self._most
         self.floors = np.where(
-            (held * ~is_kept).any(axis=1), _LOWEST + _STEP * is_kept.argmax(axis=1), -np.inf
+            ((held + longer) * ~is_kept).any(axis=1), _LOWEST + _STEP * is_kept.argmax(axis=1), -np.inf
         )
         return [is_kept.ravel().take(own) for own in cells]
 
-    def hopes(self, singles: Ints, pairs: Ints) -> tuple[Floats, Floats]:
-        tokens, outline = self._tokens, self._tokens.outline
+    def hopes(self, once: Sequence[Ints], firsts: Ints, seconds: Ints) -> list[Floats]:
+        """Of what a `Sieve` is given."""
+        tokens, outline, words = self._tokens, self._tokens.outline, self._tokens.everywhere()
         entries, sizes = outline.entries, tokens.by_entry["size"][:-1]
         rarity = tokens.by_entry["rarity"][:-1] * np.float32(0.01)
         generic, counts = tokens.entries_have("generic"), tokens.log_counts[:-1].astype(np.float32)
-        tags, by_size = tokens.by_entry["tag"][:-1].astype(np.intp), self._by_size()
+        tags, by_size = tokens.by_entry["tag"][:-1], self._by_size()
         rows = outline.entry_documents * (_MOST_CHARACTERS + 2)
 
         # A phrase has the mean of this over its words.
@@ -64,32 +73,80 @@ class Screen:
         if outline.analyzer.dictionary:
             own += _UNBOUNDED * tokens.in_dictionary
         opening, closing = self._edges(rarity, generic, sizes == 1)
+        placed = self._of_sentences().repeat(outline.sentence_sizes)
+        verbs = (tags == int(Tag.VERB)) | (tags == int(Tag.ADVERB))
+        light = self._by_entry("everyday verb first") * ((5 - rarity).clip(min=0) * verbs)
 
         alone = own + self._by_entry("rarity of one word") * rarity + self._by_entry("generic word") * generic
         alone += by_size.take(rows + np.minimum(sizes, _MOST_CHARACTERS + 1)) + self._slot("first")[NO_TAG]
-        of_singles = alone.take(entries.take(singles)) + opening.take(singles) + closing.take(singles)
+        alone += light
+        edges = opening + closing
+        hopes = [alone.take(entries.take(once[0])) + edges.take(once[0]) + placed.take(once[0])]
 
-        first, last = entries.take(pairs), entries.take(pairs + 1)
-        own *= 0.5
-        of_pairs = opening.take(pairs) + closing.take(pairs + 1)
-        of_pairs += (own + self._by_entry("generic first") * generic + self._slot("first").take(tags)).take(
-            first
+        leading = self._by_entry("generic first") * generic + self._slot("first").take(tags) + light
+        trailing, cohesion = self._by_entry("generic last") * generic, self._long_weight("cohesion")
+        totals = tokens.key_counts.astype(np.float32)
+        for length, starts in enumerate(once[1:], 2):
+            members = [entries[step:].take(starts) for step in range(length)]
+            first, last = members[0], members[-1]
+            documents = outline.entry_documents.take(first)
+            total = opening.take(starts) + placed.take(starts) + closing[length - 1 :].take(starts)
+            total += reduce(np.add, map(own.take, members)) / length + leading.take(first)
+            total += trailing.take(last)
+            characters = reduce(np.add, (sizes.take(one).astype(np.intp) for one in members))
+            total += by_size.take(rows.take(first) + np.minimum(characters, _MOST_CHARACTERS + 1))
+            if cohesion.any():
+                keys = tokens.by_entry["key"]
+                rarer = np.minimum(totals.take(keys.take(first)), totals.take(keys.take(last)))
+                total -= cohesion.astype(np.float32).take(documents) * np.log(rarer)
+            if length > 2:
+                fixed = self._weight(_WORD_COUNTS[length]) + self._weight("verb inside").clip(min=0)
+                total += fixed.take(documents)
+                odd = ~words.content | words.have("compounded")
+                for step in range(1, length - 1):
+                    total += _UNBOUNDED * odd[step:].take(starts)
+            hopes.append(total)
+
+        first = entries.take(firsts)
+        documents = outline.entry_documents.take(first)
+        total = alone.take(first) + (edges.take(firsts) + edges.take(seconds)) / 2 + placed.take(firsts)
+        total += _UNBOUNDED * (placed.take(seconds) > _UNBOUNDED / 2) + self._for_twice().take(documents)
+        total += (np.log(2) * self._weight("count by rarity")).take(documents) * (rarity.take(first) - 5)
+        return [*hopes, total]
+
+    def _for_twice(self) -> Floats:
+        """In each document, the most that a word gains by occurring twice, beyond its mean edges."""
+        tokens, weight = self._tokens, self._weight
+        counted = (
+            weight("count") + weight("count of one word") + weight("count of two characters").clip(min=0)
         )
-        of_pairs += (own + self._by_entry("generic last") * generic).take(last)
-        characters = np.add(sizes.take(first), sizes.take(last), dtype=np.intp)
-        of_pairs += by_size.take(rows.take(first) + np.minimum(characters, _MOST_CHARACTERS + 1))
-        if (cohesion := self._long_weight("cohesion")).any():
-            keys, totals = tokens.by_entry["key"], tokens.key_counts.astype(np.float32)
-            rarer = np.minimum(totals.take(keys.take(first)), totals.take(keys.take(last)))
-            of_pairs -= cohesion.take(outline.entry_documents.take(first)) * np.log(rarer)
-        return of_singles, of_pairs
+        total = np.log(2) * (counted + weight("count in a long text") * long_text(tokens.sizes))
+        total += weight("repeated") + weight("twice") + weight("spread") / 10
+        total += (weight("size") - self._long_weight("size")) * self._text_sizes()
+        # What it has for being so in none, one or both of its places, less what its edges were given.
+        times, none = np.arange(3)[:, None], np.zeros(len(total))
+        before, after = weight("ever free before"), weight("ever free after")
+        for ever, count, share in (
+            (weight("ever alone"), weight("count alone"), weight("share alone") - 2 * self._half_alone()),
+            (before, none, -before),
+            (after, weight("count free after"), -after - np.log(2) * self._long_weight("count free after")),
+        ):
+            total += (ever * (times > 0) + count * np.log1p(times) + share * times / 2).max(axis=0)
+        return np.asarray(total)
+
+    def _half_alone(self) -> Floats:
+        """A phrase is alone only if it is free on both sides, so each is given half."""
+        alone = self._weight("ever alone") + np.log(2) * self._long_weight("count alone")
+        return np.asarray(alone.clip(min=0) / 2)
+
+    def _text_sizes(self) -> Floats:
+        return text_size(np.maximum(np.diff(self._tokens.outline.word_bounds), 1))
 
     def _edges(self, rarity: Floats, generic: Flags, brief: Flags) -> tuple[Floats, Floats]:
         """For each word, what it and the word beyond it add to a phrase that it opens, and that it closes."""
-        tokens, words = self._tokens, self._tokens.everywhere()
+        words = self._tokens.everywhere()
         entries, tags = words.entries, words.tags.astype(np.intp)
-        # A phrase is alone only if it is free on both sides, so each is given half.
-        alone = (self._weight("ever alone") + np.log(2) * self._long_weight("count alone")).clip(min=0) / 2
+        alone = self._half_alone()
         free_after = np.log(2) * self._long_weight("count free after")
         listed = self._by_word(self._weight("in a list").clip(min=0))
         odd = ~words.content | words.have("compounded")
@@ -110,22 +167,23 @@ class Screen:
             edge[np.flatnonzero(odd | is_one_of(mark, marks))] = _UNBOUNDED
             edges.append(edge)
         opening, closing = edges
-        opening[:-1] += self._of_sentences().repeat(tokens.outline.sentence_sizes)
         closing += self._slot("last").take(tags)
         return opening, closing
 
     def _of_sentences(self) -> Floats:
         """What a phrase has from its document, and at most from its place in that."""
         tokens, outline = self._tokens, self._tokens.outline
-        documents, words = outline.sentence_documents, np.diff(outline.word_bounds)
+        documents = outline.sentence_documents
         fixed = self._weight("bias") + self._weight("long text") * long_text(tokens.sizes)
-        total = (fixed + self._long_weight("size") * text_size(np.maximum(words, 1))).take(documents)
+        total = (fixed + self._long_weight("size") * self._text_sizes()).take(documents)
         firsts = outline.sentence_words[:-1] + tokens.place_shifts
         places = np.minimum([firsts, firsts + outline.sentence_sizes], OPENING_WORDS)
         shares = places / tokens.sizes.clip(1, OPENING_WORDS).take(documents)
         for name, values in (("first place", np.log(places + 10)), ("first share", shares)):
             total += (self._weight(name).take(documents) * values).max(axis=0)
-        marked = outline.sentences_with(Role.TITLE, Role.KEYWORDS, Role.HEADING)
+        marked = outline.sentences_with(Role.TITLE, Role.KEYWORDS, Role.HEADING) | (
+            outline.sentence_sizes == 1
+        )
         total[marked | ~tokens.chinese | self._exempt.take(documents)] = _UNBOUNDED
         return np.asarray(total, np.float32)
 
@@ -133,6 +191,9 @@ class Screen:
         """For each document, and each number of characters up to one that is too many."""
         table = np.zeros((len(self.floors), _MOST_CHARACTERS + 2), np.float32)
         table[:, 1:] = np.outer(self._weight("characters"), np.log(np.arange(1, _MOST_CHARACTERS + 2)))
+        table += np.outer(
+            self._weight("Han characters past six"), (np.arange(table.shape[1]) - 6).clip(min=0)
+        )
         for number, name in CHARACTER_COUNTS:
             table[:, number] += self._weight(name)
         table[:, -1] = _UNBOUNDED
@@ -143,7 +204,9 @@ class Screen:
 
     def _weight(self, name: str) -> Floats:
         """In each document."""
-        return np.asarray(np.dot([own.get(name, 0.0) for own in self._sets], self._shares))
+        if (found := self._weights.get(name)) is None:
+            found = self._weights[name] = np.dot([own.get(name, 0.0) for own in self._sets], self._shares)
+        return found
 
     def _long_weight(self, name: str) -> Floats:
         """Of one of the `long_measures`, which the everyday weights count only for phrases that recur."""

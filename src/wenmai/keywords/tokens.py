@@ -226,11 +226,11 @@ class WordView:
             elif name == "end":
                 found = self.starts + self._column("width").astype(self.starts.dtype)
             elif name in tokens.by_entry:
-                found = tokens.by_entry[name].take(self._column("entry"))
+                found = tokens.by_entry[name].take(self._column("entry"), mode="wrap")  # the quickest mode
             elif isinstance(places, slice):
                 found = tokens.by_word[name][places]
             else:
-                found = tokens.by_word[name].take(places)
+                found = tokens.by_word[name].take(places, mode="wrap")
             self._columns[name] = found
         return found
 

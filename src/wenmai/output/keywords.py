@@ -1,12 +1,12 @@
 """How keywords are shown."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import partial
 
 from wenmai.api.keywords import GroupKeywords, KeywordGraph, Keywords, columns_of
 from wenmai.output.terminal import sections, width
 from wenmai.output.view import Cell, View
-from wenmai.output.writers import encode_json, quoted, safe_json
+from wenmai.output.writers import quoted, to_json
 from wenmai.text.wraps import unwrap
 
 
@@ -40,20 +40,38 @@ def _record(found: Keywords) -> dict[str, object]:
     return {"id": found.id, "title": found.title, "keywords": keywords}
 
 
-@lru_cache(256)
-def _template(spans: int) -> str:
-    return '{"text": %%s, "score": %%s, "spans": [' + ", ".join(["[%d, %d]"] * spans) + "]}"
+class _Written(dict[int, str]):
+    """Offsets in a pattern. Looking one up is several times quicker than writing it again."""
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = pattern
+
+    def __missing__(self, offset: int) -> str:
+        written = self._pattern % offset
+        if offset < _KEPT_OFFSETS:
+            self[offset] = written
+        return written
+
+
+_KEPT_OFFSETS = 20_000
+_AS_START, _AS_END = _Written("], [%d, ").__getitem__, _Written("%d").__getitem__
 
 
 def _json_line(found: Keywords) -> str:
     """`to_json` of the `_record`, several times quicker."""
     texts, scores, counts, edges = columns_of(found)
-    fields: list[object] = [None] * (2 * len(texts))
-    fields[::2], fields[1::2] = map(quoted, texts), scores
-    keywords = ", ".join(map(_template, counts)) % tuple(edges) % tuple(fields)
-    return safe_json(
-        f'{{"id": {encode_json(found.id)}, "title": {encode_json(found.title)}, "keywords": [{keywords}]}}'
-    )
+    if not (counts and all(counts) and "".join([found.id, found.title, *texts]).isprintable()):
+        return to_json(_record(found))
+    parts, place = [""] * len(edges), 0
+    parts[::2], parts[1::2] = map(_AS_START, edges[::2]), map(_AS_END, edges[1::2])
+    before = f'{{"id": {quoted(found.id)}, "title": {quoted(found.title)}, "keywords": ['
+    for text, score, count in zip(texts, scores, counts, strict=True):
+        start = _AS_END(edges[place])
+        parts[place] = f'{before}{{"text": {quoted(text)}, "score": {score}, "spans": [[{start}, '
+        before = "]]}, "
+        place += 2 * count
+    parts.append("]]}]}")
+    return "".join(parts)
 
 
 KEYWORDS_VIEW: View[Keywords] = View(

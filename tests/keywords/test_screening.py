@@ -33,16 +33,16 @@ def documents(seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_no_rare_phrase_has_better_odds_than_its_hope(seed):
+def test_no_phrase_has_better_odds_than_its_hope(seed):
     tokens = WordFeatures(ANALYZER if seed % 2 else wenmai.Analyzer(), documents(seed))
     [phrases], model = find_phrases(tokens), Model(tokens)
     verdicts = model.verdicts(phrases)
     rows = [np.flatnonzero((phrases.counts == 1) & (phrases.lengths == length)) for length in range(1, 6)]
     once = [phrases.first_words[own] for own in rows]
-    rows.append(twice := np.flatnonzero((phrases.counts == 2) & (phrases.lengths == 1)))
-    hopes = model.screen(1).hopes(
-        once, phrases.first_words[twice], phrases.later[phrases.later_bounds[twice]]
-    )
+    rows.append(np.flatnonzero((phrases.counts > 1) & (phrases.lengths == 1)))
+    words = phrases.take(rows[-1])
+    places = words.starts[np.argsort(np.append(np.arange(len(words)), words.owners), kind="stable")]
+    hopes = model.screen(1).hopes(once, places, np.append(0, words.counts.cumsum()))
     slack = np.concatenate(hopes) - (verdicts.log_odds + verdicts.given)[np.concatenate(rows)]
     assert slack.min() > -1e-4
     assert np.median(slack) < 0.5

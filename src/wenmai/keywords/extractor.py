@@ -27,7 +27,7 @@ from wenmai.vectors.counts import count_together
 METHODS = ("default", "textrank", "tfidf")
 # Of a very long text's phrases, at first only so many are held for each keyword wanted, and so many more.
 _HELD_A_KEYWORD, _HELD_BESIDES = 20, 200
-# Likewise of a document's rare Chinese phrases, where there are enough words for that to pay.
+# Likewise of the Chinese phrases that `Screen` bounds, where there are enough words for that to pay.
 _SCORED_A_KEYWORD, _SCORED_BESIDES, _FEWEST_SCREENED = 2, 8, 10_000
 
 
@@ -115,9 +115,9 @@ class Extractor:
             return phrases, scores, [order[first:end][:n].tolist() for first, end in parts], []
         most = None if n is None else _HELD_A_KEYWORD * n + _HELD_BESIDES
         screened &= not tokens.outline.is_cut_up and tokens.chinese_sizes.sum() >= _FEWEST_SCREENED
-        rare = _SCORED_A_KEYWORD * n + _SCORED_BESIDES if n and screened else None
+        scored = _SCORED_A_KEYWORD * n + _SCORED_BESIDES if n and screened else None
         while True:
-            phrases, scores, floors = scored_terms(tokens, most, rare)
+            phrases, scores, floors = scored_terms(tokens, most, scored)
             chosen = best_distinct(phrases, scores, n)
             last = [scores.data[own[-1]] if own and len(own) == n else 0 for own in chosen]
             unsure = np.flatnonzero(floors > last).tolist()

@@ -58,15 +58,15 @@ _CHINESE_SETS = CHINESE, CHINESE_LONG, CHINESE_EVERYDAY
 
 
 def scored_terms(
-    tokens: WordFeatures, most: int | None = None, most_rare: int | None = None
+    tokens: WordFeatures, most: int | None = None, most_scored: int | None = None
 ) -> tuple[Phrases, Floats, Floats]:
     """The terms and their chances; and in each document a chance above that of any left out, or else 0.
 
-    Of a text so long that they come in shares, only about the `most` best are held. Of other texts' rare
-    Chinese phrases, only about the `most_rare` best are scored.
+    Of a text so long that they come in shares, only about the `most` best are held. Of other texts' phrases
+    that a `Screen` bounds, only about the `most_scored` best are scored.
     """
     model, held, floor = Model(tokens), list[tuple[Phrases, _Verdicts]](), 0.0
-    screen = model.screen(most_rare) if most_rare else None
+    screen = model.screen(most_scored) if most_scored else None
     for phrases in find_terms(tokens, screen.kept if screen else None):
         held.append((phrases, model.verdicts(phrases)))
         if most is not None and tokens.outline.is_cut_up:

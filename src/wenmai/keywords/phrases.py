@@ -23,8 +23,8 @@ from wenmai.keywords.tokens import WordFeatures, WordView, is_one_of, of_next, p
 from wenmai.text.lexicon import Tag
 
 Values = TypeVar("Values", bound=np.generic)
-# Given the starts of the phrases that occur once, for each length from 1, and the first and second places of
-# the words that occur twice, it says which of each are kept. The words come last.
+# Given the starts of the phrases that occur once, for each length from 1, and the places of the words that
+# recur with the bounds of each word's among them, it says which of each are kept. The words come last.
 Sieve: TypeAlias = Callable[[Sequence[Ints], Ints, Ints], Sequence[Flags]]
 
 LONGEST_PHRASE = 5
@@ -325,12 +325,9 @@ def _sifted(
     once: list[Ints], is_first: Flags, places: Ints, sieve: Sieve
 ) -> tuple[list[Ints], tuple[Flags, Ints]]:
     """What the sieve keeps of the phrases that occur once, and of the occurrences of single words."""
-    is_last = of_next(is_first)
-    twice = np.flatnonzero(is_first & ~is_last & of_next(is_last))
-    *verdicts, verdict = sieve(once, places.take(twice), places.take(twice + 1))
-    is_kept = np.ones(len(places), np.bool_)
-    is_kept[twice] = is_kept[twice + 1] = verdict
-    kept = np.flatnonzero(is_kept)
+    bounds = np.append(np.flatnonzero(is_first), len(places))
+    *verdicts, verdict = sieve(once, places, bounds)
+    kept = np.flatnonzero(verdict.repeat(np.diff(bounds)))
     return list(map(np.compress, verdicts, once)), (is_first.take(kept), places.take(kept))
 
 
@@ -339,6 +336,7 @@ def _in_passing(tokens: WordFeatures, parts: Ints, starts: Ints) -> Flags:
     sizeable = tokens.chinese_sizes > _SIZEABLE
     if not sizeable.any():
         return np.zeros(len(starts), np.bool_)
-    found = sizeable.take(tokens.outline.entry_documents.take(tokens.at(starts).entries))
-    before = tokens.at(starts).from_start(-1)
-    return np.asarray(found & ~(parts.take(starts) & _MARKED).astype(np.bool_) & ~is_one_of(before, '"“「'))
+    words = tokens.at(starts)
+    marked = (parts.take(starts) & _MARKED).astype(np.bool_) | is_one_of(words.from_start(-1), '"“「')
+    found: Flags = ~marked & sizeable.take(tokens.outline.entry_documents.take(words.entries))
+    return found

@@ -1,8 +1,7 @@
-"""An upper bound on the log odds of a rare Chinese phrase, which spares most of them the model.
+"""An upper bound on the log odds of a Chinese word, or of a phrase that occurs once.
 
-Most of an article's phrases occur once, or are a word that occurs twice, and few of those are chosen. For
-them, most measures depend on one word, so they are weighed once for each entry. This is only a bound: the
-model is the definition.
+Few of these are chosen, so it spares most the model. Most of their measures depend on one word, and are
+weighed once for each entry. This is only a bound: the model is the definition.
 """
 
 from collections.abc import Sequence
@@ -13,7 +12,7 @@ import numpy as np
 from wenmai.core.arrays import Flags, Floats, Ints
 from wenmai.core.document import Role
 from wenmai.keywords.measures import CHARACTER_COUNTS, OPENING_WORDS, SLOT_VALUES, long_text, text_size
-from wenmai.keywords.tokens import NO_TAG, WordFeatures, is_one_of, of_next, of_previous
+from wenmai.keywords.tokens import NO_TAG, WordFeatures, is_one_of, of_next, of_previous, packed
 from wenmai.text.lexicon import Tag
 
 _MOST_CHARACTERS = 20
@@ -21,7 +20,12 @@ _WORD_COUNTS = {3: "three words", 4: "four words", 5: "five words"}
 _ROUNDING = 0.001  # more than sums of single precision can be out
 # Hopes are ranked in so many levels, of this step from the lowest. The last is for those with no bound.
 _LEVELS, _STEP, _LOWEST = 128, 0.125, -12
-_UNBOUNDED = np.float32(1000)
+_UNBOUNDED = np.float32(100_000)
+_MOST_TIMES = 1000  # a mean over more places could hide one that has no bound
+# By whether a word is free before and after: 1 or 0 for each of those and for both, to be summed at once.
+_FREEDOMS = (
+    np.array([[0, 0, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0], [1, 1, 1, 0]], np.uint16).view(np.uint64).ravel()
+)
 
 
 class Screen:
@@ -38,11 +42,11 @@ class Screen:
         self.floors = np.full(len(tokens.sizes), -np.inf)
         self._weights: dict[str, Floats] = {}
 
-    def kept(self, once: Sequence[Ints], firsts: Ints, seconds: Ints) -> list[Flags]:
+    def kept(self, once: Sequence[Ints], places: Ints, bounds: Ints) -> list[Flags]:
         """A `Sieve`."""
         outline, count = self._tokens.outline, len(self.floors)
-        rows, cells = outline.entry_documents * _LEVELS, []
-        for starts, hopes in zip([*once, firsts], self.hopes(once, firsts, seconds), strict=True):
+        rows, cells, firsts = outline.entry_documents * _LEVELS, [], places.take(bounds[:-1])
+        for starts, hopes in zip([*once, firsts], self.hopes(once, places, bounds), strict=True):
             levels = ((hopes + (_ROUNDING - _LOWEST)) / _STEP).clip(0, _LEVELS - 1).astype(np.intp)
             cells.append(rows.take(outline.entries.take(starts)) + levels)
         # Longer phrases mostly overlap one another, so they do not count among the `most`.
@@ -57,7 +61,7 @@ class Screen:
         )
         return [is_kept.ravel().take(own) for own in cells]
 
-    def hopes(self, once: Sequence[Ints], firsts: Ints, seconds: Ints) -> list[Floats]:
+    def hopes(self, once: Sequence[Ints], places: Ints, bounds: Ints) -> list[Floats]:
         """Of what a `Sieve` is given."""
         tokens, outline, words = self._tokens, self._tokens.outline, self._tokens.everywhere()
         entries, sizes = outline.entries, tokens.by_entry["size"][:-1]
@@ -79,7 +83,8 @@ class Screen:
 
         alone = own + self._by_entry("rarity of one word") * rarity + self._by_entry("generic word") * generic
         alone += by_size.take(rows + np.minimum(sizes, _MOST_CHARACTERS + 1)) + self._slot("first")[NO_TAG]
-        alone += light
+        bland = generic | tokens.entries_have("bland") | tokens.entries_have("form")
+        alone += light + self._by_entry("bland") * bland
         edges = opening + closing
         hopes = [alone.take(entries.take(once[0])) + edges.take(once[0]) + placed.take(once[0])]
 
@@ -107,37 +112,47 @@ class Screen:
                     total += _UNBOUNDED * odd[step:].take(starts)
             hopes.append(total)
 
-        first = entries.take(firsts)
-        documents = outline.entry_documents.take(first)
-        total = alone.take(first) + (edges.take(firsts) + edges.take(seconds)) / 2 + placed.take(firsts)
-        total += _UNBOUNDED * (placed.take(seconds) > _UNBOUNDED / 2) + self._for_twice().take(documents)
-        total += (np.log(2) * self._weight("count by rarity")).take(documents) * (rarity.take(first) - 5)
-        return [*hopes, total]
+        firsts, times = places.take(bounds[:-1]), np.diff(bounds)
+        edges[:-1] += _UNBOUNDED * (placed > _UNBOUNDED / 2)
+        total = alone.take(entries.take(firsts)) + placed.take(firsts)
+        total += np.add.reduceat(edges.take(places), bounds[:-1]) / times
+        return [*hopes, total + self._for_recurring(places, bounds)]
 
-    def _for_twice(self) -> Floats:
-        """In each document, the most that a word gains by occurring twice, beyond its mean edges."""
-        tokens, weight = self._tokens, self._weight
-        counted = (
-            weight("count") + weight("count of one word") + weight("count of two characters").clip(min=0)
+    def _for_recurring(self, places: Ints, bounds: Ints) -> Floats:
+        """The most that each word gains by recurring, beyond the mean of its edges."""
+        tokens, weight, words = self._tokens, self._weight, self._tokens.everywhere()
+        first, times = tokens.at(places.take(bounds[:-1])), np.diff(bounds).astype(np.float32)
+        documents = tokens.outline.entry_documents.take(first.entries)
+
+        def own(by_document: Floats) -> Floats:
+            return by_document.astype(np.float32).take(documents)
+
+        counted = weight("count") + weight("count of one word")
+        total = own(counted + weight("count in a long text") * long_text(tokens.sizes))
+        total += own(weight("count by rarity")) * (first.rarities * np.float32(0.01) - 5)
+        total += own(weight("count of two characters")) * (first.sizes <= 2)
+        total += own(weight("count of a name")) * first.tagged(Tag.NAME)
+        total *= np.log(times)
+        fixed = (weight("size") - self._long_weight("size")) * self._text_sizes()
+        total += own(fixed + weight("repeated") + weight("spread") / 10) + own(weight("twice")) * (times == 2)
+        # What it has for being free in so many of its places, less what its edges were given for that.
+        free = ~(words.adjacent & of_previous(words.content)), ~of_next(words.adjacent & words.content)
+        sums = np.add.reduceat(_FREEDOMS.take(packed(free).take(places)), bounds[:-1])
+        before, after, alone = sums.view(np.uint16).reshape(-1, 4).T[:3].astype(np.float32)
+        for side, count, given in zip(("before", "after"), (before, after), self._if_free(), strict=True):
+            total += own(weight(f"ever free {side}")) * (count > 0) - own(given) * count / times
+        total += own(weight("ever alone")) * (alone > 0) + own(weight("share alone")) * alone / times
+        total += own(weight("count alone")) * np.log1p(alone) + own(weight("count free after")) * np.log1p(
+            after
         )
-        total = np.log(2) * (counted + weight("count in a long text") * long_text(tokens.sizes))
-        total += weight("repeated") + weight("twice") + weight("spread") / 10
-        total += (weight("size") - self._long_weight("size")) * self._text_sizes()
-        # What it has for being so in none, one or both of its places, less what its edges were given.
-        times, none = np.arange(3)[:, None], np.zeros(len(total))
-        before, after = weight("ever free before"), weight("ever free after")
-        for ever, count, share in (
-            (weight("ever alone"), weight("count alone"), weight("share alone") - 2 * self._half_alone()),
-            (before, none, -before),
-            (after, weight("count free after"), -after - np.log(2) * self._long_weight("count free after")),
-        ):
-            total += (ever * (times > 0) + count * np.log1p(times) + share * times / 2).max(axis=0)
-        return np.asarray(total)
+        return np.where((times < 2) | (times > _MOST_TIMES), _UNBOUNDED, total)
 
-    def _half_alone(self) -> Floats:
-        """A phrase is alone only if it is free on both sides, so each is given half."""
-        alone = self._weight("ever alone") + np.log(2) * self._long_weight("count alone")
-        return np.asarray(alone.clip(min=0) / 2)
+    def _if_free(self) -> tuple[Floats, Floats]:
+        """In each document, what a phrase that occurs once has for being free before, and after."""
+        # It is alone only if it is free on both sides, so each is given half.
+        alone = (self._weight("ever alone") + np.log(2) * self._long_weight("count alone")).clip(min=0) / 2
+        after = self._weight("ever free after") + np.log(2) * self._long_weight("count free after")
+        return alone + self._weight("ever free before"), alone + after
 
     def _text_sizes(self) -> Floats:
         return text_size(np.maximum(np.diff(self._tokens.outline.word_bounds), 1))
@@ -146,16 +161,15 @@ class Screen:
         """For each word, what it and the word beyond it add to a phrase that it opens, and that it closes."""
         words = self._tokens.everywhere()
         entries, tags = words.entries, words.tags.astype(np.intp)
-        alone = self._half_alone()
-        free_after = np.log(2) * self._long_weight("count free after")
+        free_before, free_after = self._if_free()
         listed = self._by_word(self._weight("in a list").clip(min=0))
         odd = ~words.content | words.have("compounded")
         edges = []
         for side, beyond, adjacent, mark, marks, free in (
-            ("before", of_previous, words.adjacent, words.from_start(-1), '"“「《', alone),
-            ("after", of_next, of_next(words.adjacent), words.from_end(1), "(（", alone + free_after),
+            ("before", of_previous, words.adjacent, words.from_start(-1), '"“「《', free_before),
+            ("after", of_next, of_next(words.adjacent), words.from_end(1), "(（", free_after),
         ):
-            free, slot = free + self._weight(f"ever free {side}"), self._slot(side)
+            slot = self._slot(side)
             joined = self._by_entry(f"rarity {side}") * rarity - self._spread(free)
             joined += self._by_entry(f"generic {side}") * generic
             joined += self._by_entry(f"one character {side}") * brief

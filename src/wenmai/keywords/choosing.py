@@ -7,13 +7,26 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import chain, pairwise, repeat
 from operator import itemgetter
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wenmai.core.arrays import Floats, Ints, best_first_within, bounds_of, spread
+from wenmai.core.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    best_first_within,
+    bounds_of,
+    changes,
+    count_within,
+    mixed,
+    owners_of,
+    spread,
+)
 from wenmai.keywords.measures import SHORT
 from wenmai.keywords.phrases import Phrases
+from wenmai.keywords.repeats import MOST_RANKS, unrepeated
 from wenmai.text.scripts import is_han
 from wenmai.text.wordbook import PerWord, Wordbook
 
@@ -27,6 +40,8 @@ _JOINTS = re.compile(r"[-.\s](?!\d)")  # 1.5 is not 15
 _LONGEST_PIECE = 32  # in units, of the pieces of a phrase that are looked up
 _FEW = 30
 _AT_ONCE = 1 << 12
+_FEWEST_TOGETHER = 40  # documents
+_WIDTH = 6  # in units: nearly all words have fewer
 _FIRST_STEM, _STEMS = 0x33000, 0x110000 - 0x33000  # the code points after the last Han character
 
 
@@ -56,26 +71,76 @@ def _letters(book: Wordbook, forms: Ints) -> list[str]:
 _UNITS, _LETTERS = PerWord(_units, object), PerWord(_letters, object)
 
 
+def _padded(book: Wordbook, stems: Ints) -> NDArray[Any]:
+    """The code points of the units, and then at least one 0. A word that does not fit has none."""
+    fitting = [own if len(own) < _WIDTH and "\0" not in own else "" for own in _units(book, stems)]
+    return np.array(fitting, f"U{_WIDTH}")
+
+
+def _sums(book: Wordbook, forms: Ints) -> Ints:
+    """A hash of the ASCII letters, which adds up over words."""
+    spelt = [own.encode("ascii", "ignore") + b" " for own in _letters(book, forms)]
+    codes, sizes = np.frombuffer(b"".join(spelt), np.uint8), np.fromiter(map(len, spelt), np.intp)
+    hashes = mixed(codes.astype(np.uint64) * (codes != ord(" "))).view(np.int64)
+    return np.add.reduceat(hashes, sizes.cumsum() - sizes)
+
+
+_PADDED, _SUMS = PerWord(_padded, f"U{_WIDTH}"), PerWord(_sums, np.int64)
+
+
 def best_distinct(phrases: Phrases, scores: Floats, n: int | None) -> list[list[int]]:
     """Each document's `n` best, by falling score. Ties go to the earlier, then the longer."""
     order, bounds = best_first_within(scores, phrases.bounds), phrases.bounds
+    is_long = np.diff(phrases.tokens.outline.word_bounds) > SHORT
     # Those that are likely to be looked at are spelt together, and a document's others if they prove wanted.
-    sizes = np.minimum(np.diff(bounds), _AT_ONCE if n is None else min(3 * n // 2 + 5, _AT_ONCE))
-    likely = _Spelt(phrases, order.take(spread(bounds[:-1], sizes)))
+    sizes = np.minimum(np.diff(bounds), _AT_ONCE if n is None else min(2 * n + 4, _AT_ONCE))
+    if n and len(sizes) >= _FEWEST_TOGETHER and sizes.max() <= MOST_RANKS:
+        found, is_settled = _together(phrases, order, sizes * ~is_long, n)
+    else:
+        found, is_settled = [[] for _ in sizes], sizes == 0
+    if not len(rest := np.flatnonzero(~is_settled)):
+        return found
+    firsts, sizes = bounds.take(rest), sizes.take(rest)
+    likely, covered = _Spelt(phrases, order.take(spread(firsts, sizes))), bytearray(phrases.tokens.size)
 
     def others(first: int, end: int) -> Iterator[Candidate]:
         step = _AT_ONCE if n is None else 4 * n + 40
         for start in range(first, end, step):
             yield from _Spelt(phrases, order[start : min(end, start + step)]).part(0, step)
 
-    is_long, covered = np.diff(phrases.tokens.outline.word_bounds) > SHORT, bytearray(phrases.tokens.size)
-    rests = (bounds[:-1] + sizes).tolist(), bounds[1:].tolist()
-    return [
-        _without_repeats(phrases, chain(likely.part(*own), others(first, end)), n, covered, long)
-        for own, first, end, long in zip(
-            pairwise(bounds_of(sizes).tolist()), *rests, is_long.tolist(), strict=True
-        )
-    ]
+    parts = pairwise(bounds_of(sizes).tolist())
+    for document, own, first in zip(rest.tolist(), parts, (firsts + sizes).tolist(), strict=True):
+        candidates = chain(likely.part(*own), others(first, bounds.data[document + 1]))
+        found[document] = _without_repeats(phrases, candidates, n, covered, is_long.data[document])
+    return found
+
+
+def _together(phrases: Phrases, order: Ints, sizes: Ints, n: int) -> tuple[list[list[int]], Flags]:
+    """The choice among so many of each document's best, and whether that is sure to be the whole answer."""
+    tokens, book, bounds = phrases.tokens, phrases.tokens.outline.book, bounds_of(sizes)
+    rows, documents = order.take(spread(phrases.bounds[:-1], sizes)), owners_of(bounds)
+    ranked = phrases.take(rows)
+    words, word_bounds = tokens.at(spread(ranked.first_words, ranked.lengths)), bounds_of(ranked.lengths)
+    padded = _PADDED.at(book, tokens.key_stems.take(words.keys)).view(np.uint32)
+    is_used = padded != 0
+    is_unfit = ~is_used[::_WIDTH]
+    padded[np.flatnonzero(is_unfit) * _WIDTH] = is_used[::_WIDTH] = 1
+    is_used[word_bounds[1:] * _WIDTH - 1] = True
+    kept = np.flatnonzero(unrepeated(ranked, bounds, padded.compress(is_used), _MOST_OVERLAP))
+    counts = np.diff(edges := kept.searchsorted(bounds))
+    is_settled: Flags = (counts >= n) | (sizes == np.diff(phrases.bounds))
+    is_settled &= count_within(is_unfit, word_bounds.take(bounds)) == 0
+    kept = kept.take(spread(edges[:-1], counts := np.minimum(counts, n)))
+
+    # Two that are spelt alike have the same sum of letters.
+    latin = kept.compress(~words.han.take(word_bounds.take(kept)))
+    lengths = ranked.lengths.take(latin)
+    forms = tokens.outline.forms.take(words.entries.take(spread(word_bounds.take(latin), lengths)))
+    sums = np.add.reduceat(_SUMS.at(book, forms), lengths.cumsum() - lengths)
+    keys = np.sort(documents.take(latin) << 32 | sums & 0xFFFFFFFF)
+    is_settled[keys.compress(~changes(keys)) >> 32] = False
+    listed = rows.take(kept).tolist()
+    return [listed[first:end] for first, end in pairwise(bounds_of(counts).tolist())], is_settled
 
 
 class _Spelt:

@@ -110,9 +110,8 @@ class WordFeatures:
             "start": self.starts,
             "width": kept["widths"],
         }
-        self._everywhere: dict[
-            str, NDArray[Any]
-        ] = {}  # a view kept here would make a cycle, which is freed late
+        # The columns of `everywhere`. A view kept here would make a cycle, which is freed late.
+        self.looked_up: dict[str, NDArray[Any]] = {}
 
     def _of_sentences(self) -> Ints:
         have, sizes = self.outline.sentences_with, self.outline.sentence_sizes
@@ -122,7 +121,7 @@ class WordFeatures:
 
     def everywhere(self) -> "WordView":
         """Of every word and the blank."""
-        return WordView(self, slice(None), columns=self._everywhere)
+        return WordView(self, slice(None), columns=self.looked_up)
 
     def at(self, places: Ints) -> "WordView":
         return WordView(self, places)
@@ -150,11 +149,12 @@ class WordFeatures:
 
     def key_totals(self, by_word: Flags | None = None) -> Ints:
         """How often each key occurs, or how many of its words are flagged."""
-        by_entry = np.zeros(len(self.by_entry["key"]), np.intp)
+        totals = np.zeros(self.key_count, np.intp)
         for stretch in map(self.outline.words_of, self.outline.stretches()):
             entries = self.by_word["entry"][stretch]
-            np.add.at(by_entry, entries if by_word is None else entries.compress(by_word[stretch]), 1)
-        return np.bincount(self.by_entry["key"], by_entry).astype(np.intp)
+            entries = entries if by_word is None else entries.compress(by_word[stretch])
+            np.add.at(totals, self.by_entry["key"].take(entries, mode="wrap"), 1)
+        return totals
 
     @cached_property
     def key_counts(self) -> Ints:
@@ -208,7 +208,6 @@ class WordView:
         self._tokens, self._places, self._within = tokens, places, within
         self._columns = {} if columns is None else columns
         self._flags: dict[str, Flags] = {}
-        self._characters: dict[tuple[str, int], Ints] = {}
 
     @property
     def places(self) -> Ints:
@@ -302,10 +301,13 @@ class WordView:
         return self._character("end", step - 1, "clip")
 
     def _character(self, edge: str, step: int, mode: Literal["wrap", "clip"]) -> Ints:
-        if (found := self._characters.get((edge, step))) is None:
-            found = self._characters[edge, step] = self._tokens.codes.take(
-                self._column(edge) + step, mode=mode
-            )
+        if (found := self._columns.get(name := f"{edge} {step}")) is None:
+            tokens, places = self._tokens, self._places
+            if isinstance(places, np.ndarray) and (of_all := tokens.looked_up.get(name)) is not None:
+                found = of_all.take(places, mode="wrap")
+            else:
+                found = tokens.codes.take(self._column(edge) + step, mode=mode)
+            self._columns[name] = found
         return found
 
 

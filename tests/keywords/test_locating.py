@@ -29,7 +29,7 @@ def test_runs_are_found_wherever_they_stand_in_their_group(seed):
     found = trie.find(
         np.arange(200),
         np.array(groups),
-        lambda at: (np.take(items, at, mode="clip"), np.take(continues, at).astype(np.bool_)),
+        lambda at: (np.take(items, at, mode="clip"), np.take(continues, at, mode="clip").astype(np.bool_)),
     )
     assert sorted(zip(*found, strict=True)) == [
         (number, start)

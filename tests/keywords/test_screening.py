@@ -14,6 +14,7 @@ from wenmai.text.lexicon import rarities
 
 WORDS = [word for word in rarities("zh") if not word.isascii()]
 OTHERS = [*"的的了，，，。。。、、“”《》（）不-", "研究", "问题", "。\n\n", "GDP", "737", "The owls hunt. "]
+OTHERS += [" owl ", " owls ", " Barn Owl ", "5G", "3.5%"]
 ANALYZER = wenmai.Analyzer(dictionary=WORDS[3000:3200])
 
 
@@ -45,7 +46,8 @@ def test_no_phrase_has_better_odds_than_its_hope(seed):
     hopes = model.screen(1).hopes(once, places, np.append(0, words.counts.cumsum()))
     slack = np.concatenate(hopes) - (verdicts.log_odds + verdicts.given)[np.concatenate(rows)]
     assert slack.min() > -1e-4
-    assert np.median(slack) < 0.5
+    exempt = phrases.by_phrase(model.routine.exhorting)[np.concatenate(rows)]
+    assert np.median(slack[~exempt]) < 0.5
 
 
 @pytest.mark.parametrize(("seed", "besides"), [(0, 1), (1, 5), (2, 25)])

@@ -28,7 +28,7 @@ METHODS = ("default", "textrank", "tfidf")
 # Of a very long text's phrases, at first only so many are held for each keyword wanted, and so many more.
 _HELD_A_KEYWORD, _HELD_BESIDES = 20, 200
 # Likewise of the Chinese phrases that `Screen` bounds, where there are enough words for that to pay.
-_SCORED_A_KEYWORD, _SCORED_BESIDES, _FEWEST_SCREENED = 2, 8, 10_000
+_SCORED_A_KEYWORD, _SCORED_BESIDES, _FEWEST_SCREENED = 2, 14, 10_000
 
 
 class KeywordOptions(SolverOptions, total=False):

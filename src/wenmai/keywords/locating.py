@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, compress, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,15 +17,17 @@ from wenmai.core.arrays import (
     bounds_of,
     changes,
     owners_of,
+    run_numbers,
     spread,
     stable_order,
 )
 from wenmai.keywords.phrases import Phrases
 from wenmai.keywords.results import Keywords, from_columns
-from wenmai.keywords.tokens import WordFeatures, WordView
+from wenmai.keywords.tokens import WordFeatures, WordView, of_next
 from wenmai.text.folding import to_codes
 
 _FEWEST_HASHED = 500
+_Read: TypeAlias = Callable[[Ints], tuple[Ints, Flags]]
 
 
 class _Level(NamedTuple):
@@ -34,33 +36,35 @@ class _Level(NamedTuple):
     nodes: Ints  # sorted: the parent's number, then the item, in 32 bits each
     has_children: Flags
     bounds: Ints  # in `ending`, of each node
-    ending: Ints  # the sequences that end at this depth, by node
+    ending: Ints  # the sequences that end at this depth or are alone in their node, by node
 
 
 class Trie:
-    """Many short sequences of one item or more, end to end, each to be sought in one group."""
+    """Many short sequences of one item or more, end to end, each to be sought in one group.
+
+    A sequence goes no deeper than the first node that is its own. The rest of it is compared directly.
+    """
 
     def __init__(self, items: Ints, lengths: Ints, groups: Ints) -> None:
         firsts, growing = lengths.cumsum() - lengths, np.arange(len(lengths))
+        self._items, self._firsts, self._lengths = items, firsts, lengths
         self._levels: list[_Level] = []
         while len(growing):
             keys = groups << 32 | items.take(firsts.take(growing) + len(self._levels))
             order = keys.argsort()
             growing, is_new = growing.take(order), changes(keys := keys.take(order))
             own, nodes = is_new.cumsum() - 1, keys.compress(is_new)
-            goes_on = lengths.take(growing) > len(self._levels) + 1
+            goes_on = (lengths.take(growing) > len(self._levels) + 1) & ~(is_new & of_next(is_new))
             groups, has_children = own.compress(goes_on), np.zeros(len(nodes), np.bool_)
             has_children[groups] = True
             bounds = bounds_of(np.bincount(own.compress(~goes_on), minlength=len(nodes)))
             self._levels.append(_Level(nodes, has_children, bounds, growing.compress(~goes_on)))
             growing = growing.compress(goes_on)
 
-    def find(
-        self, starts: Ints, groups: Ints, read: Callable[[Ints], tuple[Ints, Flags]]
-    ) -> tuple[Ints, Ints]:
+    def find(self, starts: Ints, groups: Ints, read: _Read) -> tuple[Ints, Ints]:
         """Each match's sequence and start, in time linear in the starts and the matches, which may overlap.
 
-        `read` gives the items at some places, and whether a match may run on into each.
+        `read` gives the items at some places, even past the end, and whether a match may run on into each.
         """
         found, labels = [(starts[:0], starts[:0])], groups
         for depth, (nodes, has_children, bounds, ending) in enumerate(self._levels):
@@ -70,12 +74,30 @@ class Trie:
             hits = np.flatnonzero(is_hit & continues if depth else is_hit)
             starts, labels = starts.take(hits), labels.take(hits)
             sizes = bounds.take(labels + 1) - (firsts := bounds.take(labels))
-            found.append((ending.take(spread(firsts, sizes)), starts.repeat(sizes)))
+            if sizes.max(initial=0) > 1:
+                owners, places = ending.take(spread(firsts, sizes)), starts.repeat(sizes)
+            else:
+                owners, places = ending.take(firsts.take(own := np.flatnonzero(sizes != 0))), starts.take(own)
+            found.append(self._whole(owners, places, depth + 1, read))
             if not len(kept := np.flatnonzero(has_children.take(labels))):
                 break
             starts, labels = starts.take(kept), labels.take(kept)
         owners, starts = map(np.concatenate, zip(*found, strict=True))
         return owners, starts
+
+    def _whole(self, owners: Ints, starts: Ints, depth: int, read: _Read) -> tuple[Ints, Ints]:
+        """Those of these matches whose items from `depth` on are there too."""
+        rests = self._lengths.take(owners) - depth
+        if not len(longer := np.flatnonzero(rests > 0)):
+            return owners, starts
+        bounds = bounds_of(rests.take(longer))
+        own = run_numbers(bounds[:-1], int(bounds[-1]))
+        steps, own = np.arange(depth, len(own) + depth) - bounds.take(own), longer.take(own)
+        items, continues = read(starts.take(own) + steps)
+        wanted = self._items.take(self._firsts.take(owners).take(own) + steps)
+        is_whole = np.ones(len(owners), np.bool_)
+        is_whole[own.compress((items != wanted) | ~continues)] = False
+        return owners.take(kept := np.flatnonzero(is_whole)), starts.take(kept)
 
 
 def _places_among(nodes: Ints, keys: Ints) -> Ints:
@@ -132,7 +154,7 @@ def _same_words(tokens: WordFeatures, keys: Ints, lengths: Ints) -> tuple[Ints, 
     starts: Ints = np.flatnonzero(tokens.for_each_word(lambda words: by_entry.take(words.entries)))
 
     def read(places: Ints) -> tuple[Ints, Flags]:
-        words = tokens.at(places)
+        words = tokens.at(np.minimum(places, tokens.size))
         return words.keys, words.adjacent
 
     # No two documents share a key, so all are one group.

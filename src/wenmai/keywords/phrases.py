@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import count
 from typing import TypeAlias, TypeVar
 
@@ -256,6 +256,7 @@ def _parts_played(words: WordView) -> Ints:
     extends = words.adjacent & (usable | in_work | words.have("of"))  # "quality of service"
     tells = content & (~words.tagged(Tag.NUMBER) | in_work)
     marked = words.have("title") | words.have("keywords") | words.have("heading") | in_work | ~words.han
+    marked |= is_one_of(words.from_start(-1), '"“「')
     return packed([opens & words.have("topical"), closes, extends, tells, in_work, marked])
 
 
@@ -265,6 +266,9 @@ def find_phrases(tokens: WordFeatures, sieve: Sieve | None = None) -> Iterator[P
     A long text's come in shares, by their first word, so that few are held at once, and are not sifted.
     """
     parts = tokens.for_each_word(_parts_played)
+    # Longer Chinese has many long runs that occur once. None is chosen, unless the text marks it.
+    is_brief = (tokens.chinese_sizes <= _SIZEABLE).astype(np.uint8)
+    parts[:-1] |= (is_brief * _MARKED).repeat(np.diff(tokens.outline.word_bounds))
     if not tokens.outline.is_cut_up:
         yield _runs_from(tokens, parts, np.flatnonzero((parts & _OPENS).astype(np.bool_)), sieve)
         return
@@ -286,21 +290,24 @@ def _runs_from(tokens: WordFeatures, parts: Ints, starts: Ints, sieve: Sieve | N
     lone, starts = starts.compress(is_lone), starts.compress(~is_lone)
     labels = np.zeros_like(starts)
     for length in count(1):
-        order, runs = runs_of(tokens.at(starts + (length - 1)).keys, labels)
-        is_first = np.zeros(len(order), np.bool_)
-        is_first[runs] = True
-        is_lone = is_first & of_next(is_first)
-        lone = np.concatenate((lone, starts.take(order.compress(is_lone))))
+        if len(starts):
+            order, runs = runs_of(tokens.at(starts + (length - 1)).keys, labels)
+            is_first = np.zeros(len(order), np.bool_)
+            is_first[runs] = True
+            is_lone = is_first & of_next(is_first)
+            lone = np.concatenate((lone, starts.take(order.compress(is_lone))))
+            shared = np.flatnonzero(~is_lone)
+            starts, labels = starts.take(order.take(shared)), is_first.take(shared).astype(np.intp).cumsum()
+            whole, longer = map(np.flatnonzero, _whole_and_going_on(parts, starts, length))
+            recurring.append((changes(labels.take(whole)), starts.take(whole)))
+            starts, labels = starts.take(longer), labels.take(longer)
+        else:
+            recurring.append((is_lone[:0], starts))
         if length > _LONGEST_IN_PASSING:
-            lone = lone.compress(~_in_passing(tokens, parts, lone))
-        shared = np.flatnonzero(~is_lone)
-        starts, labels = starts.take(order.take(shared)), is_first.take(shared).astype(np.intp).cumsum()
+            lone = lone.compress((parts.take(lone) & _MARKED).astype(np.bool_))
         is_whole, goes_on = _whole_and_going_on(parts, lone, length)
         once.append(lone.compress(is_whole))
         lone = lone.compress(goes_on)
-        whole, longer = map(np.flatnonzero, _whole_and_going_on(parts, starts, length))
-        recurring.append((changes(labels.take(whole)), starts.take(whole)))
-        starts, labels = starts.take(longer), labels.take(longer)
         if not (len(starts) or len(lone)):
             break
     if sieve:
@@ -313,8 +320,11 @@ def _runs_from(tokens: WordFeatures, parts: Ints, starts: Ints, sieve: Sieve | N
 
 def _whole_and_going_on(parts: Ints, starts: Ints, length: int) -> tuple[Flags, Flags]:
     """Whether each run of this length is a phrase, and whether it may be lengthened."""
-    played = [parts[step:].take(starts) for step in range(length + 1)]
-    told = reduce(np.bitwise_or, played[:-1]) & _TELLS
+    if length > LONGEST_PHRASE:  # few, but long
+        played = parts.take(starts + np.arange(length + 1)[:, None])
+    else:
+        played = np.array([parts[step:].take(starts) for step in range(length + 1)])
+    told = np.bitwise_or.reduce(played[:-1]) & _TELLS
     goes_on = (played[-1] & _EXTENDS).astype(np.bool_)
     if length >= LONGEST_PHRASE:
         goes_on &= (played[0] & _IN_WORK).astype(np.bool_)
@@ -329,14 +339,3 @@ def _sifted(
     *verdicts, verdict = sieve(once, places, bounds)
     kept = np.flatnonzero(verdict.repeat(np.diff(bounds)))
     return list(map(np.compress, verdicts, once)), (is_first.take(kept), places.take(kept))
-
-
-def _in_passing(tokens: WordFeatures, parts: Ints, starts: Ints) -> Flags:
-    """Longer Chinese has many long runs that occur once. None is chosen, unless the text marks it."""
-    sizeable = tokens.chinese_sizes > _SIZEABLE
-    if not sizeable.any():
-        return np.zeros(len(starts), np.bool_)
-    words = tokens.at(starts)
-    marked = (parts.take(starts) & _MARKED).astype(np.bool_) | is_one_of(words.from_start(-1), '"“「')
-    found: Flags = ~marked & sizeable.take(tokens.outline.entry_documents.take(words.entries))
-    return found

@@ -12,7 +12,7 @@ import numpy as np
 from wenmai.core.arrays import Flags, Floats, Ints
 from wenmai.core.document import Role
 from wenmai.keywords.measures import CHARACTER_COUNTS, OPENING_WORDS, SLOT_VALUES, long_text, text_size
-from wenmai.keywords.tokens import NO_TAG, WordFeatures, is_one_of, of_next, of_previous, packed
+from wenmai.keywords.tokens import NO_TAG, WordFeatures, WordView, is_one_of, of_next, of_previous, packed
 from wenmai.text.lexicon import Tag
 
 _MOST_CHARACTERS = 20
@@ -26,6 +26,18 @@ _MOST_TIMES = 1000  # a mean over more places could hide one that has no bound
 _FREEDOMS = (
     np.array([[0, 0, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0], [1, 1, 1, 0]], np.uint16).view(np.uint64).ravel()
 )
+
+
+def _is_odd(words: WordView) -> Flags:
+    return ~words.content | words.have("compounded")
+
+
+def _is_quoted(words: WordView) -> Flags:
+    return is_one_of(words.from_start(-1), '"“「《')
+
+
+def _is_glossed(words: WordView) -> Flags:
+    return is_one_of(words.from_end(1), "(（")
 
 
 class Screen:
@@ -73,7 +85,7 @@ class Screen:
         # A phrase has the mean of this over its words.
         own = self._by_entry("rarity") * rarity + self._by_entry("word counts") * counts
         own += self._by_entry("word counts by rarity") * counts * (rarity - 3)
-        own += _UNBOUNDED * (outline.in_title | ~tokens.entries_have("han"))
+        own += _UNBOUNDED * outline.in_title
         if outline.analyzer.dictionary:
             own += _UNBOUNDED * tokens.in_dictionary
         opening, closing = self._edges(rarity, generic, sizes == 1)
@@ -84,6 +96,7 @@ class Screen:
         alone = own + self._by_entry("rarity of one word") * rarity + self._by_entry("generic word") * generic
         alone += by_size.take(rows + np.minimum(sizes, _MOST_CHARACTERS + 1)) + self._slot("first")[NO_TAG]
         bland = generic | tokens.entries_have("bland") | tokens.entries_have("form")
+        han_sizes, past_six = sizes * tokens.entries_have("han"), self._weight("Han characters past six")
         alone += light + self._by_entry("bland") * bland
         edges = opening + closing
         hopes = [alone.take(entries.take(once[0])) + edges.take(once[0]) + placed.take(once[0])]
@@ -100,6 +113,9 @@ class Screen:
             total += trailing.take(last)
             characters = reduce(np.add, (sizes.take(one).astype(np.intp) for one in members))
             total += by_size.take(rows.take(first) + np.minimum(characters, _MOST_CHARACTERS + 1))
+            if length > 2:
+                han = reduce(np.add, (han_sizes.take(one).astype(np.intp) for one in members))
+                total += past_six.take(documents) * (han - 6).clip(min=0)
             if cohesion.any():
                 keys = tokens.by_entry["key"]
                 rarer = np.minimum(totals.take(keys.take(first)), totals.take(keys.take(last)))
@@ -107,13 +123,16 @@ class Screen:
             if length > 2:
                 fixed = self._weight(_WORD_COUNTS[length]) + self._weight("verb inside").clip(min=0)
                 total += fixed.take(documents)
-                odd = ~words.content | words.have("compounded")
+                odd = _is_odd(words)
                 for step in range(1, length - 1):
                     total += _UNBOUNDED * odd[step:].take(starts)
             hopes.append(total)
 
         firsts, times = places.take(bounds[:-1]), np.diff(bounds)
-        edges[:-1] += _UNBOUNDED * (placed > _UNBOUNDED / 2)
+        # These count in full if they hold in any of a word's places.
+        marked = words.have("heading") | words.have("topic") | _is_quoted(words) | _is_glossed(words)
+        marked[:-1] |= placed > _UNBOUNDED / 2
+        edges += _UNBOUNDED * marked
         total = alone.take(entries.take(firsts)) + placed.take(firsts)
         total += np.add.reduceat(edges.take(places), bounds[:-1]) / times
         return [*hopes, total + self._for_recurring(places, bounds)]
@@ -145,7 +164,8 @@ class Screen:
         total += own(weight("count alone")) * np.log1p(alone) + own(weight("count free after")) * np.log1p(
             after
         )
-        return np.where((times < 2) | (times > _MOST_TIMES), _UNBOUNDED, total)
+        is_named = ~first.han & (times > 2)  # see `raise_subjects`
+        return np.where((times < 2) | (times > _MOST_TIMES) | is_named, _UNBOUNDED, total)
 
     def _if_free(self) -> tuple[Floats, Floats]:
         """In each document, what a phrase that occurs once has for being free before, and after."""
@@ -162,27 +182,34 @@ class Screen:
         words = self._tokens.everywhere()
         entries, tags = words.entries, words.tags.astype(np.intp)
         free_before, free_after = self._if_free()
-        listed = self._by_word(self._weight("in a list").clip(min=0))
-        odd = ~words.content | words.have("compounded")
+        odd = _UNBOUNDED * _is_odd(words)
         edges = []
-        for side, beyond, adjacent, mark, marks, free in (
-            ("before", of_previous, words.adjacent, words.from_start(-1), '"“「《', free_before),
-            ("after", of_next, of_next(words.adjacent), words.from_end(1), "(（", free_after),
+        for side, beyond, adjacent, mark, free in (
+            ("before", of_previous, words.adjacent, words.from_start(-1), free_before),
+            ("after", of_next, of_next(words.adjacent), words.from_end(1), free_after),
         ):
             slot = self._slot(side)
             joined = self._by_entry(f"rarity {side}") * rarity - self._spread(free)
             joined += self._by_entry(f"generic {side}") * generic
             joined += self._by_entry(f"one character {side}") * brief
-            as_neighbour = joined.take(entries, mode="clip") * words.content + (slot - slot[NO_TAG]).take(
-                tags
-            )
-            edge = beyond(as_neighbour) * adjacent + self._by_word(free + slot[NO_TAG])
-            edge += listed * is_one_of(mark, "、")
-            edge[np.flatnonzero(odd | is_one_of(mark, marks))] = _UNBOUNDED
+            as_neighbour = joined.take(entries, mode="clip") * words.content
+            as_neighbour += (slot - slot[NO_TAG]).take(tags)
+            edge = beyond(as_neighbour) * adjacent + self._by_word(free + slot[NO_TAG]) + odd
+            self._add(edge, "in a list", is_one_of(mark, "、"))
             edges.append(edge)
         opening, closing = edges
         closing += self._slot("last").take(tags)
+        self._add(opening, "quoted", _is_quoted(words))
+        self._add(opening, "capitals", words.capital)
+        self._add(closing, "glossed", _is_glossed(words))
         return opening, closing
+
+    def _add(self, by_word: Floats, name: str, flags: Flags) -> None:
+        """A measure's weight, if that is a gain, to the few words for which it may hold."""
+        outline, places = self._tokens.outline, np.flatnonzero(flags[:-1])
+        by_word[places] += (
+            self._weight(name).clip(min=0).repeat(np.diff(places.searchsorted(outline.word_bounds)))
+        )
 
     def _of_sentences(self) -> Floats:
         """What a phrase has from its document, and at most from its place in that."""
@@ -195,9 +222,8 @@ class Screen:
         shares = places / tokens.sizes.clip(1, OPENING_WORDS).take(documents)
         for name, values in (("first place", np.log(places + 10)), ("first share", shares)):
             total += (self._weight(name).take(documents) * values).max(axis=0)
-        marked = outline.sentences_with(Role.TITLE, Role.KEYWORDS, Role.HEADING) | (
-            outline.sentence_sizes == 1
-        )
+        total += self._long_weight("in a heading").take(documents) * outline.sentences_with(Role.HEADING)
+        marked = outline.sentences_with(Role.TITLE, Role.KEYWORDS)
         total[marked | ~tokens.chinese | self._exempt.take(documents)] = _UNBOUNDED
         return np.asarray(total, np.float32)
 
@@ -205,9 +231,6 @@ class Screen:
         """For each document, and each number of characters up to one that is too many."""
         table = np.zeros((len(self.floors), _MOST_CHARACTERS + 2), np.float32)
         table[:, 1:] = np.outer(self._weight("characters"), np.log(np.arange(1, _MOST_CHARACTERS + 2)))
-        table += np.outer(
-            self._weight("Han characters past six"), (np.arange(table.shape[1]) - 6).clip(min=0)
-        )
         for number, name in CHARACTER_COUNTS:
             table[:, number] += self._weight(name)
         table[:, -1] = _UNBOUNDED

@@ -153,7 +153,7 @@ class WordFeatures:
         for stretch in map(self.outline.words_of, self.outline.stretches()):
             entries = self.by_word["entry"][stretch]
             entries = entries if by_word is None else entries.compress(by_word[stretch])
-            np.add.at(totals, self.by_entry["key"].take(entries, mode="wrap"), 1)
+            np.add.at(totals, self.by_entry["key"].take(entries), 1)
         return totals
 
     @cached_property
@@ -225,11 +225,11 @@ class WordView:
             elif name == "end":
                 found = self.starts + self._column("width").astype(self.starts.dtype)
             elif name in tokens.by_entry:
-                found = tokens.by_entry[name].take(self._column("entry"), mode="wrap")  # the quickest mode
+                found = tokens.by_entry[name].take(self._column("entry"))
             elif isinstance(places, slice):
                 found = tokens.by_word[name][places]
             else:
-                found = tokens.by_word[name].take(places, mode="wrap")
+                found = tokens.by_word[name].take(places)
             self._columns[name] = found
         return found
 
@@ -304,7 +304,7 @@ class WordView:
         if (found := self._columns.get(name := f"{edge} {step}")) is None:
             tokens, places = self._tokens, self._places
             if isinstance(places, np.ndarray) and (of_all := tokens.looked_up.get(name)) is not None:
-                found = of_all.take(places, mode="wrap")
+                found = of_all.take(places)
             else:
                 found = tokens.codes.take(self._column(edge) + step, mode=mode)
             self._columns[name] = found
@@ -363,13 +363,18 @@ def _kept(batch: Batch, shift: int) -> Columns:
         adjacent[spread(works + 1, lengths - 1)] = True
     capital = continues & (initials >= ord("A")) & (initials <= ord("Z"))
     compounded, widths = hyphenated | of_next(hyphenated), batch.ends - batch.starts
+    # Both are counted in one pass, in the halves of a number.
+    running = np.zeros(len(han) + 1, "<i8")
+    halves = running[1:].view("<i4")
+    halves[::2], halves[1::2] = han, content
+    counts = np.diff(running.cumsum(out=running).take(batch.sentence_words))
     return {
         "starts": (batch.starts + shift).astype(np.int32),
         "widths": widths.astype(np.min_scalar_type(widths.max(initial=0))),
         "place": packed([adjacent, hyphenated, compounded, content, capital, in_work, ~continues]),
         "codes": codes[:-1],
-        "han": count_within(han, batch.sentence_words),
-        "content": count_within(content, batch.sentence_words) > 0,
+        "han": counts & 0xFFFFFFFF,
+        "content": counts >> 32 > 0,
     }
 
 

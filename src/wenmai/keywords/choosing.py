@@ -111,7 +111,7 @@ def best_distinct(phrases: Phrases, scores: Floats, n: int | None) -> list[list[
     parts = pairwise(bounds_of(sizes).tolist())
     for document, own, first in zip(rest.tolist(), parts, (firsts + sizes).tolist(), strict=True):
         candidates = chain(likely.part(*own), others(first, bounds.data[document + 1]))
-        found[document] = _without_repeats(phrases, candidates, n, covered, is_long.data[document])
+        found[document] = _without_repeats(phrases, candidates, n, covered, bool(is_long[document]))
     return found
 
 
@@ -121,7 +121,7 @@ def _together(phrases: Phrases, order: Ints, sizes: Ints, n: int) -> tuple[list[
     rows, documents = order.take(spread(phrases.bounds[:-1], sizes)), owners_of(bounds)
     ranked = phrases.take(rows)
     words, word_bounds = tokens.at(spread(ranked.first_words, ranked.lengths)), bounds_of(ranked.lengths)
-    padded = _PADDED.at(book, tokens.key_stems.take(words.keys)).view(np.uint32)
+    padded = _PADDED.at(book, tokens.stems_of(words.keys)).view(np.uint32)
     is_used = padded != 0
     is_unfit = ~is_used[::_WIDTH]
     padded[np.flatnonzero(is_unfit) * _WIDTH] = is_used[::_WIDTH] = 1
@@ -147,7 +147,7 @@ class _Spelt:
     def __init__(self, phrases: Phrases, rows: Ints) -> None:
         tokens, firsts, lengths = phrases.tokens, phrases.first_words.take(rows), phrases.lengths.take(rows)
         words, outline = tokens.at(spread(firsts, lengths)), tokens.outline
-        units, latin = _UNITS.at(outline.book, tokens.key_stems.take(words.keys)), np.flatnonzero(~words.han)
+        units, latin = _UNITS.at(outline.book, tokens.stems_of(words.keys)), np.flatnonzero(~words.han)
         self._units = repeat(units.tolist())
         units[latin] = _LETTERS.at(outline.book, outline.forms.take(words.entries.take(latin)))
         self._letters = repeat(units.tolist())

@@ -134,7 +134,7 @@ def _written(phrases: Phrases) -> tuple[list[str], list[str], list[bool]]:
     np.minimum.at(shown, phrases.owners, places[len(phrases) :])
     mid_sentence = shown < tokens.size
     shown = np.where(mid_sentence, shown, phrases.first_words)
-    stems, numbers = renumbered(tokens.key_stems.take(tokens.at(spread(shown, lengths)).keys))
+    stems, numbers = renumbered(tokens.stems_of(tokens.at(spread(shown, lengths)).keys))
     spelt = [" ".join(word) if is_han(word[0]) else word for word in tokens.outline.book.spell(stems)]
     units, text = list(map(spelt.__getitem__, numbers.tolist())), tokens.outline.text
     keys = [" ".join(units[first:end]) for first, end in pairwise(bounds_of(lengths).tolist())]

@@ -101,6 +101,10 @@ class Phrases:
         return self.first_words.searchsorted(self.tokens.outline.word_bounds)
 
     @cached_property
+    def _held(self) -> Ints:
+        return np.diff(self.bounds)
+
+    @cached_property
     def several(self) -> Flags:
         return self.lengths > 1
 
@@ -164,7 +168,7 @@ class Phrases:
         return np.concatenate((by_phrase, by_phrase.take(self.owners)))
 
     def by_phrase(self, by_document: NDArray[Values]) -> NDArray[Values]:
-        return by_document.repeat(np.diff(self.bounds))
+        return by_document.repeat(self._held)
 
     def mean(self, by_occurrence: Floats | Ints | Flags) -> Floats:
         return _sums(by_occurrence, self.owners) / self.counts
@@ -286,12 +290,13 @@ def _runs_from(tokens: WordFeatures, parts: Ints, starts: Ints, sieve: Sieve | N
     """
     once: list[Ints] = []
     recurring: list[tuple[Flags, Ints]] = []  # whether each occurrence is its phrase's first, and its start
-    is_lone = (tokens.key_counts == 1).take(tokens.at(starts).keys)
-    lone, starts = starts.compress(is_lone), starts.compress(~is_lone)
+    is_lone = (tokens.key_counts == 1).take(keys := tokens.at(starts).keys)
+    shared = np.flatnonzero(~is_lone)
+    lone, starts, keys = starts.compress(is_lone), starts.take(shared), keys.take(shared)
     labels = np.zeros_like(starts)
     for length in count(1):
         if len(starts):
-            order, runs = runs_of(tokens.at(starts + (length - 1)).keys, labels)
+            order, runs = runs_of(keys, labels)
             is_first = np.zeros(len(order), np.bool_)
             is_first[runs] = True
             is_lone = is_first & of_next(is_first)
@@ -301,6 +306,7 @@ def _runs_from(tokens: WordFeatures, parts: Ints, starts: Ints, sieve: Sieve | N
             whole, longer = map(np.flatnonzero, _whole_and_going_on(parts, starts, length))
             recurring.append((changes(labels.take(whole)), starts.take(whole)))
             starts, labels = starts.take(longer), labels.take(longer)
+            keys = tokens.at(starts + length).keys
         else:
             recurring.append((is_lone[:0], starts))
         if length > _LONGEST_IN_PASSING:

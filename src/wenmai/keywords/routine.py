@@ -61,7 +61,7 @@ class Routine:
 
     @cached_property
     def _has_parties(self) -> bool:
-        return bool(self._tokens.at(self._tokens.outline.first_words).have("party").any())
+        return bool(self._tokens.entries_have("party").any())
 
     @cached_property
     def _in_refrains(self) -> Flags:
@@ -75,8 +75,11 @@ class Routine:
             sums.append(
                 np.diff(running[outline.sentence_words[stretch.start : stretch.stop + 1] - words.start])
             )
-        _, alike, counts = np.unique(np.concatenate(sums), return_inverse=True, return_counts=True)
-        refrains: Flags = (counts[alike] >= _OFTEN) & ~outline.sentences_with(Role.TITLE)
+        ordered = np.sort(each := np.concatenate(sums))
+        often = ordered[_OFTEN - 1 :].compress(ordered[_OFTEN - 1 :] == ordered[: 1 - _OFTEN])
+        refrains = ~outline.sentences_with(Role.TITLE) & (len(often) > 0)
+        if len(often):
+            refrains &= often.take(often.searchsorted(each), mode="clip") == each
         return refrains.repeat(outline.sentence_sizes)
 
     @cached_property
@@ -126,17 +129,19 @@ def _is_verb(words: WordView) -> Flags:
 
 def _are_labels(first: WordView, last: WordView, marks: str) -> Flags:
     """Whether each run of words opens a sentence, and a dash or one of the marks sets it off."""
-    mark = last.from_end(1)
-    set_off = is_one_of(mark, marks) | (is_one_of(mark, " ") & is_one_of(last.from_end(2), "-–—"))
-    return set_off & first.have("opens")
+    mark, opens = last.from_end(1), first.have("opens")
+    found = is_one_of(mark, marks) & opens
+    spaced = np.flatnonzero(is_one_of(mark, " ") & opens)
+    found[spaced] = is_one_of(last.some(spaced).from_end(2), "-–—")
+    return found
 
 
 def _speakers(tokens: WordFeatures) -> Flags:
     """For each key, whether it is a name that keeps labelling sentences, as in minutes and interviews."""
     outline, found = tokens.outline, np.zeros(tokens.key_count, np.bool_)
     words = tokens.at(outline.sentence_words[:-1].compress(outline.sentence_sizes > 0))
-    labels = words.tagged(Tag.NAME, Tag.TERM) & (words.sizes > 1) & _are_labels(words, words, ":：,")
-    keys = np.sort(words.keys.compress(labels))
+    words = tokens.at(words.places.compress(words.tagged(Tag.NAME, Tag.TERM)))
+    keys = np.sort(words.keys.compress((words.sizes > 1) & _are_labels(words, words, ":：,")))
     runs = np.flatnonzero(changes(keys))
     speakers, turns = keys[runs], np.diff(runs, append=len(keys))
     kept = (turns > 1) & (turns >= 0.3 * tokens.key_counts[speakers])
@@ -153,7 +158,8 @@ def _defined_names(phrases: Phrases) -> Flags:
     party = is_one_of(final, "方")
     found = party & is_one_of(initial, "甲乙丙丁")
     if (capital := phrases.ever(first.capital)).any():
-        capital &= phrases.mean(first.from_start(0) >= ord("a")) < 0.3
+        own = phrases.only(capital)
+        capital[capital] = own.mean(own.first.from_start(0) >= ord("a")) < 0.3
         itself = _mostly(phrases, first.adjacent & phrases.before.have("this"), 0.5)
         # A common noun with a capital is a defined term. A real name, such as Boeing, is tagged as one.
         common = head.tagged(Tag.NOUN, Tag.PLURAL) & (head.rarities < _COMMON)

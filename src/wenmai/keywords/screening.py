@@ -52,6 +52,7 @@ class Screen:
     ) -> None:
         self._tokens, self._sets, self._shares, self._exempt, self._most = tokens, sets, shares, exempt, most
         self.floors = np.full(len(tokens.sizes), -np.inf)
+        self._entries_in = np.diff(tokens.outline.entry_bounds)
         self._weights: dict[str, Floats] = {}
 
     def kept(self, once: Sequence[Ints], places: Ints, bounds: Ints) -> list[Flags]:
@@ -85,7 +86,7 @@ class Screen:
         # A phrase has the mean of this over its words.
         own = self._by_entry("rarity") * rarity + self._by_entry("word counts") * counts
         own += self._by_entry("word counts by rarity") * counts * (rarity - 3)
-        own += _UNBOUNDED * outline.in_title
+        own[outline.in_title] = _UNBOUNDED
         if outline.analyzer.dictionary:
             own += _UNBOUNDED * tokens.in_dictionary
         opening, closing = self._edges(rarity, generic, sizes == 1)
@@ -189,9 +190,10 @@ class Screen:
             ("after", of_next, of_next(words.adjacent), words.from_end(1), free_after),
         ):
             slot = self._slot(side)
-            joined = self._by_entry(f"rarity {side}") * rarity - self._spread(free)
-            joined += self._by_entry(f"generic {side}") * generic
-            joined += self._by_entry(f"one character {side}") * brief
+            joined = -self._spread(free)
+            for name, values in (("rarity", rarity), ("generic", generic), ("one character", brief)):
+                if self._weight(f"{name} {side}").any():
+                    joined += self._by_entry(f"{name} {side}") * values
             as_neighbour = joined.take(entries, mode="clip") * words.content
             as_neighbour += (slot - slot[NO_TAG]).take(tags)
             edge = beyond(as_neighbour) * adjacent + self._by_word(free + slot[NO_TAG]) + odd
@@ -254,7 +256,7 @@ class Screen:
         return np.float32(weights[0]) if (weights == weights[0]).all() else self._spread(weights)
 
     def _spread(self, by_document: Floats) -> Floats:
-        return by_document.astype(np.float32).repeat(np.diff(self._tokens.outline.entry_bounds))
+        return by_document.astype(np.float32).repeat(self._entries_in)
 
     def _by_word(self, by_document: Floats) -> Floats:
         """And for the blank."""

@@ -188,11 +188,10 @@ class WordFeatures:
             places
         ]
 
-    @cached_property
-    def key_stems(self) -> Ints:
+    def stems_of(self, keys: Ints) -> Ints:
         """In the wordbook, the term of each key's first word, or its form if it is a stop word."""
-        terms = self.outline.terms.take(self.key_entries)
-        return np.where(terms == STOP, self.outline.forms.take(self.key_entries), terms)
+        terms = self.outline.terms.take(entries := self.key_entries.take(keys))
+        return np.where(terms == STOP, self.outline.forms.take(entries), terms)
 
 
 class WordView:
@@ -216,6 +215,9 @@ class WordView:
 
     def __getitem__(self, part: slice) -> "WordView":
         return WordView(self._tokens, part, self)
+
+    def some(self, rows: Ints) -> "WordView":
+        return self._tokens.at(self.places.take(rows))
 
     def _column(self, name: str) -> NDArray[Any]:
         if (found := self._columns.get(name)) is None:
@@ -427,11 +429,13 @@ def _keys(outline: Outline, may_be_plural: Flags) -> tuple[Ints, Ints]:
         firsts, numbers = numbered_within(forms, documents)
         singulars = firsts[numbers]
     own_forms = singulars.copy()
-    waiting = np.flatnonzero(may_be_plural & (terms != STOP))
+    waiting = np.flatnonzero(may_be_plural)
+    waiting = waiting.compress(terms.take(waiting) != STOP)
     guesses = SINGULARS.at(outline.book, forms[waiting])["ids"]
     is_guessed = np.zeros(outline.book.size + 1, np.bool_)
     is_guessed[guesses] = True
-    held = np.flatnonzero(is_guessed.take(forms) & (terms != STOP))
+    held = np.flatnonzero(is_guessed.take(forms))
+    held = held.compress(terms.take(held) != STOP)
     known, firsts = np.unique(documents[held] << 32 | forms[held], return_index=True)
     # From the last guess to the first, so that the first which holds is the one that stays.
     for place in reversed(range(MOST_GUESSES if len(known) else 0)):
@@ -443,11 +447,21 @@ def _keys(outline: Outline, may_be_plural: Flags) -> tuple[Ints, Ints]:
         if place < REGULAR_GUESSES:
             holds &= terms[found] == terms[plurals]
         singulars[plurals[holds]] = own_forms[found[holds]]
-    earliest = np.full(len(forms), len(forms))
-    np.minimum.at(earliest, singulars, np.arange(len(forms)))
-    earliest = earliest.take(singulars)
-    is_first = earliest == np.arange(len(forms))
-    return np.flatnonzero(is_first), (is_first.astype(np.intp).cumsum() - 1).take(earliest)
+    # Few entries join another, and only those are looked at.
+    moved = np.flatnonzero(singulars != (earliest := np.arange(len(forms))))
+    joined = singulars.take(moved)
+    earliest[moved] = len(forms)
+    np.minimum.at(earliest, joined, moved)
+    members, is_first = (
+        np.append(moved, joined.compress(singulars.take(joined) == joined)),
+        np.ones(len(forms), np.bool_),
+    )
+    leaders = earliest.take(singulars.take(members))
+    is_first[members] = leaders == members
+    firsts, keys = np.flatnonzero(is_first), earliest
+    keys[firsts] = np.arange(len(firsts))
+    keys[members] = keys.take(leaders)
+    return firsts, keys
 
 
 def _gaps(batch: Batch, codes: Ints, han: Flags, continues: Flags) -> tuple[Flags, Flags]:
@@ -460,11 +474,12 @@ def _gaps(batch: Batch, codes: Ints, han: Flags, continues: Flags) -> tuple[Flag
     widths, first = batch.starts - after_last, codes.take(after_last)
     # Between Han characters a space parts two things, and a wrapped line does not.
     spaced = ~(han & of_previous(han))
-    hyphenated = (widths == 1) & is_one_of(first, _HYPHENS)
-    adjacent = (widths == 0) | hyphenated | ((widths == 1) & is_one_of(first, " \n") & spaced)
-    doubtful = np.flatnonzero(
-        continues & ~adjacent & (widths < _WIDEST_GAP) & is_one_of(first, " \t\r\n\xa0-")
-    )
+    is_narrow = widths == 1
+    hyphenated = is_narrow & is_one_of(first, _HYPHENS)
+    adjacent = (widths == 0) | hyphenated | (is_narrow & is_one_of(first, " \n") & spaced)
+    doubtful = np.flatnonzero(continues & ~adjacent & is_one_of(first, " \t\r\n\xa0-"))
+    sizes = widths.take(doubtful)
+    doubtful = doubtful.compress((sizes < _WIDEST_GAP) & ((sizes != 1) | (first.take(doubtful) != ord(" "))))
     for word, start, end in zip(
         doubtful.tolist(), after_last[doubtful].tolist(), batch.starts[doubtful].tolist(), strict=True
     ):

@@ -60,7 +60,7 @@ class Screen:
         outline, count = self._tokens.outline, len(self.floors)
         rows, cells, firsts = outline.entry_documents * _LEVELS, [], places.take(bounds[:-1])
         for starts, hopes in zip([*once, firsts], self.hopes(once, places, bounds), strict=True):
-            levels = ((hopes + (_ROUNDING - _LOWEST)) / _STEP).clip(0, _LEVELS - 1).astype(np.intp)
+            levels = ((hopes + (_ROUNDING - _LOWEST)) * (1 / _STEP)).clip(0, _LEVELS - 1).astype(np.intp)
             cells.append(rows.take(outline.entries.take(starts)) + levels)
         # Longer phrases mostly overlap one another, so they do not count among the `most`.
         held, longer = (
@@ -79,7 +79,8 @@ class Screen:
         tokens, outline, words = self._tokens, self._tokens.outline, self._tokens.everywhere()
         entries, sizes = outline.entries, tokens.by_entry["size"][:-1]
         rarity = tokens.by_entry["rarity"][:-1] * np.float32(0.01)
-        generic, counts = tokens.entries_have("generic"), tokens.log_counts[:-1].astype(np.float32)
+        is_generic, counts = tokens.entries_have("generic"), tokens.log_counts[:-1].astype(np.float32)
+        generic = is_generic.astype(np.float32)
         tags, by_size = tokens.by_entry["tag"][:-1], self._by_size()
         rows = outline.entry_documents * (_MOST_CHARACTERS + 2)
 
@@ -89,22 +90,22 @@ class Screen:
         own[outline.in_title] = _UNBOUNDED
         if outline.analyzer.dictionary:
             own += _UNBOUNDED * tokens.in_dictionary
-        opening, closing = self._edges(rarity, generic, sizes == 1)
+        opening, closing = self._edges(rarity, generic, (sizes == 1).astype(np.float32))
         placed = self._of_sentences().repeat(outline.sentence_sizes)
         verbs = (tags == int(Tag.VERB)) | (tags == int(Tag.ADVERB))
-        light = self._by_entry("everyday verb first") * ((5 - rarity).clip(min=0) * verbs)
+        light = self._by_entry("everyday verb first") * (np.maximum(5 - rarity, 0) * verbs)
 
         alone = own + self._by_entry("rarity of one word") * rarity + self._by_entry("generic word") * generic
         alone += by_size.take(rows + np.minimum(sizes, _MOST_CHARACTERS + 1)) + self._slot("first")[NO_TAG]
-        bland = generic | tokens.entries_have("bland") | tokens.entries_have("form")
-        han_sizes, past_six = sizes * tokens.entries_have("han"), self._weight("Han characters past six")
+        bland = is_generic | tokens.entries_have("bland") | tokens.entries_have("form")
         alone += light + self._by_entry("bland") * bland
         edges = opening + closing
         hopes = [alone.take(entries.take(once[0])) + edges.take(once[0]) + placed.take(once[0])]
 
         leading = self._by_entry("generic first") * generic + self._slot("first").take(tags) + light
         trailing, cohesion = self._by_entry("generic last") * generic, self._long_weight("cohesion")
-        totals = tokens.key_counts.astype(np.float32)
+        han_sizes, past_six = sizes * tokens.entries_have("han"), self._weight("Han characters past six")
+        odd = _is_odd(words)
         for length, starts in enumerate(once[1:], 2):
             members = [entries[step:].take(starts) for step in range(length)]
             first, last = members[0], members[-1]
@@ -114,17 +115,14 @@ class Screen:
             total += trailing.take(last)
             characters = reduce(np.add, (sizes.take(one).astype(np.intp) for one in members))
             total += by_size.take(rows.take(first) + np.minimum(characters, _MOST_CHARACTERS + 1))
-            if length > 2:
-                han = reduce(np.add, (han_sizes.take(one).astype(np.intp) for one in members))
-                total += past_six.take(documents) * (han - 6).clip(min=0)
-            if cohesion.any():
-                keys = tokens.by_entry["key"]
-                rarer = np.minimum(totals.take(keys.take(first)), totals.take(keys.take(last)))
-                total -= cohesion.astype(np.float32).take(documents) * np.log(rarer)
+            if len(long := np.flatnonzero((cohesion != 0).take(documents))):
+                keys, totals = tokens.by_entry["key"], tokens.key_counts
+                rarer = np.minimum(*(totals.take(keys.take(edge.take(long))) for edge in (first, last)))
+                total[long] -= cohesion.take(documents.take(long)) * np.log(rarer)
             if length > 2:
                 fixed = self._weight(_WORD_COUNTS[length]) + self._weight("verb inside").clip(min=0)
-                total += fixed.take(documents)
-                odd = _is_odd(words)
+                han = reduce(np.add, (han_sizes.take(one).astype(np.intp) for one in members))
+                total += fixed.take(documents) + past_six.take(documents) * (han - 6).clip(min=0)
                 for step in range(1, length - 1):
                     total += _UNBOUNDED * odd[step:].take(starts)
             hopes.append(total)
@@ -178,12 +176,12 @@ class Screen:
     def _text_sizes(self) -> Floats:
         return text_size(np.maximum(np.diff(self._tokens.outline.word_bounds), 1))
 
-    def _edges(self, rarity: Floats, generic: Flags, brief: Flags) -> tuple[Floats, Floats]:
+    def _edges(self, rarity: Floats, generic: Floats, brief: Floats) -> tuple[Floats, Floats]:
         """For each word, what it and the word beyond it add to a phrase that it opens, and that it closes."""
         words = self._tokens.everywhere()
         entries, tags = words.entries, words.tags.astype(np.intp)
         free_before, free_after = self._if_free()
-        odd = _UNBOUNDED * _is_odd(words)
+        odd, content = _UNBOUNDED * _is_odd(words), words.content.astype(np.float32)
         edges = []
         for side, beyond, adjacent, mark, free in (
             ("before", of_previous, words.adjacent, words.from_start(-1), free_before),
@@ -194,9 +192,12 @@ class Screen:
             for name, values in (("rarity", rarity), ("generic", generic), ("one character", brief)):
                 if self._weight(f"{name} {side}").any():
                     joined += self._by_entry(f"{name} {side}") * values
-            as_neighbour = joined.take(entries, mode="clip") * words.content
+            as_neighbour = joined.take(entries, mode="clip") * content
             as_neighbour += (slot - slot[NO_TAG]).take(tags)
-            edge = beyond(as_neighbour) * adjacent + self._by_word(free + slot[NO_TAG]) + odd
+            edge = beyond(as_neighbour)
+            edge *= adjacent
+            edge += self._by_word(free + slot[NO_TAG])
+            edge += odd
             self._add(edge, "in a list", is_one_of(mark, "、"))
             edges.append(edge)
         opening, closing = edges

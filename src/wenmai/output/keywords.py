@@ -1,13 +1,16 @@
 """How keywords are shown."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
+from operator import itemgetter
 
 from wenmai.api.keywords import GroupKeywords, KeywordGraph, Keywords, columns_of
 from wenmai.output.terminal import sections, width
 from wenmai.output.view import Cell, View
-from wenmai.output.writers import quoted, to_json
+from wenmai.output.writers import quoted, safe_json, to_json
 from wenmai.text.wraps import unwrap
+
+_TABLED_OFFSETS = 5000
 
 
 def _aligned(keywords: Sequence[tuple[str, float, str]]) -> Iterator[str]:
@@ -40,38 +43,30 @@ def _record(found: Keywords) -> dict[str, object]:
     return {"id": found.id, "title": found.title, "keywords": keywords}
 
 
-class _Written(dict[int, str]):
-    """Offsets in a pattern. Looking one up is several times quicker than writing it again."""
-
-    def __init__(self, pattern: str) -> None:
-        self._pattern = pattern
-
-    def __missing__(self, offset: int) -> str:
-        written = self._pattern % offset
-        if offset < _KEPT_OFFSETS:
-            self[offset] = written
-        return written
-
-
-_KEPT_OFFSETS = 20_000
-_AS_START, _AS_END = _Written("], [%d, ").__getitem__, _Written("%d").__getitem__
+@cache
+def _numerals() -> list[str]:
+    """Looking an offset up is several times quicker than writing it."""
+    return list(map(str, range(_TABLED_OFFSETS)))
 
 
 def _json_line(found: Keywords) -> str:
     """`to_json` of the `_record`, several times quicker."""
     texts, scores, counts, edges = columns_of(found)
-    if not (counts and all(counts) and "".join([found.id, found.title, *texts]).isprintable()):
+    if not (counts and all(counts)):
         return to_json(_record(found))
-    parts, place = [""] * len(edges), 0
-    parts[::2], parts[1::2] = map(_AS_START, edges[::2]), map(_AS_END, edges[1::2])
+    parts, place = ["], [", "", ", ", ""] * (len(edges) // 2), 0
+    try:
+        parts[1::2] = itemgetter(*edges)(_numerals())
+    except IndexError:
+        parts[1::2] = map(str, edges)
     before = f'{{"id": {quoted(found.id)}, "title": {quoted(found.title)}, "keywords": ['
     for text, score, count in zip(texts, scores, counts, strict=True):
-        start = _AS_END(edges[place])
-        parts[place] = f'{before}{{"text": {quoted(text)}, "score": {score}, "spans": [[{start}, '
+        parts[place] = f'{before}{{"text": {quoted(text)}, "score": {score}, "spans": [['
         before = "]]}, "
-        place += 2 * count
+        place += 4 * count
     parts.append("]]}]}")
-    return "".join(parts)
+    line = "".join(parts)
+    return line if (found.id + found.title + "".join(texts)).isprintable() else safe_json(line)
 
 
 KEYWORDS_VIEW: View[Keywords] = View(

@@ -40,7 +40,7 @@ Columns: TypeAlias = Mapping[str, NDArray[Any]]
 LONG_TEXT, PIECE = 1_000_000, 200_000
 STRETCH = 1 << 16  # in words
 # These jobs make thousands of calls for a batch, however small, so theirs are larger than the usual.
-BATCH_SCALE = 3
+BATCH_SCALE = 5
 _AHEAD = 1000  # characters after a stop, which are enough to tell whether it ends a sentence
 
 

@@ -53,11 +53,11 @@ def test_the_kernel_reads_any_run_and_refuses_a_block_that_is_cut_short():
     starts, sizes = np.append(chance.integers(0, blocks.size - 300, 50), 0), chance.integers(0, 300, 51)
     sizes[-1] = blocks.size
     values, block = np.empty(sizes.sum(), np.uint32), np.empty(BLOCK, np.uint32)
-    assert read_runs(data, edges, starts, sizes, block, values)
+    assert read_runs(data, edges, starts, sizes, block, values) == len(values)
     runs = [blocks.ravel()[start:][:size] for start, size in zip(starts, sizes, strict=True)]
     assert np.array_equal(values, np.concatenate(runs))
-    assert not read_runs(data[:-1], edges, starts, sizes, block, values)
-    assert not read_runs(data, edges[:-1], starts, sizes, block, values)
+    assert read_runs(data[:-1], edges, starts, sizes, block, values) == -1
+    assert read_runs(data, edges[:-1], starts, sizes, block, values) == -1
 
 
 @pytest.mark.parametrize("name", ["pfor", "vbyte"])

@@ -26,10 +26,10 @@ class LookupKeys:
         for place, key in enumerate(encoded):
             places.setdefault(len(key), []).append(place)
         self.size = len(terms)
-        self.by_width = {
-            width: (np.array(chosen), np.array([encoded[place] for place in chosen], f"S{width}"))
-            for width, chosen in sorted(places.items())
-        }
+        self.by_width = {}
+        for width, chosen in sorted(places.items()):
+            chosen.sort(key=encoded.__getitem__)  # each search then starts where the last one ended
+            self.by_width[width] = np.array(chosen), np.array([encoded[at] for at in chosen], f"S{width}")
 
 
 class Lexicon:
@@ -101,8 +101,9 @@ class Lexicon:
         numbers = np.full(keys.size, ABSENT)
         for width, (places, wanted) in keys.by_width.items():
             if (bucket := self.buckets.get(width)) is not None:
-                found = np.minimum(bucket.searchsorted(wanted), len(bucket) - 1)
-                numbers[places] = np.where(bucket[found] == wanted, found + self.firsts[width], ABSENT)
+                found = bucket.searchsorted(wanted)
+                held = bucket.take(found, mode="clip") == wanted
+                numbers[places[held]] = found[held] + self.firsts[width]
         return numbers
 
     def terms(self) -> list[str]:

@@ -10,8 +10,8 @@ _WIDEST = 32
 
 
 @kernel
-def read_runs(data: Ints, edges: Ints, starts: Ints, sizes: Ints, block: Ints, values: Ints) -> bool:
-    """Fill in the runs end to end. `edges` are the blocks' in `data`. False if one is malformed."""
+def read_runs(data: Ints, edges: Ints, starts: Ints, sizes: Ints, block: Ints, values: Ints) -> int:
+    """Fill in the runs end to end, and count their values: -1 if a block is malformed."""
     done, decoded = 0, -1
     for run in range(len(starts)):
         at, end = starts[run], starts[run] + sizes[run]
@@ -19,13 +19,13 @@ def read_runs(data: Ints, edges: Ints, starts: Ints, sizes: Ints, block: Ints, v
             number, first = at // BLOCK, at % BLOCK
             if number != decoded:
                 if number + 1 >= len(edges) or not _decode(data[edges[number] : edges[number + 1]], block):
-                    return False
+                    return -1
                 decoded = number
             count = min(BLOCK - first, end - at)
             for place in range(count):
                 values[np.uint64(done + place)] = block[np.uint64(first + place)]
             at, done = at + count, done + count
-    return True
+    return done
 
 
 @kernel

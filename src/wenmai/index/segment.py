@@ -58,7 +58,8 @@ class Segment:
     def compile(self) -> None:
         """From now on, decode with a kernel, which loads Numba."""
         for reader in self._fields.values():
-            reader.is_compiled = self.codec_name == PForDelta.name
+            with malformed_as_damage(self.name):
+                reader.compile()
 
     def lengths(self, field: Field) -> Ints:
         reader = self.field(field)
@@ -90,7 +91,7 @@ class FieldReader:
         self.name: str = container.name
         self.codec_name: str = container.facts["codec"]
         self._arrays: dict[str, Ints] = {}
-        self._edges: dict[Stream, Ints] = {}
+        self._stored: dict[Stream, tuple[Ints, Ints]] = {}
         self.is_compiled = False
 
     def check_shape(self) -> None:
@@ -148,22 +149,15 @@ class FieldReader:
         """For these blocks of postings."""
         return self._array("occurrences")[blocks]
 
-    def has_kernel(self, stream: Stream) -> bool:
-        return self.is_compiled and self._container.count(f"{self._field}.{stream}") <= _MOST_COMPILED_BYTES
+    def compile(self) -> None:
+        sizes = (self._container.count(f"{self._field}.{stream}") for stream in Stream)
+        self.is_compiled = self.codec_name == PForDelta.name and max(sizes) <= _MOST_COMPILED_BYTES
 
-    def values_by_kernel(self, stream: Stream, starts: Ints, sizes: Ints) -> Ints:
-        from wenmai.index.pfor_kernel import read_runs
-
-        if stream not in self._edges:
-            self._edges[stream] = self._array(f"{stream}.blocks").astype(np.int64)
-        values, block = np.empty(sizes.sum(), np.uint32), np.empty(BLOCK, np.uint32)
-        if (
-            starts.min() < 0
-            or sizes.min() < 0
-            or not read_runs(self._array(stream), self._edges[stream], starts, sizes, block, values)
-        ):
-            raise ValueError(f"a block of its {stream} is malformed")
-        return values
+    def stored(self, stream: Stream) -> tuple[Ints, Ints]:
+        """A stream's bytes, all checked, and the edges of its blocks there."""
+        if stream not in self._stored:
+            self._stored[stream] = self._array(stream), self._array(f"{stream}.blocks").astype(np.int64)
+        return self._stored[stream]
 
     def encoded(self, stream: Stream, blocks: Ints) -> list[bytes]:
         bounds = self._array(f"{stream}.blocks")
@@ -184,21 +178,20 @@ class _Readers:
     def __init__(self, readers: Sequence[FieldReader], runs: Ints) -> None:
         """`runs` is how many runs each is asked for."""
         self._readers, self._runs = readers, runs
+        self._are_compiled = all(reader.is_compiled for reader in readers)
         self._parts = [slice(*edges) for edges in pairwise(bounds_of(runs).tolist())]
 
     def values(self, stream: Stream, starts: Ints, sizes: Ints) -> Ints:
         """Runs of a stream, end to end. No block is decoded twice."""
         readers = self._readers
-        bases = bounds_of(reader.blocks(stream) for reader in readers) * BLOCK
+        if min(starts.min(), sizes.min()) < 0:
+            raise IndexError(f"a list runs past the start of its {stream}")
+        bases = bounds_of([reader.blocks(stream) for reader in readers]) * BLOCK
         moved = starts + bases[:-1].repeat(self._runs)
-        # Before memory is taken for them.
-        if min(starts.min(), sizes.min()) < 0 or (moved + sizes > bases[1:].repeat(self._runs)).any():
+        if (moved + sizes > bases[1:].repeat(self._runs)).any():  # before memory is taken for them
             raise IndexError(f"a list runs past the end of its {stream}")
-        if all(reader.has_kernel(stream) for reader in readers):
-            parts = zip(readers, self._parts, strict=True)
-            return _joined(
-                [reader.values_by_kernel(stream, starts[own], sizes[own]) for reader, own in parts]
-            )
+        if self._are_compiled:
+            return self._values_by_kernel(stream, starts, sizes)
         breaks = np.flatnonzero(moved[1:] != (moved + sizes)[:-1]) + 1
         if len(breaks) + 1 < len(moved):  # neighbours are read as one
             firsts = np.append(0, breaks)
@@ -212,6 +205,18 @@ class _Readers:
         return _joined(
             [values[at : at + size] for at, size in zip(places.tolist(), sizes.tolist(), strict=True)]
         )
+
+    def _values_by_kernel(self, stream: Stream, starts: Ints, sizes: Ints) -> Ints:
+        from wenmai.index.pfor_kernel import read_runs
+
+        values, block, done = np.empty(sizes.sum(), np.uint32), np.empty(BLOCK, np.uint32), 0
+        for reader, own in zip(self._readers, self._parts, strict=True):
+            if (
+                count := read_runs(*reader.stored(stream), starts[own], sizes[own], block, values[done:])
+            ) < 0:
+                raise ValueError(f"a block of its {stream} is malformed")
+            done += count
+        return values
 
     def _decoded(self, stream: Stream, blocks: Ints, bases: Ints) -> Ints:
         decoded, done = np.empty((len(blocks), BLOCK), np.uint32), 0

@@ -124,10 +124,15 @@ class TermMatrix:
 
     @classmethod
     def of_occurrences(cls, size: int, terms: list[str], rows: Ints, columns: Ints) -> "TermMatrix":
-        cells = np.sort(rows.astype(np.int64) << 32 | columns)
+        bits = int(columns.max(initial=0)).bit_length()
+        kind = (
+            np.uint32 if size << bits <= 2**32 and bits < 32 else np.int64
+        )  # narrow ones sort twice as fast
+        cells = rows.astype(kind) << bits | columns.astype(kind, copy=False)
+        cells.sort()
         firsts = np.flatnonzero(changes(cells))
-        counts, cells = np.diff(firsts, append=len(cells)), cells.take(firsts)
-        return cls(size, terms, cells >> 32, cells & 0xFFFFFFFF, counts.astype(np.float64))
+        counts, held = np.diff(firsts, append=len(cells)), cells.take(firsts).astype(np.int64, copy=False)
+        return cls(size, terms, held >> bits, held & (1 << bits) - 1, counts.astype(np.float64))
 
     @classmethod
     def of_sums(cls, size: int, terms: list[str], rows: Ints, columns: Ints, values: Floats) -> "TermMatrix":

@@ -128,7 +128,7 @@ class TermMatrix:
         kind = (
             np.uint32 if size << bits <= 2**32 and bits < 32 else np.int64
         )  # narrow ones sort twice as fast
-        cells = rows.astype(kind) << bits | columns.astype(kind, copy=False)
+        cells: Ints = np.left_shift(rows.astype(kind), bits) | columns.astype(kind, copy=False)
         cells.sort()
         firsts = np.flatnonzero(changes(cells))
         counts, held = np.diff(firsts, append=len(cells)), cells.take(firsts).astype(np.int64, copy=False)

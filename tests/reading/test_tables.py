@@ -320,7 +320,8 @@ def test_half_a_surrogate_pair_is_replaced_in_place():
     ("name", "opening", "template"),
     [("a.jsonl", "", '{"text": "%s"}\n'), ("a.json", "[", '{"text": "%s"},'), ("a.csv", "text\n", '"%s"\n')],
 )
-def test_tables_are_streamed(name, opening, template):
+def test_tables_are_streamed(name, opening, template, monkeypatch):
+    monkeypatch.setattr("wenmai.reading.tables.records._KEPT_BYTES", 2**20)  # a smaller table is kept
     content = opening + template % (FERRY * 100) * 2000 + ("]" if opening == "[" else "")
     next(read(write(name, content)))  # imports and the encoding models are not the table's memory
     tracemalloc.start()

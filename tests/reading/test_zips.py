@@ -179,7 +179,8 @@ def test_the_directory_is_read_as_often_for_many_members_as_for_one(monkeypatch)
     assert len(opened) == 2
 
 
-def test_a_table_is_streamed():
+def test_a_table_is_streamed(monkeypatch):
+    monkeypatch.setattr("wenmai.reading.tables.records._KEPT_BYTES", 2**20)  # a smaller table is kept
     write_zip("x.zip", {"t.jsonl": ('{"text": "' + "白鹭筑巢。" * 2000 + '"}\n') * 1000})
     next(wenmai.read("x.zip"))  # so that the imports are not counted
     tracemalloc.start()

@@ -221,12 +221,12 @@ def _chinese_pairs(lists: Occurrences, pairs: Sequence[WordPair]) -> list[Counte
     return [_chinese(kind, found) for kind, found in lists.pair_lists(pairs).items()]
 
 
-def _in_a_word(lists: Occurrences, runs: Sequence[str]) -> list[Counted]:
-    return [_chinese("characters in a word", lists.spelt_lists(runs), proves=Proves.NOTHING)]
+def _neighbours(kind: str, lists: Occurrences, runs: Sequence[str]) -> list[Counted]:
+    return [_chinese(kind, lists.spelt_lists(runs), proves=Proves.NOTHING)]
 
 
-def _across_words(lists: Occurrences, runs: Sequence[str]) -> list[Counted]:
-    return [_chinese("characters across words", lists.spelt_lists(runs), proves=Proves.NOTHING)]
+_in_a_word = partial(_neighbours, "characters in a word")
+_across_words = partial(_neighbours, "characters across words")
 
 
 def _compounds(lists: Occurrences, words: Sequence[tuple[str, ...]]) -> list[Counted]:

@@ -40,6 +40,10 @@ class Lists(NamedTuple):
     documents: Ints
     counts: Ints
 
+    @classmethod
+    def of(cls, bounds: Ints, postings: Postings) -> "Lists":
+        return cls(np.diff(bounds), postings.documents, postings.counts)
+
 
 class Occurrences:
     """An index, with the lists that were read last."""
@@ -68,8 +72,7 @@ class Occurrences:
             self._resident.spell_out()
 
     def whole(self, field: Field, terms: Sequence[str]) -> Lists:
-        bounds, (documents, counts, _) = self.index.many_postings(field, terms)
-        return Lists(np.diff(bounds), documents, counts)
+        return Lists.of(*self.index.many_postings(field, terms))
 
     def spelt_lists(
         self, runs: Sequence[str], *, in_title: bool = False, before: int = 1 << POSITION_BITS
@@ -129,10 +132,7 @@ class Occurrences:
 
     def cited_as(self, terms: Sequence[str]) -> Lists | None:
         """The documents that others cite with each term, if any are cited."""
-        if not self._citing:
-            return None
-        bounds, (documents, counts, _) = self._citing.many_postings(terms)
-        return Lists(np.diff(bounds), documents, counts)
+        return Lists.of(*self._citing.many_postings(terms)) if self._citing else None
 
     def of_phrase(self, tokens: Sequence[Token]) -> Ints:
         """The places at which all the tokens stand at their own distances from the first."""
